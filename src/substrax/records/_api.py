@@ -1,0 +1,89 @@
+"""The public functions."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+from pydantic import ConfigDict
+from pydantic_core import ValidationError
+
+from substrax.records import _files
+from substrax.records._codec import Codec, codec_for
+from substrax.records._errors import retitled
+from substrax.records._schema import json_schema
+from substrax.typing import JsonValue
+
+UNKNOWN_FIELDS_REFUSED = ConfigDict(extra="forbid")
+"""As a record's `__pydantic_config__`, makes a key that is no field an error.
+
+It also holds for the nested records that have no config of their own.
+"""
+
+
+class Record(Protocol):
+    """The bound for the type variable of a function that passes a record on to this module.
+
+    The plugin checks the calls of `def load[R: Record](cls: type[R]) -> R` as it checks those
+    of `read_record`.
+    """
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+
+def read_record[T](record_type: type[T], data: Mapping[str, JsonValue]) -> T:
+    """Build a record from parsed JSON, checking every field against its annotation.
+
+    Raises:
+        pydantic.ValidationError: With the path of each value that was refused.
+        UnsupportedAnnotationError: If the class could not read back equal.
+        TypeError: If `record_type` is not a dataclass.
+    """
+    record: T = codec_for(record_type).read(data)
+    return record
+
+
+def dump_record(record: object) -> dict[str, JsonValue]:
+    """Return the JSON object from which `read_record` builds an equal record.
+
+    Raises:
+        pydantic.ValidationError: With the path of each value that would not read back equal.
+        UnsupportedAnnotationError: If the class could not read back equal.
+        TypeError: If `record` is not an instance of a dataclass.
+    """
+    # As in `codec_for`, whose call would take a fifth of the time for a small record.
+    codec: Codec | None = getattr(record, "__substrax_codec__", None)
+    if codec is None or codec.record_type is not type(record):
+        codec = codec_for(type(record), record)
+    return codec.dump(record)
+
+
+def load_record[T](record_type: type[T], path: str | os.PathLike[str]) -> T:
+    """Read a record from a JSON file in UTF-8, UTF-16 or UTF-32.
+
+    Raises:
+        pydantic.ValidationError: Naming the file, if it is not JSON, repeats a key, is past a
+            limit, or holds a value that `read_record` refuses.
+        OSError: If the file cannot be read.
+    """
+    codec = codec_for(record_type)
+    try:
+        record: T = codec.read(_files.load_json(Path(path)))
+    except ValidationError as error:
+        raise retitled(error, f"{codec.root.name} in {os.fspath(path)}") from None
+    return record
+
+
+def save_record(record: object, path: str | os.PathLike[str]) -> None:
+    """Write a record as indented JSON in UTF-8. After any failure the old file is still whole.
+
+    Raises:
+        pydantic.ValidationError: If `dump_record` refuses the record, or it is too large to load.
+        OSError: If the file cannot be written.
+    """
+    _files.save_json(dump_record(record), Path(path))
+
+
+def record_schema(record_type: type[object]) -> dict[str, JsonValue]:
+    """Return a JSON Schema (draft 2020-12) of what `read_record` accepts, for editors."""
+    return json_schema(codec_for(record_type).readable_root())

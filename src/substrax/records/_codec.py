@@ -1,0 +1,193 @@
+"""The reader and the writer of one record type, made on first use and kept with the class."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, get_args, get_origin
+
+from pydantic_core import ValidationError
+
+from substrax._rules import annotations
+from substrax._rules.judge import Problem, judge, walk
+from substrax._rules.tree import Form, Node, children, reachable
+from substrax.records import _json, _metadata, _reader
+from substrax.records._errors import Refused, as_refused, invalid, unsupported
+from substrax.records._explain import explained
+from substrax.records._fields import config_of
+from substrax.records._lower import Lowering
+from substrax.records._quick import quick_writer
+from substrax.records._scope import parameters
+from substrax.records._write_leaves import Writer, changed
+from substrax.records._writer import TooDeep, Writers
+from substrax.typing import JsonValue
+
+_OPEN_ENDED = (Form.JSON, Form.CUSTOM, Form.UNKNOWN)
+_NO_VALUE = object()
+
+
+class Codec:
+    def __init__(self, record_type: Any) -> None:
+        self.record_type = record_type
+        self.root = Lowering().root(record_type)
+        if problems := judge(self.root):
+            raise unsupported(self.root.text, problems)
+        self._nodes = list(reachable([self.root]))
+        self._unbounded = any(
+            node.form in _OPEN_ENDED or (_may_loop(node) and node in reachable(children(node)))
+            for node in self._nodes
+        )
+        self.applied: dict[object, Codec] = {}
+        """The codecs of a generic class, by its type arguments."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # cloudpickle copies a class's attributes. The copy makes a codec of its own.
+        return type(None), ()
+
+    def readable_root(self) -> Node:
+        """The tree with no type variable left open, which a reader needs and a writer does not."""
+        variables = () if get_origin(self.record_type) else parameters(self.record_type)
+        if variables and all(getattr(each, "has_default", bool)() for each in variables):
+            return codec_for(self.record_type[tuple(each.__default__ for each in variables)]).root
+        still_open = [
+            Problem(trail, node, annotations.TYPE_VARIABLE)
+            for trail, node in walk(self.root)
+            if node.form is Form.UNKNOWN
+        ]
+        if still_open:
+            raise unsupported(self.root.name, still_open)
+        return self.root
+
+    @cached_property
+    def read(self) -> Callable[[Any], Any]:
+        return self._reader(self.readable_root())
+
+    def _reader(self, root: Node) -> Callable[[Any], Any]:
+        validate = _reader.validator(root).validate_python
+        unbounded = self._unbounded
+
+        def read(data: Any) -> Any:
+            try:
+                if unbounded:
+                    _json.check_depth(data)
+                return validate(data)
+            except ValidationError as error:
+                raise explained(error, root) from None
+            except Refused as refused:
+                raise invalid(root.name, refused.lines) from None
+
+        return read
+
+    @cached_property
+    def dump(self) -> Callable[[Any], dict[str, JsonValue]]:
+        writers = Writers(_dump_nested)
+        write: Callable[[Any], Any] = writers.writer(self.root)
+        quick: Callable[[Any], Any] = quick_writer(self.root, writers.writer)
+        checks = [self._verifier(write)] if any(map(_runs_code, self._nodes)) else []
+        if self._unbounded:
+            checks.insert(0, lambda _record, data: _json.check_depth(data))
+
+        def refusing(step: Callable[..., Any], *arguments: Any) -> Any:
+            try:
+                return step(*arguments)
+            except Refused as refused:
+                raise invalid(self.root.name, refused.lines) from None
+            except TooDeep as error:
+                raise invalid(self.root.name, error.refused.lines) from None
+
+        def dump(record: Any) -> dict[str, JsonValue]:
+            try:
+                data: dict[str, JsonValue] = quick(record)
+            except (Refused, AttributeError, RecursionError):
+                data = refusing(write, record)
+            if checks:
+                for check in checks:
+                    refusing(check, record, data)
+            return data
+
+        return dump
+
+    def _verifier(self, write: Writer) -> Callable[[Any, JsonValue], None]:
+        """What constraints and `__post_init__` do to a record shows only by reading it back."""
+        read = self._reader(self.root)
+        promised = all(node.form not in (Form.CUSTOM, Form.UNKNOWN) for node in self._nodes)
+        compared = write if promised else Writers(_dump_nested, masked=True).writer(self.root)
+
+        def verify(record: Any, data: JsonValue) -> None:
+            try:
+                read_back = read(data)
+            except ValidationError as error:
+                raise as_refused(error) from None
+            before, after = data if promised else compared(record), compared(read_back)
+            lines = [line for each in _differences(before, after) for line in each.lines]
+            if lines:
+                raise Refused(lines)
+
+        return verify
+
+
+def _may_loop(node: Node) -> bool:
+    return bool(node.fields) or node.form is Form.ALIAS
+
+
+def _runs_code(node: Node) -> bool:
+    """Whether reading can refuse or change a value that is of the right type."""
+    if node.form is Form.CONSTRAINED:
+        return any(True for _ in _metadata.flattened(node.source))
+    if node.form not in (Form.RECORD, Form.TYPED_DICT):
+        return False
+    return (
+        hasattr(node.source, "__post_init__")
+        or not all(field.init for field in node.fields)
+        or bool(_metadata.model_validators(node.source))
+        or not _reader.VALUE_OPTIONS.isdisjoint(config_of(node.source) or ())
+    )
+
+
+def _differences(before: Any, after: Any) -> Iterator[Refused]:
+    if before == after or (before != before and after != after):
+        return
+    steps: Any = None
+    if before.__class__ is dict and after.__class__ is dict and before.keys() == after.keys():
+        steps = before.keys()
+    elif before.__class__ is list and after.__class__ is list and len(before) == len(after):
+        steps = range(len(before))
+    if steps is None:
+        yield changed(before, after)
+        return
+    for step in steps:
+        for refused in _differences(before[step], after[step]):
+            yield refused.under(step)
+
+
+def _dump_nested(record: object) -> JsonValue:
+    try:
+        return codec_for(type(record), record).dump(record)
+    except ValidationError as error:
+        raise as_refused(error) from None
+
+
+def codec_for(record_type: Any, instance: object = _NO_VALUE) -> Codec:
+    """The codec lives on its class: any table of ours would keep that class alive for ever."""
+    codec: Codec | None = getattr(record_type, "__substrax_codec__", None)
+    if codec is not None and codec.record_type is record_type:
+        return codec
+    cls = get_origin(record_type) or record_type
+    if not (isinstance(cls, type) and dataclasses.is_dataclass(cls)):
+        given = record_type if instance is _NO_VALUE else instance
+        wanted = (
+            "a frozen dataclass" if instance is _NO_VALUE else "an instance of a frozen dataclass"
+        )
+        found = (
+            f"the class {given.__name__}"
+            if isinstance(given, type)
+            else f"an instance of {type(given).__name__}"
+        )
+        raise TypeError(f"A record must be {wanted}, not {found}")
+    if cls is record_type:
+        codec = Codec(cls)
+        type.__setattr__(cls, "__substrax_codec__", codec)
+        return codec
+    applied, arguments = codec_for(cls).applied, get_args(record_type)
+    if arguments not in applied:
+        applied[arguments] = Codec(record_type)
+    return applied[arguments]

@@ -1,0 +1,87 @@
+"""The exceptions, and the making of `ValidationError`s that name a path."""
+
+from collections.abc import Iterable
+from typing import Any, Self, get_args
+
+from pydantic_core import ErrorDetails, PydanticCustomError, ValidationError
+from pydantic_core.core_schema import ErrorType
+
+from substrax._rules.judge import Problem
+
+type Line = dict[str, Any]
+"""One error, in the form that `ValidationError.from_exception_data` takes."""
+
+_KNOWN_TYPES = frozenset(get_args(ErrorType))
+
+
+class UnsupportedAnnotationError(TypeError):
+    """A class cannot be a record, because some of its values would not read back equal."""
+
+
+def unsupported(record_name: str, problems: Iterable[Problem]) -> UnsupportedAnnotationError:
+    lines = [f"{record_name} cannot be read back equal from JSON:"]
+    for problem in problems:
+        path = problem.trail[-1].path if problem.trail else problem.declared_as
+        where = "" if path == problem.declared_as else f" (at {path})"
+        lines += [f"  {problem.message(whole_path=False)}{where}", f"    {problem.refusal.fix}"]
+    return UnsupportedAnnotationError("\n".join(lines))
+
+
+class Refused(Exception):  # control flow that never reaches the caller
+    """Values that cannot be written. Their paths grow as the exception travels outwards."""
+
+    def __init__(self, lines: list[Line]) -> None:
+        self.lines = lines
+
+    def under(self, step: object, earlier: Self | None = None) -> Self:
+        """Put one more step before each path, and join the refusals found earlier."""
+        for line in self.lines:
+            line["loc"] = (path_step(step), *line["loc"])
+        if earlier is None:
+            return self
+        earlier.lines += self.lines
+        return earlier
+
+
+def refuse(error_type: str, value: object, message: str | None = None, **context: Any) -> Refused:
+    """Refuse one value: in pydantic's words for `error_type`, unless a message is given."""
+    if message is None:
+        return Refused([{"type": error_type, "loc": (), "input": value, "ctx": context}])
+    return Refused([{"type": custom_error(error_type, message), "loc": (), "input": value}])
+
+
+def custom_error(error_type: str, message: str, context: object = None) -> PydanticCustomError:
+    make: Any = PydanticCustomError  # It is declared for literal strings only.
+    error: PydanticCustomError = make(error_type, printable(message), context)
+    return error
+
+
+def printable(text: str) -> str:
+    """pydantic-core takes no lone surrogates, so they are spelled out."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def path_step(step: object) -> str | int:
+    return step if type(step) is int else printable(str(step))
+
+
+def as_line(error: ErrorDetails) -> Line:
+    """An error that pydantic reported, in the form in which it can be raised again."""
+    line: Line = {"loc": error["loc"], "input": error["input"]}
+    # Only pydantic's own errors have a URL. A custom one may reuse the name of their type.
+    if "url" in error and error["type"] in _KNOWN_TYPES:
+        return line | {"type": error["type"], "ctx": error.get("ctx", {})}
+    return line | {"type": custom_error(error["type"], error["msg"], error.get("ctx"))}
+
+
+def invalid(title: str, lines: Any) -> ValidationError:
+    # For JSON input pydantic speaks of arrays and objects, not of tuples and instances.
+    return ValidationError.from_exception_data(printable(title), lines, input_type="json")
+
+
+def retitled(error: ValidationError, title: str) -> ValidationError:
+    return invalid(title, [as_line(each) for each in error.errors()])
+
+
+def as_refused(error: ValidationError) -> Refused:
+    return Refused([as_line(each) for each in error.errors()])

@@ -1,0 +1,66 @@
+"""Turns the errors of the reader into the ones that the user sees."""
+
+import difflib
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic_core import ErrorDetails, ValidationError
+
+from substrax._rules.tree import Form, Node, bare
+from substrax.records import _choosing
+from substrax.records._errors import Line, as_line, custom_error, invalid
+from substrax.records._reader import HIDDEN
+
+_UNKNOWN_KEY = ("unexpected_keyword_argument", "extra_forbidden")
+# Comparing costs far more than reading, and a flood of unknown keys is no typing slip.
+_MOST_SUGGESTIONS = 50
+
+
+def explained(error: ValidationError, root: Node) -> ValidationError:
+    lines: list[Line] = []
+    for index, detail in enumerate(error.errors()):
+        detail["loc"] = tuple(step for step in detail["loc"] if step != HIDDEN)
+        line = as_line(detail)
+        if detail["type"] in _UNKNOWN_KEY and index < _MOST_SUGGESTIONS:
+            line |= _suggestion(detail, root)
+        lines.append(line)
+    return invalid(root.name, lines)
+
+
+def _suggestion(detail: ErrorDetails, root: Node) -> Line:
+    *way, key = detail["loc"]
+    holder = _node_at(root, way)
+    names = {field.name.lower(): field.name for field in holder.fields} if holder else {}
+    close = difflib.get_close_matches(str(key).lower()[:100], names, n=1)
+    if not close:
+        return {}
+    message = f'{detail["msg"]}; did you mean "{names[close[0]]}"?'
+    return {"type": custom_error(detail["type"], message)}
+
+
+def _node_at(root: Node, way: Sequence[str | int]) -> Node | None:
+    node = _past_optional(root)
+    for step in way:
+        inside = _inside(node)
+        following = inside.get(step, inside.get(None))
+        if following is None:
+            return None
+        node = _past_optional(following)
+    return node
+
+
+def _past_optional(node: Node) -> Node:
+    present = [each for each in _choosing.alternatives(bare(node)) if each.form is not Form.NONE]
+    return bare(present[0] if len(present) == 1 else node)
+
+
+def _inside(node: Node) -> dict[Any, Node]:
+    """What each step of a path leads to from here. None stands for any step."""
+    if node.form is Form.UNION:
+        return _choosing.labelled(_choosing.alternatives(node))
+    if node.fields:
+        by_name: dict[Any, Node] = {field.name: field.node for field in node.fields}
+        return by_name | dict(enumerate(by_name.values()))
+    if node.form is Form.FIXED_TUPLE:
+        return dict(enumerate(node.args))
+    return {None: node.args[-1]} if node.args else {}

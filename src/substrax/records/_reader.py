@@ -1,0 +1,242 @@
+"""Builds the pydantic-core validator that reads a record straight from parsed JSON."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from typing import Any, NoReturn
+
+from pydantic_core import SchemaValidator
+from pydantic_core import core_schema as cs
+
+from substrax._rules import unions
+from substrax._rules.tree import Field, Form, Node, bare, bare_members
+from substrax.records import _choosing, _custom, _leaves, _metadata
+from substrax.records._errors import invalid, refuse
+from substrax.records._fields import config_of
+from substrax.records._leaves import Schema, function, guarded
+
+type Config = Mapping[str, Any]
+
+NO_CONFIG: Config = {}
+
+HIDDEN = "\0"
+"""The label of a step that helps to choose a member, and is left out of the path of an error."""
+
+VALUE_OPTIONS = frozenset(
+    {"allow_inf_nan", "validate_default"}
+    | {f"str_{each}" for each in ("strip_whitespace", "to_lower", "to_upper", "max_length")}
+)
+"""The options of a record's config, beside `extra`, that bear on what it reads."""
+
+_COLLECTIONS: dict[Form, tuple[Callable[[Schema], Schema], str]] = {
+    Form.LIST: (cs.list_schema, "list_type"),
+    Form.TUPLE: (cs.tuple_variable_schema, "tuple_type"),
+    Form.SET: (cs.set_schema, "set_type"),
+    Form.FROZENSET: (cs.frozenset_schema, "frozen_set_type"),
+}
+
+
+def validator(root: Node, config: Config = NO_CONFIG) -> SchemaValidator:
+    builder = _SchemaBuilder()
+    schema = builder.schema(root, config)
+    if builder.definitions:
+        schema = cs.definitions_schema(schema, builder.definitions)
+    # pydantic would otherwise swap in the validator that it made for one of its own dataclasses.
+    return SchemaValidator(schema, {"title": root.name}, _use_prebuilt=False)
+
+
+def config_at(node: Node, inherited: Config) -> Config:
+    """A class without a config follows the record that holds it, wherever else it is used."""
+    return config_of(node.source) or inherited if unions.is_object(node) else inherited
+
+
+def constraint_check(node: Node) -> Any:
+    """pydantic's own adapter for the constraints of a node, on the value once it is read."""
+    parts = [_leaves.CLASSES.get(part.form) for part in bare_members(node)]
+    classes: list[Any] = [each for each in parts if each is not type(None)]
+    shell = classes[0] if len(classes) == 1 and classes[0] is not None else Any
+    if shell is tuple:
+        shell = tuple[Any, ...]
+    target = shell | None if len(classes) < len(parts) else shell
+    return _custom.adapter(target, tuple(_metadata.flattened(node.source)))
+
+
+def _array(error_type: str, schema: Schema) -> Schema:
+    return guarded((list, tuple), error_type, schema)
+
+
+def _core_config(config: Config) -> Any:
+    return {key: value for key, value in config.items() if key in VALUE_OPTIONS}
+
+
+class _SchemaBuilder:
+    def __init__(self) -> None:
+        self.definitions: list[Schema] = []
+        self._built: dict[tuple[Node, int], Schema] = {}
+        self._open: set[tuple[Node, int]] = set()
+        self._references: dict[tuple[Node, int], Schema] = {}
+        self._containers: dict[Form, Callable[[Node, Config], Schema]] = {
+            **dict.fromkeys(_COLLECTIONS, self._collection),
+            Form.FIXED_TUPLE: self._fixed_tuple,
+            Form.NAMED_TUPLE: self._named_tuple,
+            Form.MAPPING: self._mapping,
+            Form.TYPED_DICT: self._typed_dict,
+            Form.RECORD: self._record,
+        }
+        self._others: dict[Form, Callable[[Node, Config], Schema]] = {
+            **dict.fromkeys(
+                (Form.LITERAL, Form.ENUM, Form.FLAG), lambda node, _: _leaves.choice_schema(node)
+            ),
+            Form.ALIAS: lambda node, config: self.schema(node.args[0], config),
+            Form.UNKNOWN: lambda _node, _config: cs.any_schema(),
+            Form.CUSTOM: lambda node, config: node.source.schema(config),
+            Form.CONSTRAINED: self._constrained,
+            Form.UNION: self._union,
+        }
+
+    def schema(self, node: Node, config: Config) -> Schema:
+        if node.form in _leaves.SCHEMAS:
+            return _leaves.SCHEMAS[node.form]()
+        if node.form in self._others:
+            return self._others[node.form](node, config)
+        return self._container(node, config_at(node, config))
+
+    def _container(self, node: Node, config: Config) -> Schema:
+        """Only containers become references, so pydantic-core's depth counts JSON levels."""
+        key = (node, id(config))
+        if key in self._open:
+            reference = cs.definition_reference_schema(str(len(self._references)))
+            return self._references.setdefault(key, reference)
+        if key not in self._built:
+            self._open.add(key)
+            schema = self._containers[node.form](node, config)
+            self._open.remove(key)
+            if key in self._references:
+                self.definitions.append(schema | {"ref": self._references[key]["schema_ref"]})
+            self._built[key] = self._references.get(key, schema)
+        return self._built[key]
+
+    def _constrained(self, node: Node, config: Config) -> Schema:
+        inner = self.schema(node.args[0], config)
+        if not any(True for _ in _metadata.flattened(node.source)):
+            return inner
+        return cs.chain_schema([inner, function(constraint_check(node).validator.validate_python)])
+
+    def _collection(self, node: Node, config: Config) -> Schema:
+        make, error_type = _COLLECTIONS[node.form]
+        return _array(error_type, make(self.schema(node.args[0], config)))
+
+    def _fixed_tuple(self, node: Node, config: Config) -> Schema:
+        return _array(
+            "tuple_type", cs.tuple_schema([self.schema(arg, config) for arg in node.args])
+        )
+
+    def _named_tuple(self, node: Node, config: Config) -> Schema:
+        fields = [cs.named_tuple_field(f.name, self._with_default(f, config)) for f in node.fields]
+        return guarded(
+            (list, tuple, Mapping),
+            "named_tuple_type",
+            cs.named_tuple_schema(node.source, fields),
+            class_name=node.name,
+        )
+
+    def _mapping(self, node: Node, config: Config) -> Schema:
+        key_node, value_node = node.args
+        keys, values = self.schema(key_node, config), self.schema(value_node, config)
+        if key_node.form is Form.STR and not _core_config(config):
+            return cs.dict_schema(keys, values)
+        if bare(key_node).form is Form.INT:
+            text = cs.chain_schema([cs.str_schema(strict=True), cs.int_schema(strict=False)])
+            number = cs.union_schema(
+                [cs.int_schema(strict=True), text], custom_error_type="int_parsing"
+            )
+            keys = cs.chain_schema([number, keys])
+        return cs.no_info_wrap_validator_function(
+            partial(_without_merging, keys), cs.dict_schema(keys, values)
+        )
+
+    def _with_default(self, field: Field, config: Config) -> Schema:
+        schema = self.schema(field.node, config)
+        default: dict[str, Any] = field.source
+        if not default:
+            return schema
+        # As in pydantic, a mutable default is copied for each record.
+        mutable = "default" in default and not isinstance(default["default"], Hashable)
+        return {**cs.with_default_schema(schema, **default), "copy_default": mutable}
+
+    def _typed_dict(self, node: Node, config: Config) -> Schema:
+        fields = {
+            field.name: cs.typed_dict_field(
+                self.schema(field.node, config), required=field.required
+            )
+            for field in node.fields
+        }
+        extra: Any = "forbid" if config.get("extra") == "forbid" else "ignore"
+        return cs.typed_dict_schema(fields, extra_behavior=extra, config=_core_config(config))
+
+    def _record(self, node: Node, config: Config) -> Schema:
+        cls = node.source
+        fields = [
+            cs.dataclass_field(field.name, self._with_default(field, config), init=field.init)
+            for field in node.fields
+        ]
+        arguments = cs.dataclass_args_schema(node.name, fields, extra_behavior=config.get("extra"))
+        schema = cs.dataclass_schema(
+            cls,
+            arguments,
+            [field.name for field in node.fields],
+            post_init=hasattr(cls, "__post_init__"),
+            slots=any(getattr(base, "__slots__", ()) for base in cls.__mro__),
+            config=_core_config(config),
+        )
+        # The dataclass schema takes a dict, or an instance, which it would leave unchecked.
+        as_dict = cs.union_schema(
+            [cs.is_instance_schema(dict), cs.dict_schema()],
+            mode="left_to_right",
+            custom_error_type="dataclass_type",
+            custom_error_context={"class_name": node.name},
+        )
+        computed = {field.name for field in node.fields if not field.init}
+        drop = [function(partial(_without, computed))] if computed else []
+        whole = cs.chain_schema([as_dict, *drop, schema])
+        validators = _metadata.model_validators(cls)
+        return _custom.around(whole, validators) if validators else whole
+
+    def _union(self, node: Node, config: Config) -> Schema:
+        alternatives = _choosing.alternatives(node)
+        named = _choosing.labelled([each for each in alternatives if each.form is not Form.NONE])
+        if not named:
+            return cs.none_schema()
+        choices = {name: self.schema(member, config) for name, member in named.items()}
+        objects = {name: member for name, member in named.items() if unions.is_object(member)}
+        if len(objects) > 1:
+            tags = _choosing.Tags(objects)
+            tagged = {name: choices.pop(name) for name in objects}
+            tagged[HIDDEN] = function(partial(_refuse_tag, tags))
+            choices[HIDDEN] = cs.tagged_union_schema(tagged, lambda data: tags.pick(data) or HIDDEN)
+        schema = cs.union_schema(
+            [(each, name) for name, each in choices.items()], mode="left_to_right"
+        )
+        return cs.nullable_schema(schema) if len(named) < len(alternatives) else schema
+
+
+def _refuse_tag(tags: _choosing.Tags, data: object) -> NoReturn:
+    raise invalid("tag", tags.refusal(data).lines)
+
+
+def _without(names: set[str], data: dict[str, Any]) -> dict[str, Any]:
+    """A field with `init=False` is written for the reader's sake, and computed anew on reading."""
+    return {key: value for key, value in data.items() if key not in names}
+
+
+def _without_merging(keys: Schema, data: Any, read: Callable[[Any], Any]) -> Any:
+    mapping = read(data)
+    if len(mapping) == len(data):
+        return mapping
+    read_key = SchemaValidator(keys).validate_python
+    first: dict[object, object] = {}
+    for key in data:
+        earlier = first.setdefault(read_key(key), key)
+        if earlier is not key:
+            message = f"Keys {earlier!r} and {key!r} are the same key. Keep one of them"
+            raise invalid("keys", refuse("duplicate_key", key, message).under(key).lines)
+    raise invalid("keys", refuse("duplicate_key", data, "Two keys read as the same key").lines)

@@ -1,0 +1,70 @@
+"""Reading and dumping records, beside the plain pydantic recipe, msgspec and cattrs."""
+
+import json
+from dataclasses import dataclass, make_dataclass
+
+import cattrs.preconf.json
+import msgspec
+from pydantic import TypeAdapter
+
+from substrax.records import dump_record, read_record
+from tests.benchmarks.timing import best_of, print_row, shown
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    name: str
+    value: float
+    samples: tuple[float, ...] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    metrics: tuple[Metric, ...]
+
+
+SAMPLES = {int: 3, float: 0.25, str: "adam", bool: True, tuple[int, ...]: (64, 64)}
+KINDS = [*SAMPLES] * 2
+Section = make_dataclass("Section", [(f"f{i}", kind) for i, kind in enumerate(KINDS)], frozen=True)
+Config = make_dataclass("Config", [(f"s{i}", Section) for i in range(5)], frozen=True)
+
+CASES = {
+    "3 fields": Metric("loss", 0.25, (0.2, 0.3)),
+    "50 nested fields": Config(*[Section(*map(SAMPLES.get, KINDS))] * 5),
+    "10,000 nested records": History(
+        tuple(Metric(f"m{i}", i / 7, (0.2, 0.3)) for i in range(10_000))
+    ),
+}
+
+
+def contenders(record):
+    cls, data = type(record), dump_record(record)
+    adapter, converter = TypeAdapter(cls), cattrs.preconf.json.make_converter()
+    reads = {
+        "substrax": lambda: read_record(cls, data),
+        "recipe": lambda: adapter.validate_json(json.dumps(data), strict=True),
+        "msgspec": lambda: msgspec.convert(data, cls),
+        "cattrs": lambda: converter.structure(data, cls),
+    }
+    assert all(read() == record for read in reads.values())
+    dumps = {
+        "substrax": lambda: dump_record(record),
+        "recipe": lambda: json.loads(adapter.dump_json(record)),
+        "msgspec": lambda: msgspec.to_builtins(record),
+        "cattrs": lambda: converter.unstructure(record),
+        "dump_python": lambda: adapter.dump_python(record, mode="json"),
+    }
+    return {"Read": reads, "Dump": dumps}
+
+
+if __name__ == "__main__":
+    print_row("Job", "Recipe", "substrax", "msgspec", "cattrs", "dump_python")
+    for case, record in CASES.items():
+        for job, calls in contenders(record).items():
+            times = best_of(calls)
+            recipe = times.pop("recipe")
+            print_row(
+                f"{job} {case}",
+                shown(recipe),
+                *(f"{recipe / each:.1f}x" for each in times.values()),
+            )

@@ -1,0 +1,86 @@
+"""Runs the real checkers and reads what they found."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parents[2]
+PLUGIN_CONFIG = "[mypy]\nplugins = substrax.mypy\ncheck_untyped_defs = True\n"
+_ERROR = re.compile(r"^(.+?):(\d+): error: (.*)  \[([\w-]+)\]$", re.MULTILINE)
+
+
+class Found(NamedTuple):
+    file: str
+    line: int
+    code: str
+    message: str = ""
+
+
+def write(folder, files):
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        previous = path.stat().st_mtime if path.exists() else None
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        if previous is not None:
+            # mypy compares times in whole seconds, so a quick edit of equal size would be missed.
+            os.utime(path, (previous + 2, previous + 2))
+
+
+def run(module, *arguments, cwd, python=sys.executable, env=None):
+    return subprocess.run(
+        [python, "-m", module, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+    )
+
+
+def errors_in(result):
+    assert result.returncode in (0, 1), result.stdout[-2000:] + result.stderr
+    assert "Traceback" not in result.stderr, result.stderr
+    found = [Found(f, int(n), code, text) for f, n, text, code in _ERROR.findall(result.stdout)]
+    assert len(found) == result.stdout.count(": error: "), result.stdout
+    return sorted(found)
+
+
+def mypy(folder, *arguments, **options):
+    return errors_in(run("mypy", *arguments, cwd=folder, **options))
+
+
+def pyright(folder, *arguments, python=sys.executable):
+    result = run("pyright", "--outputjson", "--pythonpath", python, *arguments, cwd=folder)
+    report = json.loads(result.stdout)
+    assert report["summary"]["filesAnalyzed"] > 0
+    return sorted(
+        Found(
+            os.path.relpath(each["file"], folder),
+            each["range"]["start"]["line"] + 1,
+            each.get("rule", "error"),
+            each["message"],
+        )
+        for each in report["generalDiagnostics"]
+        if each["severity"] != "information"
+    )
+
+
+def places(found):
+    return [(each.file, each.line, each.code) for each in found]
+
+
+def marked(folder, marker="finds", pattern="**/*.py"):
+    """The findings that the comments ask for, such as `# finds: record-field`."""
+    expected = []
+    for path in folder.glob(pattern):
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+            for codes in re.findall(rf"# {marker}: ([\w, -]+)", line):
+                name = str(path.relative_to(folder))
+                expected += [(name, number, code.strip()) for code in codes.split(",")]
+    return sorted(expected)
