@@ -1,0 +1,3 @@
+from substrax.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,66 @@
+"""Hands each of mypy's hooks to the rule that wants it.
+
+The first plugin to return a hook wins it, so each rule claims as few names as it can.
+"""
+
+from collections.abc import Callable
+
+from mypy import types
+from mypy.options import Options
+from mypy.plugin import (
+    AnalyzeTypeContext,
+    ClassDefContext,
+    FunctionContext,
+    FunctionSigContext,
+    MethodContext,
+    MethodSigContext,
+    Plugin,
+    ReportConfigContext,
+)
+
+from substrax.mypy import _internals, _names
+from substrax.mypy._key_alias import KeyAliasRule
+from substrax.mypy.records import classes, written
+from substrax.mypy.records.rule import RecordRule
+
+
+class SubstraxPlugin(Plugin):
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self._key_alias = KeyAliasRule()
+        self._records = RecordRule()
+
+    def report_config_data(self, ctx: ReportConfigContext) -> int:
+        installed = ctx.path.endswith(".pyi") or "site-packages" in ctx.path
+        return 0 if installed else written.digest(ctx.path)
+
+    def get_type_analyze_hook(
+        self, fullname: str
+    ) -> Callable[[AnalyzeTypeContext], types.Type] | None:
+        return self._key_alias.hook(fullname)
+
+    def get_customize_class_mro_hook(
+        self, fullname: str
+    ) -> Callable[[ClassDefContext], None] | None:
+        return _on_class
+
+    def get_function_hook(self, fullname: str) -> Callable[[FunctionContext], types.Type] | None:
+        return self._records.call_hook(_internals.modules_of(self), fullname)
+
+    def get_method_hook(self, fullname: str) -> Callable[[MethodContext], types.Type] | None:
+        return self._records.call_hook(_internals.modules_of(self), fullname)
+
+    def get_function_signature_hook(
+        self, fullname: str
+    ) -> Callable[[FunctionSigContext], types.FunctionLike] | None:
+        return self._records.check_partial if fullname == _names.PARTIAL else None
+
+    def get_method_signature_hook(
+        self, fullname: str
+    ) -> Callable[[MethodSigContext], types.FunctionLike] | None:
+        return self._records.check_partial_call if fullname == _names.PARTIAL_CALL else None
+
+
+def _on_class(ctx: ClassDefContext) -> None:
+    if not ctx.api.is_stub_file:
+        classes.note_class(ctx)

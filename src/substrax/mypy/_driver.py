@@ -1,0 +1,118 @@
+"""The process in which `substrax check` runs mypy. It prints one JSON object for each message."""
+
+import gc
+import json
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mypy.options import Options
+
+from substrax import mypy as plugin_module
+from substrax._rules.codes import UNCHECKED
+from substrax.mypy import _internals
+from substrax.mypy._dispatch import SubstraxPlugin
+
+CACHE = ".substrax_cache"
+
+# Where the code is, and what its owners chose not to hear. The rest of their config is for mypy.
+_KEPT = (
+    "mypy_path",
+    "namespace_packages",
+    "explicit_package_bases",
+    "platform",
+    "python_version",
+    "python_executable",
+    "always_true",
+    "always_false",
+)
+_IMPORT_CODES = ("import", "import-not-found", "import-untyped")
+
+
+def _ours(codes: Any) -> list[str]:
+    return [code for code in codes if code in _internals.ERROR_CODES]
+
+
+def _options(project: Options) -> Options:
+    options = Options()
+    for name in _KEPT:
+        setattr(options, name, getattr(project, name))
+    # The plugin is handed over as an object, so mypy cannot see when it changes.
+    options.cache_dir = f"{CACHE}/{plugin_module.__version__}"
+    options.output = "json"
+    options.check_untyped_defs = True
+    options.disable_error_code = _ours(project.disable_error_code)
+    options.enable_error_code = [UNCHECKED]
+    options.per_module_options = {
+        pattern: {
+            "ignore_errors": given.get("ignore_errors", False),
+            "disable_error_code": _ours(given.get("disable_error_code", ())),
+            "enable_error_code": _ours(given.get("enable_error_code", ())),
+        }
+        for pattern, given in project.per_module_options.items()
+    }
+    return options
+
+
+def _batches(sources: Sequence[Any]) -> list[list[Any]]:
+    """mypy refuses two modules of one name, as two folders of scripts often have.
+
+    Each such folder is checked in a run of its own.
+    """
+    by_root: dict[str | None, list[Any]] = defaultdict(list)
+    for source in {os.path.abspath(each.path): each for each in sources}.values():  # noqa: PTH100
+        by_root[source.base_dir].append(source)
+    batches: list[dict[str, Any]] = []
+    for group in by_root.values():
+        named: dict[str, Any] = {source.module: source for source in group}
+        room = next((batch for batch in batches if batch.keys().isdisjoint(named)), None)
+        if room is None:
+            batches.append(named)
+        else:
+            room |= named
+    return [list(batch.values()) for batch in batches]
+
+
+def _run(arguments: Sequence[str]) -> tuple[list[dict[str, Any]], bool]:
+    sources, project = _internals.read_command_line(arguments)
+    if project.explicit_package_bases and not project.mypy_path and Path("src").is_dir():
+        os.environ["MYPYPATH"] = os.pathsep.join(filter(None, ["src", os.environ.get("MYPYPATH")]))
+        sources, project = _internals.read_command_line(arguments)
+    named: set[str] = {os.path.relpath(source.path) for source in sources}
+    messages: list[dict[str, Any]] = []
+    for batch in _batches(sources):
+        options = _options(project)
+        lines, stopped = _internals.run_mypy(batch, options, SubstraxPlugin(options))
+        if stopped:
+            return [_parsed(line) for line in lines], True
+        for message in map(_parsed, lines):
+            path = message["file"] = os.path.relpath(message.get("file") or ".")
+            wanted = path in named or not _internals.is_excluded(Path(path).as_posix(), project)
+            if wanted and message.get("code") in (*_internals.ERROR_CODES, *_IMPORT_CODES):
+                messages.append(message)
+    return messages, False
+
+
+def _parsed(line: str) -> dict[str, Any]:
+    message: dict[str, Any] = json.loads(line) if line.startswith("{") else {"message": line}
+    return message
+
+
+def main(paths: Sequence[str]) -> int:
+    """0 if everything was checked, 2 if not."""
+    gc.set_threshold(200_000, 30, 30)  # As in mypy's own command.
+    messages, stopped = _run(["--", *paths] if paths else [])
+    if stopped and any("found twice under different" in each["message"] for each in messages):
+        # A folder with no `__init__.py` is imported as a package, so name modules from the top.
+        messages, stopped = _run(["--explicit-package-bases", *(["--", *paths] if paths else [])])
+    sys.stdout.writelines(json.dumps(message) + "\n" for message in messages)
+    return 2 if stopped else 0
+
+
+if __name__ == "__main__":
+    status = main(sys.argv[1:])
+    sys.stdout.flush()
+    os._exit(status)  # Freeing mypy's trees one by one would take a second.

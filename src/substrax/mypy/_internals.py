@@ -1,0 +1,267 @@
+"""Every use of mypy beyond its plugin interface and its trees of nodes and types.
+
+When a release of mypy breaks the plugin, the mend belongs here.
+"""
+
+import json
+import sys
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, cast
+
+from mypy import nodes, types
+from mypy.checker import TypeChecker
+from mypy.errorcodes import ErrorCode
+from mypy.maptype import map_instance_to_supertype
+from mypy.options import Options
+from mypy.plugin import (
+    AnalyzeTypeContext,
+    CheckerPluginInterface,
+    Plugin,
+    SemanticAnalyzerPluginInterface,
+)
+from mypy.semanal import SemanticAnalyzer
+from mypy.server.subexpr import get_subexpressions
+from mypy.server.trigger import WILDCARD_TAG
+from mypy.typeanal import TypeAnalyser
+
+from substrax._rules.codes import MEANINGS, UNCHECKED, Code
+
+type Checker = CheckerPluginInterface
+type Analyzer = SemanticAnalyzerPluginInterface
+type Modules = Mapping[str, nodes.MypyFile]
+
+ERROR_CODES = {code.value: ErrorCode(code.value, MEANINGS[code], "substrax") for code in Code}
+ERROR_CODES[UNCHECKED] = ErrorCode(
+    UNCHECKED, "An unresolved import hid something", "substrax", default_enabled=False
+)
+
+
+def _checker(api: Checker) -> TypeChecker:
+    return cast("TypeChecker", api)
+
+
+def _analyzer(api: Analyzer) -> SemanticAnalyzer:
+    return cast("SemanticAnalyzer", api)
+
+
+# Where mypy stands.
+
+
+def modules_of(plugin: Plugin) -> Modules:
+    modules: Modules = getattr(plugin, "_modules")  # noqa: B009  # private
+    return modules
+
+
+def loaded_modules(api: Checker) -> Modules:
+    return _checker(api).modules
+
+
+def current_module(api: Checker) -> nodes.MypyFile:
+    return _checker(api).tree
+
+
+def current_class(api: Checker) -> nodes.TypeInfo:
+    return _checker(api).tscope.classes[-1]
+
+
+def analyzer_of(ctx: AnalyzeTypeContext) -> Analyzer:
+    return cast("Analyzer", cast("TypeAnalyser", ctx.api).api)
+
+
+def current_statement(api: Analyzer) -> nodes.Statement | None:
+    return _analyzer(api).statement
+
+
+def shows_errors(api: Analyzer) -> bool:
+    """Whether findings in the module being analysed reach the user."""
+    errors = _analyzer(api).errors
+    return not api.options.ignore_errors and errors.file not in errors.ignored_files
+
+
+# Trees and types.
+
+
+def subexpressions(node: nodes.Node) -> list[nodes.Expression]:
+    return get_subexpressions(node)
+
+
+def not_optional(written: types.UnboundType) -> types.UnboundType:
+    """A name as written, less the implicit `Optional` that mypy adds once a hook has run."""
+    return types.UnboundType(written.name, written.args, line=written.line, column=written.column)
+
+
+def as_supertype(instance: types.Instance, base: nodes.TypeInfo) -> types.Instance:
+    return map_instance_to_supertype(instance, base)
+
+
+def quiet_type_of(api: Checker, expression: nodes.Expression) -> types.Type:
+    """The type of an expression, leaving no error and no inferred type behind."""
+    checker = _checker(api)
+    with checker.msg.filter_errors(filter_deprecated=True), checker.local_type_map:
+        return checker.get_expression_type(expression)
+
+
+def function_under_partial(partial: types.ProperType) -> types.CallableType | None:
+    """What is left to call of a `functools.partial` object."""
+    extra = partial.extra_attrs if isinstance(partial, types.Instance) else None
+    function = types.get_proper_type(extra.attrs.get("__mypy_partial")) if extra else None
+    return function if isinstance(function, types.CallableType) else None
+
+
+def dataclass_attributes(info: nodes.TypeInfo) -> list[dict[str, Any]] | None:
+    """What mypy's own plugin found in a dataclass, inherited fields included."""
+    attributes: list[dict[str, Any]] | None = info.metadata.get("dataclass", {}).get("attributes")
+    return attributes
+
+
+def named_tuple_fields(info: nodes.TypeInfo) -> list[str]:
+    return list(info.metadata.get("namedtuple", {}).get("fields", ()))
+
+
+# Probes: mypy has no hook for a class or a function at the time when types are known.
+
+
+def probe(api: Analyzer, name: str, body: list[nodes.Statement], at: nodes.Context) -> None:
+    """Append a call to `body`, on reaching which mypy asks `get_function_hook` for `name`."""
+    if any(_probe_name(statement) == name for statement in body):
+        return
+    anything = types.AnyType(types.TypeOfAny.special_form)
+    callee = types.CallableType(
+        [], [], [], anything, api.named_type("builtins.function"), name=name
+    )
+    call = nodes.CallExpr(nodes.TempNode(callee), [], [], [])
+    statement = nodes.ExpressionStmt(call)
+    for node in (call.callee, call, statement):
+        node.set_line(at.line, at.column)
+    body.append(statement)
+
+
+def _probe_name(statement: nodes.Statement) -> str | None:
+    match statement:
+        case nodes.ExpressionStmt(expr=nodes.CallExpr(callee=nodes.TempNode(type=callee))):
+            return getattr(callee, "name", None)
+        case _:
+            return None
+
+
+# Notes: facts about a class that outlive its syntax tree. A note is a hidden variable of the
+# module, because both the cache and the daemon notice a change to one. The daemon does not
+# notice a change to `TypeInfo.metadata`.
+
+
+def _note_name(info: nodes.TypeInfo, topic: str) -> str:
+    inside = info.fullname.removeprefix(f"{info.module_name}.").replace(".", "-")
+    return f"{inside}@substrax-{topic}"
+
+
+def write_note(api: Analyzer, info: nodes.TypeInfo, topic: str, facts: Mapping[str, Any]) -> None:
+    names, name = api.modules[info.module_name].names, _note_name(info, topic)
+    if not facts:
+        names.pop(name, None)
+        return
+    text = types.LiteralType(json.dumps(facts, sort_keys=True), api.named_type("builtins.str"))
+    variable = nodes.Var(name, text)
+    variable._fullname = f"{info.module_name}.{name}"  # pyright: ignore[reportPrivateUsage]
+    names[name] = nodes.SymbolTableNode(
+        nodes.GDEF, variable, module_public=False, module_hidden=True
+    )
+
+
+def read_note(modules: Modules, info: nodes.TypeInfo, topic: str) -> dict[str, Any]:
+    module = modules.get(info.module_name)
+    symbol = module.names.get(_note_name(info, topic)) if module else None
+    text = types.get_proper_type(symbol.type) if symbol else None
+    facts: dict[str, Any] = (
+        json.loads(str(text.value)) if isinstance(text, types.LiteralType) else {}
+    )
+    return facts
+
+
+# Dependencies: mypy knows what a module names, but not what our rules went on to read.
+
+
+def depend_on(api: Checker, definitions: Iterable[nodes.SymbolNode], topic: str) -> None:
+    """Check the current code again when one of these changes, in a warm run or in the daemon."""
+    checker = _checker(api)
+    triggers = checker.tree.alias_deps[checker.tscope.current_target()]
+    for each in definitions:
+        if isinstance(each, nodes.TypeInfo):
+            checker.module_refs.add(each.module_name)
+            triggers.update(f"{each.fullname}{part}" for part in ("", ".__init__", WILDCARD_TAG))
+            triggers.add(f"{each.module_name}.{_note_name(each, topic)}")
+        elif isinstance(each, nodes.MypyFile):
+            checker.module_refs.add(each.fullname)
+        else:
+            checker.module_refs.add(getattr(each, "module", each.fullname.rpartition(".")[0]))
+            triggers.add(each.fullname)
+
+
+# Reporting.
+
+
+def position(line: int, column: int) -> nodes.Context:
+    return nodes.Context(line, column)
+
+
+def report(api: Checker | Analyzer, code: str, at: nodes.Context, message: str, fix: str) -> None:
+    # mypy tries overloads and contexts under watchers, and takes any error as a failed try.
+    # Ours say nothing about its types, so they go past the watchers.
+    errors: Any = api.msg.errors
+    watchers, errors._watchers = errors._watchers, []
+    try:
+        api.msg.note(fix, at, parent_error=api.msg.fail(message, at, code=ERROR_CODES[code]))
+    finally:
+        errors._watchers = watchers
+
+
+def keep_first(api: Checker, subject_of: Callable[[str], Hashable], subject: Hashable) -> None:
+    """Of the module's errors about one subject, keep the one nearest the top of the file.
+
+    Taking later ones back, where we could have held them back, makes the result independent
+    of the order in which mypy happens to check functions.
+    """
+    errors = _checker(api).errors
+    recorded = errors.error_info_map.get(errors.file, [])
+    same = [each for each in recorded if subject_of(each.message) == subject]
+    later = sorted(same, key=lambda each: (each.line, each.column, each.message))[1:]
+    if later:
+        recorded[:] = [e for e in recorded if e not in later and e.parent_error not in later]
+
+
+# Running mypy for `substrax check`.
+
+
+def read_command_line(arguments: Sequence[str]) -> tuple[list[Any], Options]:
+    """The sources and options that mypy would use, with the project's own config applied."""
+    from mypy.main import process_options
+
+    sources, options = process_options(list(arguments), require_targets=False)
+    if not sources:
+        sources, options = process_options([*arguments, "."])
+    return sources, options
+
+
+def is_excluded(path: str, options: Options) -> bool:
+    from mypy.fscache import FileSystemCache
+    from mypy.modulefinder import matches_exclude
+
+    parts = path.split("/")
+    prefixes = ("/".join(parts[: end + 1]) for end in range(len(parts)))
+    return any(
+        matches_exclude(each, options.exclude, FileSystemCache(), False) for each in prefixes
+    )
+
+
+def run_mypy(sources: list[Any], options: Options, plugin: Plugin) -> tuple[list[str], bool]:
+    """mypy's lines of output, and whether an error stopped it before it had checked all."""
+    from mypy.build import build
+    from mypy.errors import CompileError
+
+    # As mypy's own command does, for deeply nested code.
+    sys.setrecursionlimit(2**14)
+    lines: list[str] = []
+    try:
+        build(sources, options, None, lambda _, new, __: lines.extend(new), extra_plugins=[plugin])
+    except CompileError as error:
+        return lines or error.messages, True
+    return lines, False

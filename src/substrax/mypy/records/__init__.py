@@ -1,0 +1,1 @@
+"""`record-field` and `record-frozen`."""

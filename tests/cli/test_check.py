@@ -1,0 +1,153 @@
+import json
+import os
+import pty
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import checkers
+
+CONFIG = """
+    from dataclasses import dataclass
+    @dataclass(frozen=True)
+    class Run:
+        seed: bytes
+"""
+USES_IT = """
+    from config import Run
+    from substrax.records import read_record
+    def unannotated(data):
+        size: int = "not our business"
+        return read_record(Run, data)
+"""
+
+
+@pytest.fixture(scope="module")
+def warm_cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("warm")
+    checkers.write(folder, {"warm.py": "import substrax.records"})
+    assert checkers.run("substrax", "check", cwd=folder).stdout == "No findings\n"
+    return folder / ".substrax_cache"
+
+
+@pytest.fixture
+def check(tmp_path, warm_cache):
+    folder = tmp_path / "my projét"
+    shutil.copytree(warm_cache, folder / warm_cache.name)
+
+    def run(files, *arguments):
+        checkers.write(folder, files)
+        return checkers.run("substrax", "check", *arguments, cwd=folder)
+
+    return run
+
+
+def files_in(result):
+    assert result.returncode in (0, 1), result.stderr
+    return [json.loads(line)["file"] for line in result.stdout.splitlines()]
+
+
+def test_only_our_findings_are_shown_with_source_and_fix(check):
+    result = check({"config.py": CONFIG, "main.py": USES_IT})
+    assert (result.returncode, result.stderr) == (1, "")
+    assert result.stdout.splitlines() == [
+        'main.py:5:12: Record field "Run.seed" is "bytes", which JSON cannot carry back '
+        "(defined at config.py:4)  [record-field]",
+        "    return read_record(Run, data)",
+        "  fix: Declare it as str, holding its hex or base64; "
+        "if a pydantic validator reads it, mark it CustomValidated[...]",
+        "",
+        "1 finding in 1 file",
+    ]
+    assert check({"config.py": CONFIG.replace("bytes", "int")}).returncode == 0
+
+
+def test_formats_for_ci(check):
+    files = {"config.py": CONFIG, "a,b%.py": USES_IT}
+    finding = json.loads(check(files, "--format", "json").stdout)
+    assert [finding[key] for key in ("file", "line", "column", "code")] == [
+        "a,b%.py",
+        5,
+        12,
+        "record-field",
+    ]
+    assert finding["message"].startswith('Record field "Run.seed"')
+    (annotation,) = check({}, "--format", "github").stdout.splitlines()
+    assert annotation.startswith(
+        "::error file=a%2Cb%25.py,line=5,col=12,title=record-field::Record"
+    )
+
+
+@pytest.mark.parametrize(
+    ("files", "arguments", "says"),
+    [
+        ({"broken.py": "def f(:\n"}, [], "broken.py:1"),
+        ({"main.py": ""}, ["main.py", "nowhere"], "nowhere: no such file"),
+        ({"empty/notes.txt": ""}, ["empty"], "no .py"),
+    ],
+)
+def test_it_exits_2_when_it_could_not_check(check, files, arguments, says):
+    result = check(files, *arguments)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert says in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_it_says_what_an_unresolved_import_hid(check):
+    config = "from not_installed import Seed\n" + "".join(
+        line[4:] + "\n" for line in CONFIG.splitlines()
+    )
+    unrelated = check({"config.py": config.replace("bytes", "int"), "main.py": USES_IT})
+    assert (unrelated.returncode, unrelated.stderr) == (0, "")
+    hidden = check({"config.py": config.replace("bytes", "Seed")})
+    assert hidden.returncode == 0
+    assert 'main.py:5: record field "Run.seed"' in hidden.stderr
+    assert "not_installed" in hidden.stderr
+
+
+def test_the_projects_paths_and_excludes_hold_and_its_plugins_do_not_matter(check):
+    settings = """
+        [tool.mypy]
+        mypy_path = "lib"
+        files = ["app"]
+        exclude = ["generated/"]
+        plugins = ["not_installed.plugin"]
+        follow_imports = "skip"
+        [[tool.mypy.overrides]]
+        module = "legacy"
+        disable_error_code = ["record-field"]
+    """
+    users = ["app/main.py", "app/legacy.py", "app/generated/old.py", "other/unlisted.py"]
+    files = {"pyproject.toml": settings, "lib/config.py": CONFIG} | dict.fromkeys(users, USES_IT)
+    assert files_in(check(files, "--format", "json")) == ["app/main.py"]
+
+
+def test_folders_of_scripts_with_the_same_names(check):
+    files = {
+        "a/config.py": CONFIG.replace("bytes", "int"),
+        "b/config.py": CONFIG,
+        "random.py": "1/0",
+    }
+    assert files_in(
+        check(files | {"a/main.py": USES_IT, "b/main.py": USES_IT}, "--format=json")
+    ) == ["b/main.py"]
+
+
+def test_a_folder_imported_as_a_package_without_an_init_file(check):
+    files = {"conf/config.py": CONFIG, "main.py": USES_IT.replace("config", "conf.config")}
+    assert files_in(check(files, "--format=json")) == ["main.py"]
+
+
+def test_a_terminal_shows_progress_during_a_cold_run(tmp_path):
+    checkers.write(tmp_path, {"main.py": "import substrax.records, numpy"})
+    reader, terminal = pty.openpty()
+    command = [sys.executable, "-m", "substrax", "check"]
+    result = subprocess.run(
+        command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=terminal, check=True
+    )
+    os.close(terminal)
+    assert b"Checking..." in os.read(reader, 4096)
+    assert result.stdout == b"No findings\n"
+    os.close(reader)
