@@ -20,6 +20,8 @@ from mypy.plugin import (
 
 from substrax.mypy import _internals, _names
 from substrax.mypy._key_alias import KeyAliasRule
+from substrax.mypy.checkpoints import facts
+from substrax.mypy.checkpoints import rule as checkpoints
 from substrax.mypy.records import classes, written
 from substrax.mypy.records.rule import RecordRule
 
@@ -45,7 +47,8 @@ class SubstraxPlugin(Plugin):
         return _on_class
 
     def get_function_hook(self, fullname: str) -> Callable[[FunctionContext], types.Type] | None:
-        return self._records.call_hook(_internals.modules_of(self), fullname)
+        probe = checkpoints.PROBES.get(fullname)
+        return probe or self._records.call_hook(_internals.modules_of(self), fullname)
 
     def get_method_hook(self, fullname: str) -> Callable[[MethodContext], types.Type] | None:
         return self._records.call_hook(_internals.modules_of(self), fullname)
@@ -64,3 +67,4 @@ class SubstraxPlugin(Plugin):
 def _on_class(ctx: ClassDefContext) -> None:
     if not ctx.api.is_stub_file:
         classes.note_class(ctx)
+        facts.note_class(ctx)

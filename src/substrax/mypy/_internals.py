@@ -10,8 +10,10 @@ from typing import Any, cast
 
 from mypy import nodes, types
 from mypy.checker import TypeChecker
+from mypy.erasetype import erase_typevars
 from mypy.errorcodes import ErrorCode
 from mypy.maptype import map_instance_to_supertype
+from mypy.messages import format_type_bare
 from mypy.options import Options
 from mypy.plugin import (
     AnalyzeTypeContext,
@@ -22,7 +24,9 @@ from mypy.plugin import (
 from mypy.semanal import SemanticAnalyzer
 from mypy.server.subexpr import get_subexpressions
 from mypy.server.trigger import WILDCARD_TAG
+from mypy.subtypes import is_subtype
 from mypy.typeanal import TypeAnalyser
+from mypy.typeops import map_type_from_supertype
 
 from substrax._rules.codes import MEANINGS, UNCHECKED, Code
 
@@ -64,6 +68,10 @@ def current_class(api: Checker) -> nodes.TypeInfo:
     return _checker(api).tscope.classes[-1]
 
 
+def current_function(api: Checker) -> nodes.FuncItem | None:
+    return _checker(api).scope.current_function()
+
+
 def analyzer_of(ctx: AnalyzeTypeContext) -> Analyzer:
     return cast("Analyzer", cast("TypeAnalyser", ctx.api).api)
 
@@ -94,11 +102,31 @@ def as_supertype(instance: types.Instance, base: nodes.TypeInfo) -> types.Instan
     return map_instance_to_supertype(instance, base)
 
 
-def quiet_type_of(api: Checker, expression: nodes.Expression) -> types.Type:
-    """The type of an expression, leaving no error and no inferred type behind."""
+def quiet_types_in(
+    api: Checker, expression: nodes.Expression
+) -> dict[nodes.Expression, types.Type]:
+    """The types of an expression and its parts, leaving no error and no inferred type behind."""
     checker = _checker(api)
-    with checker.msg.filter_errors(filter_deprecated=True), checker.local_type_map:
-        return checker.get_expression_type(expression)
+    with checker.msg.filter_errors(filter_deprecated=True), checker.local_type_map as found:
+        return {expression: checker.get_expression_type(expression)} | found
+
+
+def inferred_type(api: Checker, expression: nodes.Expression) -> types.Type | None:
+    """The type of an expression that mypy has checked already."""
+    return _checker(api).lookup_type_or_none(expression)
+
+
+def seen_from(typ: types.Type, definer: nodes.TypeInfo, subclass: nodes.TypeInfo) -> types.Type:
+    """A type in a generic base, with the type arguments that a subclass gives it."""
+    return map_type_from_supertype(typ, subclass, definer) if definer.is_generic() else typ
+
+
+def fits(given: types.Type, expected: types.Type) -> bool:
+    return is_subtype(erase_typevars(given), erase_typevars(expected))
+
+
+def spelled(api: Checker, typ: types.Type) -> str:
+    return format_type_bare(typ, api.options)
 
 
 def function_under_partial(partial: types.ProperType) -> types.CallableType | None:
@@ -121,9 +149,15 @@ def named_tuple_fields(info: nodes.TypeInfo) -> list[str]:
 # Probes: mypy has no hook for a class or a function at the time when types are known.
 
 
-def probe(api: Analyzer, name: str, body: list[nodes.Statement], at: nodes.Context) -> None:
-    """Append a call to `body`, on reaching which mypy asks `get_function_hook` for `name`."""
-    if any(_probe_name(statement) == name for statement in body):
+def probe(
+    api: Analyzer,
+    name: str,
+    body: list[nodes.Statement],
+    at: nodes.Context,
+    index: int | None = None,
+) -> None:
+    """Put a call in `body`, on reaching which mypy asks `get_function_hook` for `name`."""
+    if any(probe_name(statement) == name for statement in body):
         return
     anything = types.AnyType(types.TypeOfAny.special_form)
     callee = types.CallableType(
@@ -133,10 +167,10 @@ def probe(api: Analyzer, name: str, body: list[nodes.Statement], at: nodes.Conte
     statement = nodes.ExpressionStmt(call)
     for node in (call.callee, call, statement):
         node.set_line(at.line, at.column)
-    body.append(statement)
+    body.insert(len(body) if index is None else index, statement)
 
 
-def _probe_name(statement: nodes.Statement) -> str | None:
+def probe_name(statement: nodes.Statement) -> str | None:
     match statement:
         case nodes.ExpressionStmt(expr=nodes.CallExpr(callee=nodes.TempNode(type=callee))):
             return getattr(callee, "name", None)
@@ -194,6 +228,11 @@ def depend_on(api: Checker, definitions: Iterable[nodes.SymbolNode], topic: str)
         else:
             checker.module_refs.add(getattr(each, "module", each.fullname.rpartition(".")[0]))
             triggers.add(each.fullname)
+
+
+def depend_on_member(api: Analyzer, info: nodes.TypeInfo, name: str) -> None:
+    """Have the daemon analyse the current code again if a class gains or loses a member."""
+    api.add_plugin_dependency(f"<{info.fullname}.{name}>")
 
 
 # Reporting.

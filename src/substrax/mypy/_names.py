@@ -5,7 +5,7 @@ RECORD_MARKER = "substrax.records._metadata.CustomValidated"
 RECORD_FUNCTIONS = frozenset(
     f"substrax.records._api.{name}"
     for name in ("read_record", "dump_record", "load_record", "save_record", "record_schema")
-)
+) | {"substrax.testing._round_trip.assert_round_trips"}
 
 PARTIAL = "functools.partial"
 PARTIAL_CALL = "functools.partial.__call__"
@@ -41,6 +41,9 @@ FIELD_DECORATORS = frozenset(
     }
 )
 PYDANTIC_FIELD = "pydantic.fields.Field"
+
+CHECKPOINTABLE = "substrax.typing.Checkpointable"
+CHECKPOINT_STATE = "substrax.typing.CheckpointState"
 
 JAX_KEY_CLASSES = frozenset(
     f"jax._src.tree_util.{name}"

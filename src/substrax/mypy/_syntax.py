@@ -1,5 +1,7 @@
 """Small questions about mypy's syntax trees and symbol tables."""
 
+from collections.abc import Iterator
+
 from mypy import nodes
 
 from substrax.mypy._internals import Analyzer, Modules
@@ -31,6 +33,69 @@ def function_of(node: nodes.Node | None) -> nodes.FuncDef | None:
     if isinstance(node, nodes.Decorator):
         return node.func
     return node if isinstance(node, nodes.FuncDef) else None
+
+
+def blocks_in(statement: nodes.Statement) -> list[nodes.Block]:
+    """The blocks directly inside a compound statement, but not those of a definition."""
+    found: list[nodes.Block | None]
+    match statement:
+        case nodes.IfStmt():
+            found = [*statement.body, statement.else_body]
+        case nodes.ForStmt() | nodes.WhileStmt():
+            found = [statement.body, statement.else_body]
+        case nodes.TryStmt():
+            found = [
+                statement.body,
+                *statement.handlers,
+                statement.else_body,
+                statement.finally_body,
+            ]
+        case nodes.WithStmt():
+            found = [statement.body]
+        case nodes.MatchStmt():
+            found = [*statement.bodies]
+        case _:
+            found = []
+    return [block for block in found if block is not None]
+
+
+def statements(block: nodes.Block) -> Iterator[tuple[nodes.Block, nodes.Statement]]:
+    """Every statement in order, with the block that holds it."""
+    for statement in list(block.body):
+        yield block, statement
+        for inner in blocks_in(statement):
+            yield from statements(inner)
+
+
+def assignments(
+    statement: nodes.Statement,
+) -> Iterator[tuple[nodes.Expression, nodes.Expression | None]]:
+    """Each target that a statement binds, with its own value where that can be told."""
+    match statement:
+        case nodes.AssignmentStmt(rvalue=value) if not isinstance(value, nodes.TempNode):
+            for target in statement.lvalues:
+                yield from _paired(target, value)
+        case nodes.ForStmt(index=target):
+            yield from _paired(target, None)
+        case nodes.WithStmt():
+            for each in filter(None, statement.target):
+                yield from _paired(each, None)
+        case _:
+            pass
+
+
+def _paired(
+    target: nodes.Expression, value: nodes.Expression | None
+) -> Iterator[tuple[nodes.Expression, nodes.Expression | None]]:
+    if not isinstance(target, nodes.TupleExpr | nodes.ListExpr):
+        yield (target.expr, None) if isinstance(target, nodes.StarExpr) else (target, value)
+        return
+    values = value.items if isinstance(value, nodes.TupleExpr | nodes.ListExpr) else []
+    starred = any(isinstance(each, nodes.StarExpr) for each in (*target.items, *values))
+    for index, item in enumerate(target.items):
+        yield from _paired(
+            item, values[index] if len(values) == len(target.items) and not starred else None
+        )
 
 
 def member(scope: nodes.SymbolNode | None, dotted: str) -> nodes.SymbolNode | None:

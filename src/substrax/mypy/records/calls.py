@@ -106,7 +106,9 @@ def through_partial(
             signature.arg_names.index(name) if name and name in signature.arg_names else position
         )
         if index < len(actuals) and (name is None or name in signature.arg_names):
-            actuals[index].append((_internals.quiet_type_of(api, expression), expression))
+            actuals[index].append(
+                (_internals.quiet_types_in(api, expression)[expression], expression)
+            )
     return to_parameters(signature, actuals, direct=direct)
 
 

@@ -77,7 +77,7 @@ class RecordRule:
     def check_partial_call(self, ctx: MethodSigContext) -> types.FunctionLike:
         function, call = _internals.function_under_partial(ctx.type), ctx.context
         if function is not None and isinstance(call, nodes.CallExpr):
-            direct = f"substrax.records._api.{function.name}" in _names.RECORD_FUNCTIONS
+            direct = any(name.endswith(f".{function.name}") for name in _names.RECORD_FUNCTIONS)
             if "substrax.records" in _internals.loaded_modules(ctx.api):
                 self._check(
                     ctx.api,
