@@ -53,7 +53,13 @@ def test_a_base_class_gains_a_state(modes):
     checkers.write(
         modes.folder, {"base.py": "class Base:\n    pass\n", "middle.py": PROJECT["middle.py"]}
     )
-    counter = "from middle import Middle\nclass Counter(Middle):\n    n = 0\n    def add(self) -> None:\n        self.n += 1\n"
+    counter = """
+        from middle import Middle
+        class Counter(Middle):
+            n = 0
+            def add(self) -> None:
+                self.n += 1
+    """
     checkers.write(modes.folder, {"main.py": counter})
     modes.check()
     methods = (

@@ -37,6 +37,12 @@ PROJECT = {
         def first() -> Run:
             return read_record(Run, {})
         dump_record(first())
+        def local() -> None:
+            import dataclasses
+            @dataclasses.dataclass(frozen=True)
+            class Local:
+                size: int
+            dump_record(Local(1))
     """,
     "settings.py": """
         from dataclasses import dataclass

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from dataclasses import InitVar, dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import jax
 import numpy as np
@@ -202,3 +202,19 @@ def test_pydantics_decorators_keep_working(refusals, decorator):
         ("assertion_error", ("steps",))
     ]
     assert refusals(read_record, Schedule, {"warmup": 2, "steps": 200}) == [("assertion_error", ())]
+
+
+def test_options_of_the_config_and_of_a_field_hold(refusals):
+    @dataclass(frozen=True)
+    class Run:
+        __pydantic_config__ = ConfigDict(str_min_length=2, regex_engine="python-re")
+        name: Annotated[str, Field(pattern="^(?!tmp)")]
+        size: Annotated[int | Literal["auto"], Field(gt=0, validate_default=True)] = 0
+        glob: str = field(default="*.json", metadata={"pattern": "*.json"})
+
+    assert dump_record(Run("ok", "auto"))["size"] == "auto"
+    assert record_schema(Run)["properties"]["size"]["exclusiveMinimum"] == 0
+    assert refusals(read_record, Run, {"name": "a"}) == [
+        ("string_too_short", ("name",)),
+        ("greater_than", ("size",)),
+    ]

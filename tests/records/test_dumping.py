@@ -204,3 +204,27 @@ def test_a_cycle_of_records_is_one_error(refusals):
     graph = Graph([])
     graph.edges.extend([graph, graph])
     assert refusals(dump_record, graph) == [("recursion_loop", ("edges",))]
+
+
+def test_an_enum_with_a_fallback_does_not_take_the_other_members_of_a_union(holding):
+    class Lenient(enum.StrEnum):
+        UNKNOWN = "unknown"
+
+        @classmethod
+        def _missing_(cls, value):
+            return cls.UNKNOWN
+
+    record = holding(Lenient | Literal["auto"])("auto")
+    assert read_record(type(record), dump_record(record)) == record
+    assert read_record(type(record), {"value": "other"}).value is Lenient.UNKNOWN
+
+
+def test_the_post_init_of_a_generic_record_sees_real_values():
+    @dataclass(frozen=True)
+    class Run[T: Base]:
+        optimizer: T
+
+        def __post_init__(self):
+            assert self.optimizer.lr > 0
+
+    assert dump_record(Run(Base())) == {"optimizer": {"lr": 0.1}}

@@ -5,6 +5,7 @@ import stat
 import subprocess
 import sys
 from dataclasses import dataclass
+from decimal import Decimal
 
 import pytest
 from pydantic import ValidationError
@@ -37,7 +38,7 @@ def test_files_read_as_editors_save_them(path, encoding, newline):
     [
         (b'{\n"name": "a"\n"loss": 1}', "line 3 column 1"),
         (b"", "line 1 column 1"),
-        (b'{"name": "a", "notes": {"k": 1, "k": 2}}', 'key "k" appears 2 times'),
+        (b'{"name": "a", "notes": {"k": 1, "k": 2}}', r"notes\.k.*appears 2 times"),
         (b'{\n"name": "caf\xe9"}', "line 2 is not UTF-8"),
         (b'{"name": "a", "loss": 1e999}', "too large for a float"),
         (b'{"name": "a", "loss": ' + b"1" * 5000 + b"}", "digits"),
@@ -53,6 +54,14 @@ def test_a_bad_file_is_reported_with_its_name(path, content, says):
     path.write_bytes(content)
     with pytest.raises(ValidationError, match=rf"(?s)Run in .*run é\.json.*{says}"):
         load_record(Run, path)
+
+
+def test_a_decimal_keeps_the_digits_that_a_float_drops(path, holding):
+    digits = "0.12345678901234567890123"
+    path.write_text(f'{{"value": [{digits}, {digits}, {digits}]}}')
+    exact, rounded, free = load_record(holding(tuple[Decimal, float, JsonValue]), path).value
+    assert exact == Decimal(digits)
+    assert type(rounded) is type(free) is float
 
 
 def test_a_file_past_the_size_limit_is_not_read(path):

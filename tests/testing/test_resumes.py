@@ -36,7 +36,7 @@ def check(cls, **options):
 def test_a_correct_object_and_a_grain_iterator_pass(store):
     check(Average, store=store)
     dataset = grain.MapDataset.range(7).shuffle(1).repeat().batch(3).to_iter_dataset()
-    assert_resumes(lambda: iter(dataset), lambda iterator, _: next(iterator), store=store)
+    assert_resumes(lambda: iter(dataset), lambda iterator, _: next(iterator), steps=4, store=store)
 
 
 class Walk:

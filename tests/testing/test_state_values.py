@@ -14,7 +14,6 @@ import random
 import types
 import uuid
 
-import jax
 import numpy as np
 import pydantic
 import pytest
@@ -100,7 +99,6 @@ def test_no_handler_writes_a_function_or_a_plain_class(writers_of, value):
         collections.OrderedDict(a=1),
         collections.Counter(a=1),
         np.float64(1),
-        jax.tree_util.Partial(len, 1),
     ],
 )
 def test_look_alikes_are_written_and_pass(writers_of, value):

@@ -1,7 +1,8 @@
 """A custom validator takes a field out of the rules, where it can be seen or is marked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
 import pydantic
 from pydantic import PlainValidator, field_validator
@@ -20,6 +21,15 @@ def made_elsewhere() -> PlainValidator:
     return from_hex
 
 
+class Signed(TypedDict):
+    signature: Hex
+    raw: bytes  # finds: record-field
+
+
+class Message(Signed):
+    text: Annotated[str, pydantic.Field(alias=None)]
+
+
 @dataclass(frozen=True)
 class Keys:
     __pydantic_config__ = UNKNOWN_FIELDS_REFUSED
@@ -27,6 +37,9 @@ class Keys:
     inline: Annotated[bytes, PlainValidator(bytes.fromhex)]
     named: Annotated[bytes, from_hex]
     aliased: list[Hex]
+    abstract: Sequence[Hex]  # finds: record-field
+    message: Message
+    encoded: pydantic.Base64Bytes
     assigned: OldHex
     decorated: bytes
     marked: CustomValidated[Annotated[bytes, made_elsewhere()]] | None

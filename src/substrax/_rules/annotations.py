@@ -90,7 +90,7 @@ FIELD_ALIAS = Refusal(
 )
 UNRESOLVED = Refusal(
     "which uses a name that its module does not have at run time",
-    "Import or define the name at the top level of the module, outside `if TYPE_CHECKING:`",
+    "Put the name at the top level of the module: not in a function, nor under TYPE_CHECKING",
 )
 MUTABLE = Refusal("is not frozen", "Declare it with @dataclass(frozen=True)")
 NOT_DATACLASS = Refusal("is not a dataclass", "Declare it with @dataclass(frozen=True)")

@@ -39,7 +39,7 @@ UNWRITABLE = {
     "datetime.date": _ISO,
     "datetime.time": _ISO,
     "datetime.timedelta": "Store value.total_seconds()",
-    "random.Random": "Store json.dumps(value.getstate()), or draw from a JAX key",
+    "random.Random": "Store json.dumps(value.getstate()), and turn its lists back into tuples",
     "numpy.dtype": "Store value.name",
     "numpy.random._generator.Generator": "Store json.dumps(value.bit_generator.state)",
     "numpy.random.mtrand.RandomState": "Store value.get_state(legacy=False)",
@@ -48,10 +48,8 @@ UNWRITABLE = {
     "enum.Enum": PLAIN_ENUM,
 }
 
-# Orbax takes these and their subclasses, such as an IntEnum, and jax's own partial is a pytree.
-_WRITABLE = frozenset(
-    {"builtins.int", "builtins.float", "builtins.str", "jax._src.tree_util.Partial"}
-)
+# Orbax takes these and their subclasses, such as an IntEnum.
+_WRITABLE = frozenset({"builtins.int", "builtins.float", "builtins.str"})
 
 
 def fix_for(ancestry: Iterable[str]) -> str | None:

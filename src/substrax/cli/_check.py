@@ -22,6 +22,8 @@ _MOST_LISTED = 10
 def check(paths: Sequence[str], output_format: str) -> int:
     if missing := [path for path in paths if not Path(path).exists()]:
         return _give_up([f"{path}: no such file or folder" for path in missing])
+    if notebooks := [path for path in paths if path.endswith(".ipynb")]:
+        return _give_up([f"{path}: export the notebook as a .py file first" for path in notebooks])
     status, output, complaints = _run_driver(paths)
     messages = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
     if status != 0:

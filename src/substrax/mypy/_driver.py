@@ -40,6 +40,8 @@ def _options(project: Options) -> Options:
     options = Options()
     for name in _KEPT:
         setattr(options, name, getattr(project, name))
+    if Path("src").is_dir() and not Path("src/__init__.py").exists():
+        options.mypy_path = [*options.mypy_path, "src"]  # The project may not be installed.
     # The plugin is handed over as an object, so mypy cannot see when it changes.
     options.cache_dir = f"{CACHE}/{plugin_module.__version__}"
     options.output = "json"

@@ -218,7 +218,8 @@ def depend_on(api: Checker, definitions: Iterable[nodes.SymbolNode], topic: str)
     """Check the current code again when one of these changes, in a warm run or in the daemon."""
     checker = _checker(api)
     triggers = checker.tree.alias_deps[checker.tscope.current_target()]
-    for each in definitions:
+    # A class inside a function is made anew by each check of it, which would then never end.
+    for each in (each for each in definitions if "@" not in each.fullname):
         if isinstance(each, nodes.TypeInfo):
             checker.module_refs.add(each.module_name)
             triggers.update(f"{each.fullname}{part}" for part in ("", ".__init__", WILDCARD_TAG))
@@ -253,7 +254,9 @@ def report(api: Checker | Analyzer, code: str, at: nodes.Context, message: str, 
         errors._watchers = watchers
 
 
-def keep_first(api: Checker, subject_of: Callable[[str], Hashable], subject: Hashable) -> None:
+def keep_first(
+    api: Checker, subject_of: Callable[[tuple[int, str]], Hashable], subject: Hashable
+) -> None:
     """Of the module's errors about one subject, keep the one nearest the top of the file.
 
     Taking later ones back, where we could have held them back, makes the result independent
@@ -261,7 +264,7 @@ def keep_first(api: Checker, subject_of: Callable[[str], Hashable], subject: Has
     """
     errors = _checker(api).errors
     recorded = errors.error_info_map.get(errors.file, [])
-    same = [each for each in recorded if subject_of(each.message) == subject]
+    same = [each for each in recorded if subject_of((each.line, each.message)) == subject]
     later = sorted(same, key=lambda each: (each.line, each.column, each.message))[1:]
     if later:
         recorded[:] = [e for e in recorded if e not in later and e.parent_error not in later]

@@ -24,6 +24,7 @@ INERT_DECORATORS = frozenset(
 
 CUSTOM_VALIDATORS = frozenset(
     {"pydantic.types.GetPydanticSchema", "pydantic.types.Discriminator", "pydantic.types.Json"}
+    | {f"pydantic.types.{each}" for each in ("Base64Bytes", "Base64UrlBytes", "EncodedBytes")}
     | {
         f"pydantic.functional_validators.{each}Validator"
         for each in ("Before", "After", "Wrap", "Plain")
@@ -40,6 +41,7 @@ FIELD_DECORATORS = frozenset(
         "pydantic.functional_serializers.field_serializer",
     }
 )
+WITH_CONFIG = "pydantic.config.with_config"
 PYDANTIC_FIELD = "pydantic.fields.Field"
 
 CHECKPOINTABLE = "substrax.typing.Checkpointable"

@@ -7,7 +7,7 @@ from substrax._rules import unions
 from substrax._rules.tree import Form, Node, bare, members
 from substrax.records._errors import Refused, refuse
 from substrax.records._json import is_mapping
-from substrax.records._leaves import choice_key, listed
+from substrax.records._leaves import choice_key, has_fallback, listed
 
 # Besides the kind that it is written as, a form reads these. Their owners are tried first.
 _ALSO_READS = {
@@ -29,6 +29,8 @@ def alternatives(union: Node) -> list[Node]:
     def rank(member: Node) -> int:
         borrowed = _ALSO_READS.get(bare(member).form, set[str]()) - _kinds(member)
         contested = any(borrowed & _kinds(other) for other in found)
+        if bare(member).choices and has_fallback(bare(member)):
+            return len(_ALSO_READS)  # Its `_missing_` may take any value.
         return len(borrowed) if contested else 0
 
     return sorted(dict.fromkeys(found), key=rank)

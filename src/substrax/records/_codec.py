@@ -3,17 +3,18 @@
 import dataclasses
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any, get_args, get_origin
+from typing import Any, TypeAliasType, get_args, get_origin
 
 from pydantic_core import ValidationError
 
 from substrax._rules import annotations
 from substrax._rules.judge import Problem, judge, walk
-from substrax._rules.tree import Form, Node, children, reachable
+from substrax._rules.tree import Form, Node, bare_members, children, reachable
 from substrax.records import _json, _metadata, _reader
 from substrax.records._errors import Refused, as_refused, invalid, unsupported
 from substrax.records._explain import explained
 from substrax.records._fields import config_of
+from substrax.records._leaves import has_fallback
 from substrax.records._lower import Lowering
 from substrax.records._quick import quick_writer
 from substrax.records._scope import parameters
@@ -112,9 +113,15 @@ class Codec:
         promised = all(node.form not in (Form.CUSTOM, Form.UNKNOWN) for node in self._nodes)
         compared = write if promised else Writers(_dump_nested, masked=True).writer(self.root)
 
+        # The value of an open type variable cannot be read, so it goes through as it is.
+        generic = any(node.form is Form.UNKNOWN for node in self._nodes)
+        unconverted = (
+            Writers(_dump_nested, unknown=_as_it_is).writer(self.root) if generic else None
+        )
+
         def verify(record: Any, data: JsonValue) -> None:
             try:
-                read_back = read(data)
+                read_back = read(data if unconverted is None else unconverted(record))
             except ValidationError as error:
                 raise as_refused(error) from None
             before, after = data if promised else compared(record), compared(read_back)
@@ -125,6 +132,10 @@ class Codec:
         return verify
 
 
+def _as_it_is(value: Any) -> Any:
+    return value
+
+
 def _may_loop(node: Node) -> bool:
     return bool(node.fields) or node.form is Form.ALIAS
 
@@ -133,6 +144,8 @@ def _runs_code(node: Node) -> bool:
     """Whether reading can refuse or change a value that is of the right type."""
     if node.form is Form.CONSTRAINED:
         return any(True for _ in _metadata.flattened(node.source))
+    if node.form is Form.UNION:
+        return any(each.choices and has_fallback(each) for each in bare_members(node))
     if node.form not in (Form.RECORD, Form.TYPED_DICT):
         return False
     return (
@@ -171,6 +184,8 @@ def codec_for(record_type: Any, instance: object = _NO_VALUE) -> Codec:
     codec: Codec | None = getattr(record_type, "__substrax_codec__", None)
     if codec is not None and codec.record_type is record_type:
         return codec
+    if isinstance(record_type, TypeAliasType):
+        return codec_for(record_type.__value__)
     cls = get_origin(record_type) or record_type
     if not (isinstance(cls, type) and dataclasses.is_dataclass(cls)):
         given = record_type if instance is _NO_VALUE else instance

@@ -33,6 +33,9 @@ class Refused(Exception):  # control flow that never reaches the caller
     def __init__(self, lines: list[Line]) -> None:
         self.lines = lines
 
+    def __str__(self) -> str:
+        return "; ".join(str(line["type"]) for line in self.lines)
+
     def under(self, step: object, earlier: Self | None = None) -> Self:
         """Put one more step before each path, and join the refusals found earlier."""
         for line in self.lines:

@@ -4,15 +4,17 @@ import json
 import math
 import os
 import shutil
+import sys
 import uuid
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import ValidationError
 
 from substrax.records._errors import Refused, invalid, refuse
-from substrax.records._json import too_deep
+from substrax.records._json import LongNumber, each_entry, each_item, is_mapping, too_deep
 from substrax.typing import JsonValue
 
 MAX_FILE_BYTES = 128 * 2**20
@@ -30,21 +32,37 @@ def _too_large(path: Path) -> ValidationError:
     return _bad_file(path, refuse("file_too_large", str(path), message))
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+class _Repeating(dict[str, Any]):
+    """An object that repeats a key. The parser does not say where, so that is looked up later."""
+
+    repeated: Refused
+
+
+def _object(found: list[_Repeating], pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     entries = dict(pairs)
-    if len(entries) < len(pairs):
-        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-        values = [value for each, value in pairs if each == key]
-        message = f'The key "{key}" appears {len(values)} times in one object. Keep one of them'
-        raise refuse("duplicate_key", values, message)
-    return entries
+    if len(entries) == len(pairs):
+        return entries
+    key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+    values = [value for each, value in pairs if each == key]
+    message = f'The key "{key}" appears {len(values)} times in one object. Keep one of them'
+    found.append(_Repeating(entries))
+    found[-1].repeated = refuse("duplicate_key", values, message).under(key)
+    return found[-1]
+
+
+def _raise_repeated(value: Any) -> JsonValue:
+    if isinstance(value, _Repeating):
+        raise value.repeated
+    if is_mapping(value):
+        return each_entry(str, _raise_repeated, value)
+    return each_item(_raise_repeated, value) if value.__class__ is list else None
 
 
 def _number(text: str) -> float:
     number = float(text)
     if math.isinf(number):
         raise refuse("finite_number", text, "The number is too large for a float")
-    return number
+    return number if len(text) <= sys.float_info.dig else LongNumber(text)
 
 
 def load_json(path: Path) -> Any:
@@ -54,8 +72,10 @@ def load_json(path: Path) -> Any:
         content = file.read(size + 1) if size <= MAX_FILE_BYTES else None
     if content is None or len(content) > MAX_FILE_BYTES:
         raise _too_large(path)
+    repeats: list[_Repeating] = []
     try:
-        return json.loads(content, object_pairs_hook=_object, parse_float=_number)
+        data = json.loads(content, object_pairs_hook=partial(_object, repeats), parse_float=_number)
+        return _raise_repeated(data) if repeats else data
     except Refused as refused:
         raise _bad_file(path, refused) from None
     except RecursionError:

@@ -127,7 +127,7 @@ def choice_error(node: Node) -> tuple[Any, str]:
     return "literal_error" if node.form is Form.LITERAL else "enum", listed(node.choices)
 
 
-def _has_fallback(node: Node) -> bool:
+def has_fallback(node: Node) -> bool:
     """Whether an enum makes members of other values through `_missing_`, as flags do."""
     ancestry: Sequence[type] = node.source.__mro__ if node.source else ()
     return any("_missing_" in vars(base) for base in ancestry if base is not enum.Enum)
@@ -135,7 +135,7 @@ def _has_fallback(node: Node) -> bool:
 
 def choice_schema(node: Node) -> Schema:
     error_type, expected = choice_error(node)
-    fallback = _has_fallback(node)
+    fallback = has_fallback(node)
     if not fallback and all(isinstance(choice.value, str) for choice in node.choices):
         by_text = {choice.value: member_of(choice) for choice in node.choices}
         known = failing_as(error_type, cs.literal_schema(list(by_text)), expected=expected)

@@ -1,7 +1,6 @@
 """What `Annotated`, `Field(...)` and pydantic's decorators say about a field."""
 
 import dataclasses
-import inspect
 from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any
 
@@ -34,6 +33,8 @@ _LIBRARIES = ("pydantic", "annotated_types")
 # These have a schema hook like a validator's, but only ever check a value.
 _HOOKED_CONSTRAINTS = frozenset({"PathType", "UuidVersion"})
 _ALIAS_OPTIONS = ("alias", "validation_alias", "serialization_alias")
+# Other tools use a dataclass field's metadata too, and mean other things by words like "pattern".
+_METADATA_OPTIONS = (*_ALIAS_OPTIONS, "gt", "ge", "lt", "le", "min_length", "max_length")
 
 
 def is_field_info(item: object) -> bool:
@@ -77,17 +78,22 @@ def of_field(field: dataclasses.Field[Any]) -> Metadata:
     """The `Field(...)` given as a default, or through `dataclasses.field(metadata=...)`."""
     if is_field_info(field.default):
         return (field.default,)
-    if not field.metadata.keys() - {"pytree_node", "static"}:
+    given = {key: value for key, value in field.metadata.items() if key in _METADATA_OPTIONS}
+    if not given:
         return ()
     from pydantic import Field
 
-    options = inspect.signature(Field).parameters.keys() - {"default", "default_factory", "extra"}
-    given = {key: value for key, value in field.metadata.items() if key in options}
-    return (Field(**given),) if given else ()
+    return (Field(**given),)
 
 
 def default_of(field: dataclasses.Field[Any], metadata: Metadata) -> dict[str, Any]:
     """The default as the arguments of `with_default_schema`. Empty if the field is required."""
+    default = _default(field, metadata)
+    checked = any(info.validate_default for info in filter(is_field_info, metadata))
+    return default | {"validate_default": True} if default and checked else default
+
+
+def _default(field: dataclasses.Field[Any], metadata: Metadata) -> dict[str, Any]:
     if field.default_factory is not dataclasses.MISSING:
         return {"default_factory": field.default_factory}
     if field.default is not dataclasses.MISSING and not is_field_info(field.default):

@@ -22,8 +22,8 @@ HIDDEN = "\0"
 """The label of a step that helps to choose a member, and is left out of the path of an error."""
 
 VALUE_OPTIONS = frozenset(
-    {"allow_inf_nan", "validate_default"}
-    | {f"str_{each}" for each in ("strip_whitespace", "to_lower", "to_upper", "max_length")}
+    {"allow_inf_nan", "validate_default", "str_strip_whitespace", "str_to_lower", "str_to_upper"}
+    | {"str_min_length", "str_max_length"}
 )
 """The options of a record's config, beside `extra`, that bear on what it reads."""
 
@@ -49,15 +49,25 @@ def config_at(node: Node, inherited: Config) -> Config:
     return config_of(node.source) or inherited if unions.is_object(node) else inherited
 
 
-def constraint_check(node: Node) -> Any:
-    """pydantic's own adapter for the constraints of a node, on the value once it is read."""
+def constraint_check(node: Node, config: Config, mixed: Any = Any) -> Any:
+    """pydantic's own adapter for the constraints of a node, on the value once it is read.
+
+    `mixed` is the type to which it applies them when the node is a union of several.
+    """
     parts = [_leaves.CLASSES.get(part.form) for part in bare_members(node)]
     classes: list[Any] = [each for each in parts if each is not type(None)]
-    shell = classes[0] if len(classes) == 1 and classes[0] is not None else Any
-    if shell is tuple:
-        shell = tuple[Any, ...]
+    shell = classes[0] if len(classes) == 1 and classes[0] is not None else mixed
     target = shell | None if len(classes) < len(parts) else shell
-    return _custom.adapter(target, tuple(_metadata.flattened(node.source)))
+    engine = config.get("regex_engine", "rust-regex")
+    return _custom.adapter(target, tuple(_metadata.flattened(node.source)), regex_engine=engine)
+
+
+def _where_it_applies(check: Callable[[Any], Any], value: object) -> object:
+    """`gt=0` on `int | Literal["auto"]` says nothing of "auto"."""
+    try:
+        return check(value)
+    except TypeError:
+        return value
 
 
 def _array(error_type: str, schema: Schema) -> Schema:
@@ -94,6 +104,8 @@ class _SchemaBuilder:
         }
 
     def schema(self, node: Node, config: Config) -> Schema:
+        if node.form is Form.STR and "str_min_length" in config:
+            return cs.str_schema(strict=True)  # The config's own minimum applies.
         if node.form in _leaves.SCHEMAS:
             return _leaves.SCHEMAS[node.form]()
         if node.form in self._others:
@@ -119,7 +131,8 @@ class _SchemaBuilder:
         inner = self.schema(node.args[0], config)
         if not any(True for _ in _metadata.flattened(node.source)):
             return inner
-        return cs.chain_schema([inner, function(constraint_check(node).validator.validate_python)])
+        check = constraint_check(node, config).validator.validate_python
+        return cs.chain_schema([inner, function(partial(_where_it_applies, check))])
 
     def _collection(self, node: Node, config: Config) -> Schema:
         make, error_type = _COLLECTIONS[node.form]

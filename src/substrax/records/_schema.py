@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from substrax._rules import unions
-from substrax._rules.tree import Field, Form, Node, bare, members
+from substrax._rules.tree import Field, Form, Node, bare, bare_members
 from substrax.records import _choosing, _metadata, _reader
 from substrax.records._errors import Refused
 from substrax.records._reader import Config
@@ -155,9 +155,10 @@ class _Describer:
         schema = self.describe(node.args[0], config)
         for info in filter(_metadata.is_field_info, node.source):
             schema |= {key: value for key in _NOTES if (value := getattr(info, key)) is not None}
-        described = _reader.constraint_check(node).json_schema()
+        numeric = any(part.form in (Form.INT, Form.FLOAT) for part in bare_members(node))
+        described = _reader.constraint_check(node, config, float if numeric else Any).json_schema()
         # For `X | None` and for decimals, pydantic puts the limits on the first alternative.
-        described |= described.get("anyOf", [{}])[0] if len(members(bare(node))) <= 2 else {}
+        described |= described.get("anyOf", [{}])[0]
         limits = {key: value for key, value in described.items() if key in _LIMITS}
         return {"allOf": [schema, limits]} if limits.keys() & schema.keys() else schema | limits
 

@@ -41,7 +41,9 @@ class Writers:
     records can be compared by what they are written as.
     """
 
-    def __init__(self, dump: Writer, *, masked: bool = False) -> None:
+    def __init__(
+        self, dump: Writer, *, masked: bool = False, unknown: Writer | None = None
+    ) -> None:
         self._dump = dump
         self._masked = masked
         self._made: dict[Node, Writer] = {}
@@ -57,7 +59,7 @@ class Writers:
             Form.RECORD: self._record,
             Form.UNION: self._union,
             Form.CUSTOM: lambda node: _nothing if masked else node.source.write,
-            Form.UNKNOWN: lambda _: _nothing if masked else self._by_value,
+            Form.UNKNOWN: lambda _: _nothing if masked else unknown or self._by_value,
         }
 
     def writer(self, node: Node) -> Writer:

@@ -81,9 +81,12 @@ def changes(saved: Snapshot, restored: Snapshot) -> str | None:
             return (
                 f"the store turned the {each.expected.kind} at {each.path} into a {each.found.kind}"
             )
-    collide = (
-        " (a key with a dot in it can collide with a nested key)"
-        if found and "." in found[0].path + found[-1].path
-        else ""
+    hint = " (Orbax joins nested keys with dots, so a key with a dot in it can collide)"
+    return (
+        f"the store changed the value {found[0]}{hint * _has_dotted_key(saved)}" if found else None
     )
-    return f"the store changed the value {found[0]}{collide}" if found else None
+
+
+def _has_dotted_key(tree: Snapshot) -> bool:
+    children = (tree.children or {}).items()
+    return any("." in step[1:] or _has_dotted_key(child) for step, child in children)

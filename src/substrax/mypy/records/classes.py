@@ -39,7 +39,7 @@ def note_class(ctx: ClassDefContext) -> None:
         facts["passes_itself"] = methods
     if shown and (digest := written.digest(api.modules[api.cur_mod_id].path)):
         facts["written"] = digest
-    if shown and _sets_config(cls):
+    if shown and _sets_config(api, cls):
         _internals.probe(api, PROBE, cls.defs.body, cls)
         # Under `follow_imports = silent` that depends on the command line, which is not cached.
         facts["reports_itself"] = api.options.follow_imports == "normal"
@@ -62,14 +62,20 @@ def _frozen_argument(decorator: nodes.Expression, *, default: bool) -> bool | No
     if "frozen" in decorator.arg_names:
         value = decorator.args[decorator.arg_names.index("frozen")]
         return {"True": True, "False": False}.get(_syntax.dotted_name(value) or "")
-    return None if nodes.ARG_STAR2 in decorator.arg_kinds else default
+    return (
+        None
+        if nodes.ARG_STAR2 in decorator.arg_kinds or "config" in decorator.arg_names
+        else default
+    )
 
 
-def _sets_config(cls: nodes.ClassDef) -> bool:
+def _sets_config(api: Analyzer, cls: nodes.ClassDef) -> bool:
     """Whether it has a config and fields. Without fields it is only a base for records."""
     assignments = [each for each in cls.defs.body if isinstance(each, nodes.AssignmentStmt)]
     names = {_syntax.dotted_name(each.lvalues[0]): each for each in assignments}
-    if _CONFIG not in names and not any(_CONFIG in base.names for base in cls.info.mro[1:]):
+    decorators = {_syntax.resolve(api, _syntax.callee_of(each)) for each in cls.decorators}
+    inherits = any(_CONFIG in base.names for base in cls.info.mro[1:])
+    if _CONFIG not in names and _names.WITH_CONFIG not in decorators and not inherits:
         return False
     special = any(base.fullname in ("builtins.tuple", "typing._TypedDict") for base in cls.info.mro)
     has_fields = any(each.new_syntax and not _is_class_var(each) for each in assignments)

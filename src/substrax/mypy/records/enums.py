@@ -19,7 +19,7 @@ class Unknown(Exception):
 
 def values_of(info: nodes.TypeInfo) -> dict[str, Scalar]:
     own = [base for base in info.mro if base.module_name not in ("enum", "builtins")]
-    if any("__new__" in base.names for base in own):
+    if any(name in base.names for base in own for name in ("__new__", "_ignore_")):
         raise Unknown
     values: dict[str, Scalar] = {}
     for name in info.enum_members:

@@ -8,7 +8,7 @@ from mypy import nodes, types
 
 from substrax._rules import annotations
 from substrax._rules.builder import Builder
-from substrax._rules.tree import Choice, Field, Form, Node
+from substrax._rules.tree import Choice, Field, Form, Node, bare
 from substrax.mypy import _internals, _names
 from substrax.mypy._internals import Modules
 from substrax.mypy.records import classes, enums, written
@@ -242,8 +242,10 @@ class Lowering:
         self, name: str, typ: types.Type | None, site: Site, bindings: Bindings, marks: set[Mark]
     ) -> Field:
         field = Field(name, site.owner.name.partition("@")[0], self.unknown(), source=site)
-        custom = Mark.CUSTOM in marks and len(marks) == 1
-        field.node = Node(Form.CUSTOM, "?") if custom else self.lower(typ, bindings)
+        field.node = self.lower(typ, bindings)
+        inside = Mark.CUSTOM_INSIDE in marks and bare(field.node).form is not Form.REFUSED
+        if inside or Mark.CUSTOM in marks:
+            field.node = Node(Form.CUSTOM, field.node.text)
         if Mark.UNRESOLVED in marks:
             field.refusal = annotations.UNRESOLVED
         elif Mark.ALIASED in marks:
@@ -288,7 +290,8 @@ class Lowering:
         shape = info.typeddict_type
         assert shape is not None
         fields = [
-            self._declared(info, name, typ, bindings[info]) for name, typ in shape.items.items()
+            self._declared(self._written.declarer(info, name) or info, name, typ, bindings[info])
+            for name, typ in shape.items.items()
         ]
         for field in fields:
             field.required = field.name in shape.required_keys

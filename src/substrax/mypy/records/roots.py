@@ -21,6 +21,11 @@ def of_class(lowering: Lowering, info: nodes.TypeInfo, args: Sequence[Node]) -> 
 
 
 def of_argument(lowering: Lowering, given: Given) -> Iterator[Node]:
+    named = given.expression.node if isinstance(given.expression, nodes.RefExpr) else None
+    if isinstance(named, nodes.TypeInfo) and named.is_generic():
+        # mypy has filled the class's open type variables with `Any` by now.
+        yield of_class(lowering, named, [_unbound(lowering, each) for each in named.defn.type_vars])
+        return
     for node in _roots(lowering, given.type):
         certain = given.direct and not _may_be_subclass(node, given)
         if node.refusal is not annotations.NOT_DATACLASS or certain:
@@ -58,16 +63,14 @@ def _of_value(lowering: Lowering, arg: types.Type) -> Node:
 def _of_class_object(lowering: Lowering, constructor: types.CallableType) -> Node:
     info = constructor.type_object()
     made = types.get_proper_type(constructor.ret_type)
-    open_variables = {each.id for each in constructor.variables}
-    args: list[Node] = []
-    for arg in made.args if isinstance(made, types.Instance) else ():
-        if not isinstance(arg, types.TypeVarType) or arg.id not in open_variables:
-            args.append(lowering.lower(arg, {}))
-        elif arg.has_default():
-            args.append(lowering.lower(arg.default, {}))
-        else:
-            args.append(Node(Form.REFUSED, arg.name, refusal=annotations.TYPE_VARIABLE))
-    return of_class(lowering, info, args)
+    args = made.args if isinstance(made, types.Instance) else ()
+    return of_class(lowering, info, [lowering.lower(arg, {}) for arg in args])
+
+
+def _unbound(lowering: Lowering, variable: types.TypeVarLikeType) -> Node:
+    if variable.has_default():
+        return lowering.lower(variable.default, {})
+    return Node(Form.REFUSED, variable.name, refusal=annotations.TYPE_VARIABLE)
 
 
 def _may_be_subclass(node: Node, given: Given) -> bool:

@@ -21,7 +21,7 @@ type CallContext = FunctionContext | MethodContext
 
 class RecordRule:
     def __init__(self) -> None:
-        self._subjects: dict[str, Hashable] = {}
+        self._subjects: dict[tuple[int, str], Hashable] = {}
 
     def call_hook(
         self, modules: Modules, fullname: str
@@ -127,7 +127,11 @@ class RecordRule:
             message = problem.message(whole_path=True) + _defined_at(api, problem, site)
         _internals.report(api, problem.code, at, message, problem.refusal.fix)
         owner = site.owner.fullname if site else None
-        subject = self._subjects[message] = (owner, problem.declared_as, problem.culprit.text)
+        subject = self._subjects[at.line, message] = (
+            owner,
+            problem.declared_as,
+            problem.culprit.text,
+        )
         _internals.keep_first(api, self._subjects.get, subject)
 
 

@@ -27,6 +27,8 @@ _ALIAS_OPTIONS = frozenset({"alias", "validation_alias", "serialization_alias", 
 
 class Mark(Enum):
     CUSTOM = auto()
+    CUSTOM_INSIDE = auto()
+    """Only some type argument is under a validator, as in `Sequence[Name]`."""
     ALIASED = auto()
     UNRESOLVED = auto()
 
@@ -73,7 +75,8 @@ def _parsed(content: bytes) -> _Source:
         if isinstance(statement, ast.ClassDef):
             source.classes[statement.name].append(statement)
         for name in _bound_names(statement):
-            (source.checker_only if guarded and top else at_run_time).add(name)
+            if top:
+                (source.checker_only if guarded else at_run_time).add(name)
             # What only a checker sees may be quite another thing at run time.
             if top and not guarded and (value := getattr(statement, "value", None)):
                 source.values[name] = value
@@ -150,12 +153,30 @@ class Reader:
             if line in (None, each.lineno)
         ]
 
+    def declarer(self, info: nodes.TypeInfo, name: str) -> nodes.TypeInfo | None:
+        """The `TypedDict` that declares a key. mypy does not keep the bases of one."""
+        if self.declarations(info, name):
+            return info
+        module = self._modules[info.module_name]
+        written = (
+            base.value if isinstance(base, ast.Subscript) else base
+            for cls in self._definitions(info)
+            for base in cls.bases
+        )
+        bases = (_syntax.member(module, _dotted(base)) for base in written)
+        parents = [each for each in bases if isinstance(each, nodes.TypeInfo) and each is not info]
+        self.followed.update(parents)
+        return next(filter(None, (self.declarer(each, name) for each in parents)), None)
+
     def marks(self, info: nodes.TypeInfo, name: str, line: int | None = None) -> set[Mark]:
         """What the declaration of a field says, aliases and default included."""
         module = self._modules[info.module_name]
         found: set[Mark] = set()
         for each in self.declarations(info, name, line):
             found.update(self._in(each.annotation, module, set()))
+            head = _syntax.member(module, _dotted(getattr(each.annotation, "value", each)))
+            if Mark.CUSTOM in found and isinstance(head, nodes.TypeInfo):
+                found ^= {Mark.CUSTOM, Mark.CUSTOM_INSIDE}
             if isinstance(each.value, ast.Call):
                 found.update(self._in_call(each.value, module))
         return found
@@ -187,7 +208,8 @@ class Reader:
         callee = self._qualified(call.func, module)
         if callee in _names.CUSTOM_VALIDATORS:
             yield Mark.CUSTOM
-        options = {each.arg for each in call.keywords if callee == _names.PYDANTIC_FIELD}
+        given = (each for each in call.keywords if getattr(each.value, "value", ...) is not None)
+        options = {each.arg for each in given if callee == _names.PYDANTIC_FIELD}
         for each in call.keywords:
             if each.arg == "metadata" and isinstance(each.value, ast.Dict):
                 options |= {getattr(key, "value", None) for key in each.value.keys}
