@@ -1,20 +1,21 @@
 """Every finding marked in `typecheck_cases` is made, and no other."""
 
+from substrax._rules.codes import Code
 from tests.support import checkers
+from tests.support.checkers import CASES
 
-CASES = checkers.ROOT / "typecheck_cases"
 
-
-def assert_same(found, expected):
-    extra = [each for each in found if each[:3] not in expected]
-    missing = [each for each in expected if each not in checkers.places(found)]
-    assert not extra and not missing, "\n".join(map(str, ["extra:", *extra, "missing:", *missing]))
-    assert checkers.places(found) == expected
+def without_training(found):
+    """Those programs are for the stubs, and `stubs/test_built.py` checks them."""
+    return [each for each in found if not each.file.startswith("training/")]
 
 
 def test_under_mypy_with_the_plugin(tmp_path):
-    assert_same(checkers.mypy(CASES, ".", "--cache-dir", tmp_path), checkers.marked(CASES))
+    found = checkers.mypy(CASES, ".", "--cache-dir", tmp_path)
+    ours = [each for each in found if each.code in Code]
+    checkers.assert_same(sorted({*ours, *without_training(found)}), checkers.marked(CASES))
 
 
 def test_under_pyright_strict():
-    assert_same(checkers.pyright(CASES), checkers.marked(CASES, "pyright finds"))
+    found = without_training(checkers.pyright(CASES))
+    checkers.assert_same(found, checkers.marked(CASES, "pyright finds"))

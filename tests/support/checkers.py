@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).parents[2]
+CASES = ROOT / "typecheck_cases"
 PLUGIN_CONFIG = "[mypy]\nplugins = substrax.mypy\ncheck_untyped_defs = True\n"
 _ERROR = re.compile(r"^(.+?):(\d+): error: (.*)  \[([\w-]+)\]$", re.MULTILINE)
 
@@ -84,3 +85,10 @@ def marked(folder, marker="finds", pattern="**/*.py"):
                 name = str(path.relative_to(folder))
                 expected += [(name, number, code.strip()) for code in codes.split(",")]
     return sorted(expected)
+
+
+def assert_same(found, expected):
+    extra = [each for each in found if each[:3] not in expected]
+    missing = [each for each in expected if each not in places(found)]
+    assert not extra and not missing, "\n".join(map(str, ["extra:", *extra, "missing:", *missing]))
+    assert places(found) == expected

@@ -50,7 +50,7 @@ class Flax:
     size: int
 
 
-class FlaxNode(struct.PyTreeNode):  # type: ignore[no-untyped-call]
+class FlaxNode(struct.PyTreeNode):  # type: ignore[no-untyped-call, unused-ignore]
     size: int
 
 

@@ -3,9 +3,10 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from substrax.cli import _check, _report
+from substrax.cli import _check, _report, _stubs
 
 __all__ = ["main"]
 
@@ -36,6 +37,15 @@ def _parser() -> argparse.ArgumentParser:
         help="files or folders (default: `files` in the mypy config, or else this folder)",
     )
     check.add_argument("--format", choices=_report.FORMATS, default="text")
+    stubs = commands.add_parser(
+        "stubs",
+        help="build stubs for the installed jax, flax, optax, orbax and grain",
+        epilog="Exits 0 when done, 1 when --check fails, and 2 when it could not do its work.",
+    )
+    stubs.add_argument("--out", type=Path, metavar="DIR", help="use this folder, such as typings")
+    action = stubs.add_mutually_exclusive_group()
+    action.add_argument("--remove", action="store_true", help="take back what was written")
+    action.add_argument("--check", action="store_true", help="fail if they are missing or stale")
     return parser
 
 
@@ -46,6 +56,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if hasattr(console, "reconfigure"):
         console.reconfigure(errors="backslashreplace")
     try:
+        if arguments.command == "stubs":
+            return _stubs.run(arguments.out, remove=arguments.remove, check=arguments.check)
         return _check.check(arguments.paths, arguments.format)
     except KeyboardInterrupt:
         return 130

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from substrax._rules.codes import UNCHECKED, Code
-from substrax.cli import _report
+from substrax.cli import _report, _stubs
 from substrax.cli._report import Finding
 
 CLEAN, FINDINGS, COULD_NOT_CHECK = 0, 1, 2
@@ -32,6 +32,7 @@ def check(paths: Sequence[str], output_format: str) -> int:
     findings = sorted({Finding.from_mypy(each) for each in messages if each["code"] in Code})
     _report.show(findings, output_format)
     _tell_what_was_hidden(messages)
+    _stubs.mention_if_stale()
     return FINDINGS if findings else CLEAN
 
 

@@ -1,0 +1,1 @@
+"""Builds stub packages from the installed libraries and our corrections to them."""

@@ -1,0 +1,16 @@
+from jax import Array
+
+class BatchNorm:
+    def __call__(self, x) -> Array: ...
+
+class LayerNorm:
+    def __call__(self, x) -> Array: ...
+
+class RMSNorm:
+    def __call__(self, x) -> Array: ...
+
+class GroupNorm:
+    def __call__(self, x) -> Array: ...
+
+class InstanceNorm:
+    def __call__(self, x) -> Array: ...

@@ -1,0 +1,9 @@
+from collections.abc import Callable
+from typing import Any, dataclass_transform, overload
+
+@overload
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def dataclass[T](clz: type[T]) -> type[T]: ...
+@overload
+def dataclass[T](*, clz: None = ...) -> Callable[[type[T]], type[T]]: ...
+def field(pytree_node: bool = ...) -> Any: ...

@@ -1,0 +1,4 @@
+from jax import Array
+from jax.typing import ArrayLike
+
+def resize(image: ArrayLike) -> Array: ...
