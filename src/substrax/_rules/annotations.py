@@ -95,9 +95,6 @@ UNRESOLVED = Refusal(
 MUTABLE = Refusal("is not frozen", "Declare it with @dataclass(frozen=True)")
 NOT_DATACLASS = Refusal("is not a dataclass", "Declare it with @dataclass(frozen=True)")
 
-_ARRAY = Refusal(
-    _NOT_JSON, "Keep it in the checkpoint, or declare it as tuple[float, ...]" + _OR_MARK
-)
 _ABSTRACT = Refusal(
     "which does not say which container to read back",
     "Declare it as tuple[T, ...], list[T], frozenset[T] or Mapping[K, V]" + _OR_MARK,
@@ -108,10 +105,16 @@ def _instead(annotation: str) -> Refusal:
     return Refusal(_NOT_JSON, f"Declare it as {annotation}{_OR_MARK}")
 
 
+def _array(annotation: str) -> Refusal:
+    return _instead(
+        f"{annotation}[Shape[...], dtype] from substrax.arrays, or keep it in the checkpoint"
+    )
+
+
 # A row also covers the subclasses of its class. The first row that matches decides.
 REFUSED = {
-    "jax.Array": _ARRAY,
-    "numpy.ndarray": _ARRAY,
+    "jax.Array": _array("JaxArray"),
+    "numpy.ndarray": _array("NDArray"),
     "numpy.dtype": _instead('the name of the dtype, such as Literal["float32", "bfloat16"]'),
     "numpy.generic": _instead("float, int or bool; a NumPy scalar is written as one"),
     "pydantic.main.BaseModel": _instead("a frozen dataclass"),

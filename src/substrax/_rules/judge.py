@@ -7,7 +7,7 @@ from substrax._rules import annotations, unions
 from substrax._rules.codes import Code
 from substrax._rules.tree import Field, Form, Node, Refusal, bare, bare_members, reachable
 
-_UNHASHABLE = frozenset({Form.LIST, Form.SET, Form.MAPPING, Form.TYPED_DICT, Form.JSON})
+_UNHASHABLE = frozenset({Form.LIST, Form.SET, Form.MAPPING, Form.TYPED_DICT, Form.JSON, Form.ARRAY})
 _HOLDERS = frozenset({Form.LIST, Form.TUPLE, Form.SET, Form.FROZENSET, Form.MAPPING})
 # Never blamed as a key: nothing is known of the first two, and the third is blamed already.
 _UNJUDGED = frozenset({Form.UNKNOWN, Form.CUSTOM, Form.REFUSED})

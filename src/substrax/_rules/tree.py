@@ -39,6 +39,8 @@ class Form(Enum):
     """Another name for its one argument. Recursive aliases close their loop through it."""
     CONSTRAINED = auto()
     """Its one argument, under `Annotated` constraints."""
+    ARRAY = auto()
+    """An annotation of `substrax.arrays`, which reads and writes its own values."""
     CUSTOM = auto()
     """Read by a validator of the user's, and so outside the round-trip promise."""
     UNKNOWN = auto()

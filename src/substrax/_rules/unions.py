@@ -71,6 +71,8 @@ def claims(node: Node) -> list[Claim]:
         return [Claim(_PLAIN[node.form])]
     if node.form in _CONVERTED:
         return [Claim(_CONVERTED[node.form], node.source if node.form is Form.FLAG else node)]
+    if node.form is Form.ARRAY:
+        return [Claim("object", node.name)]
     if node.form is Form.JSON:
         return [Claim(kind) for kind in (*_PLAIN.values(), "array", "object")]
     return [_choice_claim(choice) for choice in node.choices]

@@ -22,9 +22,13 @@ INERT_DECORATORS = frozenset(
     }
 )
 
+ARRAY_ALIASES = frozenset({"substrax.arrays.NDArray", "substrax.arrays.JaxArray"})
+ARRAY_SCHEMA = "substrax.arrays._annotations.NDArraySchema"
+
 CUSTOM_VALIDATORS = frozenset(
     {"pydantic.types.GetPydanticSchema", "pydantic.types.Discriminator", "pydantic.types.Json"}
     | {f"pydantic.types.{each}" for each in ("Base64Bytes", "Base64UrlBytes", "EncodedBytes")}
+    | {ARRAY_SCHEMA}
     | {
         f"pydantic.functional_validators.{each}Validator"
         for each in ("Before", "After", "Wrap", "Plain")

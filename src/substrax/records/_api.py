@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Protocol
 from pydantic import ConfigDict
 from pydantic_core import ValidationError
 
+from substrax._rules.array_field import AnyPath, files
 from substrax.records import _files
 from substrax.records._codec import Codec, codec_for
 from substrax.records._errors import retitled
@@ -31,14 +32,21 @@ class Record(Protocol):
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
 
-def read_record[T](record_type: type[T], data: Mapping[str, JsonValue]) -> T:
+def read_record[T](
+    record_type: type[T], data: Mapping[str, JsonValue], *, root: AnyPath | None = None
+) -> T:
     """Build a record from parsed JSON, checking every field against its annotation.
+
+    `root` is the folder under which arrays may name files. By default, the working directory.
 
     Raises:
         pydantic.ValidationError: With the path of each value that was refused.
         UnsupportedAnnotationError: If the class could not read back equal.
         TypeError: If `record_type` is not a dataclass.
     """
+    if root is not None:
+        with files(root=root):
+            return read_record(record_type, data)
     record: T = codec_for(record_type).read(data)
     return record
 
@@ -58,8 +66,11 @@ def dump_record(record: object) -> dict[str, JsonValue]:
     return codec.dump(record)
 
 
-def load_record[T](record_type: type[T], path: str | os.PathLike[str]) -> T:
+def load_record[T](record_type: type[T], path: AnyPath, *, root: AnyPath | None = None) -> T:
     """Read a record from a JSON file in UTF-8, UTF-16 or UTF-32.
+
+    The files that its arrays name are relative to it, and must be under `root`: by default,
+    its own folder.
 
     Raises:
         pydantic.ValidationError: Naming the file, if it is not JSON, repeats a key, is past a
@@ -68,20 +79,22 @@ def load_record[T](record_type: type[T], path: str | os.PathLike[str]) -> T:
     """
     codec = codec_for(record_type)
     try:
-        record: T = codec.read(_files.load_json(Path(path)))
+        with files(Path(path).resolve().parent, root):
+            record: T = codec.read(_files.load_json(Path(path)))
     except ValidationError as error:
         raise retitled(error, f"{codec.root.name} in {os.fspath(path)}") from None
     return record
 
 
-def save_record(record: object, path: str | os.PathLike[str]) -> None:
+def save_record(record: object, path: AnyPath) -> None:
     """Write a record as indented JSON in UTF-8. After any failure the old file is still whole.
 
     Raises:
         pydantic.ValidationError: If `dump_record` refuses the record, or it is too large to load.
         OSError: If the file cannot be written.
     """
-    _files.save_json(dump_record(record), Path(path))
+    with files(Path(path).resolve().parent):
+        _files.save_json(dump_record(record), Path(path))
 
 
 def record_schema(record_type: type[object]) -> dict[str, JsonValue]:

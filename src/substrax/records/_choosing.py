@@ -15,6 +15,7 @@ _ALSO_READS = {
     Form.ENUM: {"integer"},
     Form.DECIMAL: {"integer", "number"},
     Form.NAMED_TUPLE: {"object"},
+    Form.ARRAY: {"array", "string", "integer", "number", "boolean"},
 }
 
 

@@ -2,12 +2,14 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from functools import cached_property
 from typing import Any, TypeAliasType, get_args, get_origin
 
 from pydantic_core import ValidationError
 
 from substrax._rules import annotations
+from substrax._rules.array_field import EVERYWHERE, files
 from substrax._rules.judge import Problem, judge, walk
 from substrax._rules.tree import Form, Node, bare_members, children, reachable
 from substrax.records import _json, _metadata, _reader
@@ -119,9 +121,12 @@ class Codec:
             Writers(_dump_nested, unknown=_as_it_is).writer(self.root) if generic else None
         )
 
+        has_arrays = any(node.form in (Form.ARRAY, Form.CUSTOM) for node in self._nodes)
+
         def verify(record: Any, data: JsonValue) -> None:
             try:
-                read_back = read(data if unconverted is None else unconverted(record))
+                with files(root=EVERYWHERE) if has_arrays else nullcontext():
+                    read_back = read(data if unconverted is None else unconverted(record))
             except ValidationError as error:
                 raise as_refused(error) from None
             before, after = data if promised else compared(record), compared(read_back)

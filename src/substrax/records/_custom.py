@@ -71,7 +71,11 @@ class Custom:
 
     def write(self, value: object, record: object = None) -> JsonValue:
         dump = partial(
-            self._writer.dump_python, mode="json", warnings=False, fallback=_json.unboxed
+            self._writer.dump_python,
+            mode="json",
+            round_trip=True,
+            warnings=False,
+            fallback=_json.unboxed,
         )
         try:
             written = dump(value) if self._serializer is None else self._by_method(value, record)

@@ -12,7 +12,7 @@ from substrax._rules import annotations
 from substrax._rules.builder import Builder
 from substrax._rules.tree import Choice, Form, Node
 from substrax._rules.unions import is_scalar
-from substrax.records import _fields, _metadata
+from substrax.records import _arrays, _fields, _metadata
 from substrax.records._custom import Custom
 from substrax.records._metadata import Metadata
 from substrax.records._scope import UNEVALUATED, Scope, parameters, scope_of
@@ -124,6 +124,9 @@ class Lowering:
     def _under(self, annotation: Any, metadata: Metadata, scope: Scope) -> Node:
         """An annotation with the validators and constraints that apply to it."""
         node = self.lower(annotation, scope)
+        for item in metadata:
+            if (field := _arrays.field_of(item, annotation)) is not None:
+                node = Node(Form.ARRAY, field.text, source=field)
         if _metadata.has_alias(metadata):
             return self._build.refused(node.text, annotations.FIELD_ALIAS)
         if any(map(_metadata.is_custom, (*metadata, *_metadata.flattened(metadata)))):
@@ -176,6 +179,8 @@ class Lowering:
         if _qualified(cls) in _SHORTHANDS:
             node = self._build.instance([_SHORTHANDS[_qualified(cls)]], ())
             return Node(Form.CONSTRAINED, cls.__name__, [node], source=(cls(),))
+        if (field := _arrays.field_of(cls, cls)) is not None:
+            return Node(Form.ARRAY, field.text, source=field)
         if annotations.validates_itself(_hook_module(cls)):
             return self._custom(cls.__name__, annotation, (), scope)
         if issubclass(cls, enum.Enum):

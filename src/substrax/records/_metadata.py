@@ -46,7 +46,9 @@ def is_field_info(item: object) -> bool:
 
 
 def is_custom(item: object) -> bool:
-    hooked = hasattr(item, "__get_pydantic_core_schema__")
+    hooked = hasattr(item, "__get_pydantic_core_schema__") and not hasattr(
+        item, "__substrax_field__"
+    )
     ours = item is MARK or isinstance(item, MethodSerializer)
     return ours or (hooked and type(item).__name__ not in _HOOKED_CONSTRAINTS)
 

@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any
 
 from substrax._rules.tree import Form, Node, bare, bare_members
+from substrax.records._arrays import names_sizes
 from substrax.records._write_leaves import Writer
 
 # When a value is already what it is written as.
@@ -83,9 +84,8 @@ class _Generator:
                 node, variable, inside
             )
         # The writer of a custom field is also given the record.
-        if node.form is Form.RECORD and all(
-            bare(f.node).form is not Form.CUSTOM for f in node.fields
-        ):
+        plain = all(bare(field.node).form is not Form.CUSTOM for field in node.fields)
+        if node.form is Form.RECORD and plain and not names_sizes(node):
             return f"type({variable}) is {self._name(node.source)}", self._fields(
                 node, variable, inside
             )

@@ -9,7 +9,7 @@ from pydantic_core import core_schema as cs
 
 from substrax._rules import unions
 from substrax._rules.tree import Field, Form, Node, bare, bare_members
-from substrax.records import _choosing, _custom, _leaves, _metadata
+from substrax.records import _arrays, _choosing, _custom, _leaves, _metadata
 from substrax.records._errors import invalid, refuse
 from substrax.records._fields import config_of
 from substrax.records._leaves import Schema, function, guarded
@@ -99,6 +99,7 @@ class _SchemaBuilder:
             Form.ALIAS: lambda node, config: self.schema(node.args[0], config),
             Form.UNKNOWN: lambda _node, _config: cs.any_schema(),
             Form.CUSTOM: lambda node, config: node.source.schema(config),
+            Form.ARRAY: lambda node, _: _arrays.reader(node.source),
             Form.CONSTRAINED: self._constrained,
             Form.UNION: self._union,
         }
@@ -122,6 +123,8 @@ class _SchemaBuilder:
             self._open.add(key)
             schema = self._containers[node.form](node, config)
             self._open.remove(key)
+            if unions.is_object(node) and _arrays.names_sizes(node):
+                schema = cs.no_info_wrap_validator_function(_arrays.with_own_sizes, schema)
             if key in self._references:
                 self.definitions.append(schema | {"ref": self._references[key]["schema_ref"]})
             self._built[key] = self._references.get(key, schema)

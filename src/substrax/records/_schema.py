@@ -69,6 +69,7 @@ class _Describer:
             Form.NAMED_TUPLE: self._named_tuple,
             Form.MAPPING: self._mapping,
             Form.UNION: self._union,
+            Form.ARRAY: lambda node, _: node.source.json_schema(),
             Form.CONSTRAINED: self._constrained,
             Form.ALIAS: lambda node, config: self.describe(node.args[0], config),
         }

@@ -4,11 +4,12 @@ import dataclasses
 import enum
 import json
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from substrax._rules import unions
 from substrax._rules.tree import Field, Form, Node, bare
-from substrax.records import _choosing, _json, _leaves
+from substrax.records import _arrays, _choosing, _json, _leaves
 from substrax.records._errors import Refused, refuse
 from substrax.records._write_leaves import (
     SCALAR_WRITERS,
@@ -58,6 +59,7 @@ class Writers:
             Form.TYPED_DICT: self._typed_dict,
             Form.RECORD: self._record,
             Form.UNION: self._union,
+            Form.ARRAY: lambda node: _arrays.writer(node.source),
             Form.CUSTOM: lambda node: _nothing if masked else node.source.write,
             Form.UNKNOWN: lambda _: _nothing if masked else unknown or self._by_value,
         }
@@ -67,12 +69,16 @@ class Writers:
         if node not in self._made:
             # A recursive type meets itself before its writer is done.
             self._made[node] = lambda value: self._made[node](value)
-            self._made[node] = self._makers[node.form](node)
+            write = self._makers[node.form](node)
+            scoped = unions.is_object(node) and _arrays.names_sizes(node)
+            self._made[node] = partial(_arrays.with_own_sizes, convert=write) if scoped else write
         return self._made[node]
 
     def _record(self, node: Node) -> Writer:
         cls = node.source
         fields = [(field.name, self._field_writer(field)) for field in node.fields]
+        if _arrays.names_sizes(node):
+            fields = [(name, (_arrays.in_field(name, w), takes)) for name, (w, takes) in fields]
 
         def write(record: Any) -> JsonValue:
             if type(record) is not cls:
@@ -235,7 +241,10 @@ def _first_that_takes(value: object, writers: Sequence[Writer], union: str) -> J
     raise telling or wrong_class(value, union, "union_type")
 
 
-_SPECIFIC = frozenset({"traced_value", "round_trip", "string_unicode", "subclass_instance"})
+_SPECIFIC = frozenset(
+    {"traced_value", "round_trip", "string_unicode", "subclass_instance"}
+    | {"array_shape", "array_dtype"}
+)
 
 
 def _as_mapping(value: Any) -> Mapping[Any, Any]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from substrax._rules.array_field import EVERYWHERE
 from substrax.records import UnsupportedAnnotationError, dump_record, read_record
 from substrax.testing._compare import Difference, differences, snapshot
 
@@ -23,7 +24,7 @@ def assert_round_trips(record: object, record_type: type[object] | None = None) 
         raise AssertionError(f"A record must be an instance of a frozen dataclass, not of {name}")
     try:
         data = json.loads(json.dumps(dump_record(record)))
-        read_back: Any = read_record(record_type or type(record), data)
+        read_back: Any = read_record(record_type or type(record), data, root=EVERYWHERE)
     except (ValidationError, UnsupportedAnnotationError) as error:
         raise AssertionError(f"{name} does not round-trip: {error}") from error
     for difference in differences(snapshot(record), snapshot(read_back), name):

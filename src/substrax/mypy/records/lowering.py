@@ -121,6 +121,8 @@ class Lowering:
         self.read.add(alias)
         if alias.fullname in annotations.JSON_ALIASES:
             return self._build.node(Form.JSON, "JsonValue")
+        if alias.fullname in _names.ARRAY_ALIASES:
+            return self._build.node(Form.ARRAY, alias.name)
         if alias.fullname == _names.RECORD_MARKER:
             return Node(Form.CUSTOM, alias.name)
         args = self._arguments(typ.args, bindings)

@@ -20,7 +20,8 @@ from substrax.mypy import _names, _syntax
 from substrax.mypy._internals import Modules
 
 _TELLING = re.compile(
-    rb"TYPE_CHECKING:.*\n(?:[ \t].*\n|\r?\n)*|(?:[Vv]alidator|[Ss]erializer|alias)\w*[(=].*"
+    rb"TYPE_CHECKING:.*\n(?:[ \t].*\n|\r?\n)*"
+    rb"|(?:[Vv]alidator|[Ss]erializer|alias|NDArraySchema)\w*[(=].*"
 )
 _ALIAS_OPTIONS = frozenset({"alias", "validation_alias", "serialization_alias", "alias_generator"})
 
@@ -54,7 +55,7 @@ def digest(path: str) -> int:
 
 @lru_cache(maxsize=8)
 def _digest(content: bytes) -> int:
-    if b"pydantic" not in content and b"TYPE_CHECKING" not in content:
+    if not any(word in content for word in (b"pydantic", b"TYPE_CHECKING", b"NDArraySchema")):
         return 0
     lines = [
         content[content.rfind(b"\n", 0, m.start()) + 1 : m.end()]

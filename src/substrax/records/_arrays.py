@@ -1,0 +1,76 @@
+"""Fields whose annotation comes from `substrax.arrays`, and the sizes that they share."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import partial
+from typing import Any
+
+from pydantic_core import core_schema as cs
+
+from substrax._rules.array_field import ArrayError, ArrayField, Sizes
+from substrax._rules.tree import Form, Node
+from substrax.records._errors import custom_error, refuse
+
+_SIZES: ContextVar[Sizes | None] = ContextVar("sizes", default=None)
+_FIELD: ContextVar[str] = ContextVar("field", default="")
+"""The field being written. When reading, pydantic-core knows."""
+
+
+def field_of(annotation: Any, annotated: Any) -> ArrayField | None:
+    make = getattr(annotation, "__substrax_field__", None)
+    field: ArrayField | None = make(annotated) if make else None
+    return field
+
+
+def names_sizes(holder: Node) -> bool:
+    """Whether its own fields name a dimension. A record inside it has names of its own."""
+    pending, seen = [field.node for field in holder.fields], set[Node]()
+    while pending:
+        node = pending.pop()
+        if node.form is Form.ARRAY and node.source.has_names:
+            return True
+        if node not in seen and node.form not in (Form.RECORD, Form.TYPED_DICT):
+            seen.add(node)
+            pending += [*node.args, *(field.node for field in node.fields)]
+    return False
+
+
+def with_own_sizes(value: Any, convert: Callable[[Any], Any]) -> Any:
+    return _while_set(_SIZES, {}, convert, value)
+
+
+def _while_set[T](variable: ContextVar[T], to: T, call: Callable[..., Any], *arguments: Any) -> Any:
+    token = variable.set(to)
+    try:
+        return call(*arguments)
+    finally:
+        variable.reset(token)
+
+
+def in_field(name: str, write: Callable[..., Any]) -> Callable[..., Any]:
+    return partial(_while_set, _FIELD, name, write)
+
+
+def _sizes() -> Sizes:
+    sizes = _SIZES.get()
+    return {} if sizes is None else sizes
+
+
+def reader(field: ArrayField) -> Any:
+    def read(data: Any, info: Any) -> Any:
+        try:
+            return field.read(data, _sizes(), info.field_name or "")
+        except ArrayError as error:
+            raise custom_error(error.kind, error.message) from None
+
+    return cs.with_info_plain_validator_function(read)
+
+
+def writer(field: ArrayField) -> Callable[[Any], Any]:
+    def write(array: Any) -> Any:
+        try:
+            return field.write(array, _sizes(), _FIELD.get())
+        except ValueError as error:
+            raise refuse(getattr(error, "kind", "array_type"), array, str(error)) from None
+
+    return write
