@@ -219,6 +219,14 @@ def test_an_enum_with_a_fallback_does_not_take_the_other_members_of_a_union(hold
     assert read_record(type(record), {"value": "other"}).value is Lenient.UNKNOWN
 
 
+@pytest.mark.parametrize("borrower", [Decimal, float])
+def test_a_flag_keeps_its_integers_beside_a_member_that_also_reads_them(borrower):
+    access = enum.Flag("access", ["READ", "WRITE"])
+    for value in (access.READ, access.READ | access.WRITE, borrower("1.5")):
+        record = holding(borrower | access)(value)
+        assert read_record(type(record), dump_record(record)) == record
+
+
 def test_the_post_init_of_a_generic_record_sees_real_values():
     @dataclass(frozen=True)
     class Run[T: Base]:

@@ -56,6 +56,10 @@ def _read(written: Any, level: int) -> Dtype:
         dtype = np.dtypes.StringDType() if written == _STRINGS else numpy_dtype(written)
         if level == 0 or not dtype.hasobject:
             return dtype
+    return _read_structure(written, level)
+
+
+def _read_structure(written: Any, level: int) -> Dtype:
     if not hasattr(written, "keys") or level > _MOST_LEVELS:
         raise ValueError
     if "base" in written:

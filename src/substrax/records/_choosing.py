@@ -27,12 +27,12 @@ def alternatives(union: Node) -> list[Node]:
     """The members, in an order in which the first that takes a value is the right one."""
     found = [part for member in members(union) for part in _spread(member)]
 
-    def rank(member: Node) -> int:
+    def rank(member: Node) -> tuple[int, bool]:
         borrowed = _ALSO_READS.get(bare(member).form, set[str]()) - _kinds(member)
         contested = any(borrowed & _kinds(other) for other in found)
-        if bare(member).choices and has_fallback(bare(member)):
-            return len(_ALSO_READS)  # Its `_missing_` may take any value.
-        return len(borrowed) if contested else 0
+        # An enum's `_missing_` may take any value of its kind, a literal's too.
+        lenient = bool(bare(member).choices) and has_fallback(bare(member))
+        return len(borrowed) if contested else 0, lenient
 
     return sorted(dict.fromkeys(found), key=rank)
 
