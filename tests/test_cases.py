@@ -6,8 +6,8 @@ from tests.support.checkers import CASES
 
 
 def without_training(found):
-    """Those programs are for the stubs, and `stubs/test_built.py` checks them."""
-    return [each for each in found if not each.file.startswith("training/")]
+    """Programs that use jax are strictly typed only with the stubs, as `stubs/` tests them."""
+    return [each for each in found if not each.file.startswith(("training/", "array_"))]
 
 
 def test_under_mypy_with_the_plugin(tmp_path):

@@ -13,6 +13,9 @@ class Code(StrEnum):
     CHECKPOINT_VALUE = "checkpoint-value"
     CHECKPOINT_UNSAVED = "checkpoint-unsaved"
     CHECKPOINT_SHARED = "checkpoint-shared"
+    ARRAY_SPEC = "array-spec"
+    ARRAY_SHAPE = "array-shape"
+    ARRAY_DTYPE = "array-dtype"
 
 
 MEANINGS = {
@@ -25,6 +28,9 @@ MEANINGS = {
     Code.CHECKPOINT_VALUE: "The state holds something that no checkpoint store writes",
     Code.CHECKPOINT_UNSAVED: "An attribute changes during the run and is not in the state",
     Code.CHECKPOINT_SHARED: "The state hands over a container that the object goes on changing",
+    Code.ARRAY_SPEC: "A shape or dtype annotation is malformed",
+    Code.ARRAY_SHAPE: "An array's shape cannot be right",
+    Code.ARRAY_DTYPE: "An array's dtype cannot be right",
 }
 
 # Not a finding: with this code the plugin tells `substrax check` what a failed import hid.

@@ -5,7 +5,7 @@ The first plugin to return a hook wins it, so each rule claims as few names as i
 
 from collections.abc import Callable
 
-from mypy import types
+from mypy import nodes, types
 from mypy.options import Options
 from mypy.plugin import (
     AnalyzeTypeContext,
@@ -24,22 +24,40 @@ from substrax.mypy.checkpoints import facts
 from substrax.mypy.checkpoints import rule as checkpoints
 from substrax.mypy.records import classes, written
 from substrax.mypy.records.rule import RecordRule
+from substrax.mypy.shapes import rule as shapes
+from substrax.mypy.shapes.signatures import ArraySignatures
 
 
 class SubstraxPlugin(Plugin):
     def __init__(self, options: Options) -> None:
         super().__init__(options)
+        self._shapes: shapes.ShapeRule | None = None
         self._key_alias = KeyAliasRule()
         self._records = RecordRule()
+        self._signatures = ArraySignatures()
+
+    def set_modules(self, modules: dict[str, nodes.MypyFile]) -> None:
+        super().set_modules(modules)
+        self._shapes = shapes.ShapeRule(modules)
+
+    def get_additional_deps(self, file: nodes.MypyFile) -> list[tuple[int, str, int]]:
+        if self._shapes:
+            self._shapes.on_parsed(file)
+        return []
+
+    def get_additional_indirect_deps(self, file: nodes.MypyFile) -> set[str]:
+        return self._shapes.on_checked(file) if self._shapes else set()
 
     def report_config_data(self, ctx: ReportConfigContext) -> int:
+        if self._shapes and not ctx.is_check:
+            self._shapes.on_stored(ctx.id)
         installed = ctx.path.endswith(".pyi") or "site-packages" in ctx.path
         return 0 if installed else written.digest(ctx.path)
 
     def get_type_analyze_hook(
         self, fullname: str
     ) -> Callable[[AnalyzeTypeContext], types.Type] | None:
-        return self._key_alias.hook(fullname)
+        return self._key_alias.hook(fullname) or self._signatures.annotation_hook(fullname)
 
     def get_customize_class_mro_hook(
         self, fullname: str
@@ -47,6 +65,8 @@ class SubstraxPlugin(Plugin):
         return _on_class
 
     def get_function_hook(self, fullname: str) -> Callable[[FunctionContext], types.Type] | None:
+        if fullname == shapes.PROBE and self._shapes:
+            return self._shapes.on_probe
         probe = checkpoints.PROBES.get(fullname)
         return probe or self._records.call_hook(_internals.modules_of(self), fullname)
 
@@ -56,7 +76,9 @@ class SubstraxPlugin(Plugin):
     def get_function_signature_hook(
         self, fullname: str
     ) -> Callable[[FunctionSigContext], types.FunctionLike] | None:
-        return self._records.check_partial if fullname == _names.PARTIAL else None
+        if fullname == _names.PARTIAL:
+            return self._records.check_partial
+        return self._signatures.constructor_hook(_internals.modules_of(self), fullname)
 
     def get_method_signature_hook(
         self, fullname: str

@@ -13,7 +13,7 @@ from mypy.options import Options
 
 from substrax import mypy as plugin_module
 from substrax._rules.codes import UNCHECKED
-from substrax.mypy import _internals
+from substrax.mypy import _build, _internals
 from substrax.mypy._dispatch import SubstraxPlugin
 
 CACHE = ".substrax_cache"
@@ -79,20 +79,20 @@ def _batches(sources: Sequence[Any]) -> list[list[Any]]:
 
 
 def _run(arguments: Sequence[str]) -> tuple[list[dict[str, Any]], bool]:
-    sources, project = _internals.read_command_line(arguments)
+    sources, project = _build.read_command_line(arguments)
     if project.explicit_package_bases and not project.mypy_path and Path("src").is_dir():
         os.environ["MYPYPATH"] = os.pathsep.join(filter(None, ["src", os.environ.get("MYPYPATH")]))
-        sources, project = _internals.read_command_line(arguments)
+        sources, project = _build.read_command_line(arguments)
     named: set[str] = {os.path.relpath(source.path) for source in sources}
     messages: list[dict[str, Any]] = []
     for batch in _batches(sources):
         options = _options(project)
-        lines, stopped = _internals.run_mypy(batch, options, SubstraxPlugin(options))
+        lines, stopped = _build.run_mypy(batch, options, SubstraxPlugin(options))
         if stopped:
             return [_parsed(line) for line in lines], True
         for message in map(_parsed, lines):
             path = message["file"] = os.path.relpath(message.get("file") or ".")
-            wanted = path in named or not _internals.is_excluded(Path(path).as_posix(), project)
+            wanted = path in named or not _build.is_excluded(Path(path).as_posix(), project)
             if wanted and message.get("code") in (*_internals.ERROR_CODES, *_IMPORT_CODES):
                 messages.append(message)
     return messages, False

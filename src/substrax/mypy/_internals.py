@@ -1,11 +1,10 @@
 """Every use of mypy beyond its plugin interface and its trees of nodes and types.
 
-When a release of mypy breaks the plugin, the mend belongs here.
+When a release of mypy breaks the plugin, the mend belongs here or in `_build`.
 """
 
 import json
-import sys
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, cast
 
 from mypy import nodes, types
@@ -14,7 +13,6 @@ from mypy.erasetype import erase_typevars
 from mypy.errorcodes import ErrorCode
 from mypy.maptype import map_instance_to_supertype
 from mypy.messages import format_type_bare
-from mypy.options import Options
 from mypy.plugin import (
     AnalyzeTypeContext,
     CheckerPluginInterface,
@@ -157,17 +155,19 @@ def probe(
     index: int | None = None,
 ) -> None:
     """Put a call in `body`, on reaching which mypy asks `get_function_hook` for `name`."""
-    if any(probe_name(statement) == name for statement in body):
-        return
+    if not any(probe_name(statement) == name for statement in body):
+        made = new_probe(name, api.named_type("builtins.function"), at)
+        body.insert(len(body) if index is None else index, made)
+
+
+def new_probe(name: str, function: types.Instance, at: nodes.Context) -> nodes.Statement:
     anything = types.AnyType(types.TypeOfAny.special_form)
-    callee = types.CallableType(
-        [], [], [], anything, api.named_type("builtins.function"), name=name
-    )
+    callee = types.CallableType([], [], [], anything, function, name=name)
     call = nodes.CallExpr(nodes.TempNode(callee), [], [], [])
     statement = nodes.ExpressionStmt(call)
     for node in (call.callee, call, statement):
         node.set_line(at.line, at.column)
-    body.insert(len(body) if index is None else index, statement)
+    return statement
 
 
 def probe_name(statement: nodes.Statement) -> str | None:
@@ -189,14 +189,17 @@ def _note_name(info: nodes.TypeInfo, topic: str) -> str:
 
 
 def write_note(api: Analyzer, info: nodes.TypeInfo, topic: str, facts: Mapping[str, Any]) -> None:
-    names, name = api.modules[info.module_name].names, _note_name(info, topic)
-    if not facts:
-        names.pop(name, None)
-        return
-    text = types.LiteralType(json.dumps(facts, sort_keys=True), api.named_type("builtins.str"))
-    variable = nodes.Var(name, text)
-    variable._fullname = f"{info.module_name}.{name}"  # pyright: ignore[reportPrivateUsage]
-    names[name] = nodes.SymbolTableNode(
+    module, name = api.modules[info.module_name], _note_name(info, topic)
+    if facts:
+        hide(module, name, json.dumps(facts, sort_keys=True), api.named_type("builtins.str"))
+    else:
+        module.names.pop(name, None)
+
+
+def hide(module: nodes.MypyFile, name: str, text: str, string: types.Instance) -> None:
+    variable = nodes.Var(name, types.LiteralType(text, string))
+    variable._fullname = f"{module.fullname}.{name}"  # pyright: ignore[reportPrivateUsage]
+    module.names[name] = nodes.SymbolTableNode(
         nodes.GDEF, variable, module_public=False, module_hidden=True
     )
 
@@ -229,6 +232,11 @@ def depend_on(api: Checker, definitions: Iterable[nodes.SymbolNode], topic: str)
         else:
             checker.module_refs.add(getattr(each, "module", each.fullname.rpartition(".")[0]))
             triggers.add(each.fullname)
+
+
+def depend_on_names(module: nodes.MypyFile, fullnames: Iterable[str]) -> None:
+    """Have the daemon check a module's top level again when one of these changes."""
+    module.alias_deps[module.fullname].update(fullnames)
 
 
 def depend_on_member(api: Analyzer, info: nodes.TypeInfo, name: str) -> None:
@@ -268,42 +276,3 @@ def keep_first(
     later = sorted(same, key=lambda each: (each.line, each.column, each.message))[1:]
     if later:
         recorded[:] = [e for e in recorded if e not in later and e.parent_error not in later]
-
-
-# Running mypy for `substrax check`.
-
-
-def read_command_line(arguments: Sequence[str]) -> tuple[list[Any], Options]:
-    """The sources and options that mypy would use, with the project's own config applied."""
-    from mypy.main import process_options
-
-    sources, options = process_options(list(arguments), require_targets=False)
-    if not sources:
-        sources, options = process_options([*arguments, "."])
-    return sources, options
-
-
-def is_excluded(path: str, options: Options) -> bool:
-    from mypy.fscache import FileSystemCache
-    from mypy.modulefinder import matches_exclude
-
-    parts = path.split("/")
-    prefixes = ("/".join(parts[: end + 1]) for end in range(len(parts)))
-    return any(
-        matches_exclude(each, options.exclude, FileSystemCache(), False) for each in prefixes
-    )
-
-
-def run_mypy(sources: list[Any], options: Options, plugin: Plugin) -> tuple[list[str], bool]:
-    """mypy's lines of output, and whether an error stopped it before it had checked all."""
-    from mypy.build import build
-    from mypy.errors import CompileError
-
-    # As mypy's own command does, for deeply nested code.
-    sys.setrecursionlimit(2**14)
-    lines: list[str] = []
-    try:
-        build(sources, options, None, lambda _, new, __: lines.extend(new), extra_plugins=[plugin])
-    except CompileError as error:
-        return lines or error.messages, True
-    return lines, False

@@ -23,6 +23,7 @@ INERT_DECORATORS = frozenset(
 )
 
 ARRAY_ALIASES = frozenset({"substrax.arrays.NDArray", "substrax.arrays.JaxArray"})
+PYDANTIC_MODEL = "pydantic.main.BaseModel"
 ARRAY_SCHEMA = "substrax.arrays._annotations.NDArraySchema"
 
 CUSTOM_VALIDATORS = frozenset(

@@ -1,0 +1,1 @@
+"""Runs a module's syntax on abstract values. `program.findings_in` is the way in."""

@@ -1,0 +1,76 @@
+"""The state of one run through a function, a class body or a module."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from substrax.mypy.shapes.annotations.declared import Bindings
+from substrax.mypy.shapes.clash import Clash
+from substrax.mypy.shapes.flow.source import Source
+from substrax.mypy.shapes.flow.variables import Changed, Variables
+from substrax.mypy.shapes.sizes import Kind, Origin
+from substrax.mypy.shapes.values import Array, Value
+
+if TYPE_CHECKING:
+    from substrax.mypy.shapes.flow.functions import Function
+    from substrax.mypy.shapes.flow.program import Namespace, Program
+
+type Node = ast.expr | ast.stmt
+
+
+class Finding(NamedTuple):
+    node: Node
+    within: Node
+    """The statement or call on any of whose lines an ignore comment counts."""
+    about: Clash | Array
+    """An array is the answer to `reveal_type`."""
+    doubt: int
+
+
+class Enclosing(NamedTuple):
+    frame: Frame
+    line: int
+    """Where the inner function is defined. What is bound after that is not known to it."""
+
+
+@dataclass(eq=False, slots=True)
+class Frame:
+    program: Program
+    source: Source
+    enclosing: Enclosing | None = None
+    function: Function | None = None
+    namespace: Namespace | None = None
+    """The class or module whose body this is."""
+    depth: int = 0
+    """0 for code that is being checked, and more for code that is run only for its result."""
+    doubt: int = 0
+    """How many conditions that we cannot decide must hold for the code to get here."""
+    loops: int = 0
+    variables: Variables = field(default_factory=Variables)
+    bindings: Bindings = field(default_factory=lambda: Bindings(Kind.ANY))
+    awaited: dict[str, Value] = field(default_factory=dict[str, Value])
+    """The annotations of variables that are declared without a value."""
+    returned: list[Value] = field(default_factory=list[Value])
+    findings: list[Finding] = field(default_factory=list[Finding])
+
+    def origin(self, what: str, node: Node | ast.arg) -> Origin:
+        return Origin(what, self.source.name, node.lineno if self.source.is_followed else 0)
+
+    def report(self, node: Node, about: Clash | Array, within: Node | None = None) -> None:
+        self.findings.append(Finding(node, within or node, about, self.doubt))
+
+    def either(self, branches: Sequence[Callable[[], bool]]) -> bool:
+        """Run each, and keep what is sure after those that go on. False if none does."""
+        outcomes: list[Changed] = []
+        self.doubt += 1
+        for branch in branches:
+            mark = self.variables.mark()
+            goes_on = branch()
+            changed = self.variables.take_back(mark)
+            outcomes += [changed] * goes_on
+        self.doubt -= 1
+        self.variables.update(self.variables.joined(outcomes))
+        return bool(outcomes)

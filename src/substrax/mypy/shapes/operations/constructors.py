@@ -1,0 +1,186 @@
+"""Operations that make an array from sizes, from lists or after the pattern of another."""
+
+from collections.abc import Callable
+
+from substrax._rules import dtypes
+from substrax._rules.dtypes import Names
+from substrax.mypy.shapes import dims, promotion, sizes, values
+from substrax.mypy.shapes.clash import Clash, Unsure
+from substrax.mypy.shapes.dims import Dims
+from substrax.mypy.shapes.operations.arguments import FUNCTIONS, Arguments, Row, as_array, as_shape
+from substrax.mypy.shapes.operations.elementwise import ACTIVATIONS
+from substrax.mypy.shapes.operations.rearranging import inserted
+from substrax.mypy.shapes.promotion import only
+from substrax.mypy.shapes.sizes import Size
+from substrax.mypy.shapes.values import Array, Items, Library, Operation, Value
+
+_FLOAT, _INT = only("float64"), only("int64")
+_LAZY = (*FUNCTIONS, "dask.array")
+
+
+def _made(call: Arguments, shape: Dims, default: Names) -> Array:
+    for dim in shape:
+        if (sizes.number_of(dim) or 0) < 0:
+            problem = f"{call.name} is given the negative size {dim}"
+            raise Clash(problem, "Only reshape works out a size of -1")
+    return Array(shape, call.dtype(default), call.library)
+
+
+def _filled(call: Arguments) -> Value:
+    return _made(call, call.shape("shape"), _FLOAT)
+
+
+def _full(call: Arguments) -> Value:
+    return _made(call, call.shape("shape"), as_array(call.get("fill_value")).dtype)
+
+
+def _like(call: Arguments) -> Value:
+    array = call.array("a")
+    shape = call.shape("shape") if call.has("shape") else array.dims
+    return Array(shape, call.dtype(array.dtype, array.library), array.library)
+
+
+def _converted(call: Arguments) -> Value:
+    array = as_array(call.get("a"))
+    return _made(call, array.dims, array.dtype)
+
+
+def _stored(call: Arguments) -> Value:
+    data = as_array(call.get("data"))
+    return _made(call, call.shape("shape") if call.has("shape") else data.dims, data.dtype)
+
+
+def _arange(call: Arguments) -> Value:
+    given = [call.get(name) for name in ("start", "stop", "step") if call.has(name)]
+    if not given:
+        raise Unsure
+    start, stop = (
+        (call.get("start"), call.get("stop")) if call.has("stop") else (values.NONE, given[0])
+    )
+    first = sizes.ZERO if start == values.NONE else values.as_size(start)
+    length = sizes.subtract(values.as_size(stop), first)
+    if call.has("step") or (sizes.number_of(length) or 0) < 0:
+        length = _steps(length, call.size("step", sizes.ONE))
+    return _made(call, (length,), promotion.promoted([*map(as_array, given)], call.library))
+
+
+def _steps(length: Size | None, step: Size | None) -> Size | None:
+    span, stride = sizes.number_of(length), sizes.number_of(step)
+    return None if span is None or not stride else sizes.exactly(max(0, -(-span // stride)))
+
+
+def _linspace(call: Arguments) -> Value:
+    bounds = [as_array(call.get(name)) for name in ("start", "stop")]
+    shape = dims.broadcast(bounds[0].dims, bounds[1].dims, call.name)
+    plain = all(each.library is Library.PYTHON for each in bounds)
+    count = call.size("num", sizes.exactly(50))
+    return _made(call, (count, *shape), _FLOAT if plain else dtypes.GROUPS["Inexact"])
+
+
+def _eye(call: Arguments) -> Value:
+    return _made(call, (call.size("N"), call.size("M" if call.has("M") else "N")), _FLOAT)
+
+
+def _one_hot(call: Arguments) -> Value:
+    axes, count = [call.number("axis", -1)], call.size("num_classes")
+    return _made(call, inserted(call.array("x").dims, axes, count, call.name), _FLOAT)
+
+
+def _drawn(default: Names, *parameters: str) -> Callable[[Arguments], Value]:
+    """With no shape, a draw has that of its parameters."""
+
+    def rule(call: Arguments) -> Value:
+        shape: Dims = ()
+        for name in filter(call.has, parameters):
+            shape = dims.broadcast(shape, as_array(call.get(name)).dims, call.name)
+        return _made(call, call.shape("shape") if call.has("shape") else shape, default)
+
+    return rule
+
+
+def _drawn_by_numpy(default: Names) -> Callable[[Arguments], Value]:
+    def rule(call: Arguments) -> Value:
+        # With no size it returns one of Python's own numbers.
+        if not isinstance(call.get("size"), Items | Size):
+            raise Unsure
+        return _made(call, call.shape("size"), default)
+
+    return rule
+
+
+def _rand(call: Arguments) -> Value:
+    return _made(call, as_shape(Items(tuple(call.rest))), _FLOAT) if call.rest else values.FLOAT
+
+
+def _generator(_: Arguments) -> Value:
+    names = ("random", "normal", "standard_normal", "uniform", "integers")
+    methods: dict[str, Value] = {name: values.Name(f"{_GENERATOR[0]}.{name}") for name in names}
+    return Operation(lambda _: None, methods)
+
+
+def _key(_: Arguments) -> Value:
+    return Array((), only("key"), Library.JAX)
+
+
+def _split(call: Arguments) -> Value:
+    key = as_array(call.get("key"))
+    count = as_shape(call.get("num", sizes.exactly(2)))
+    return Array(dims.chained([*count, *key.dims]), key.dtype, Library.JAX)
+
+
+def _categorical(call: Arguments) -> Value:
+    shape, [axis] = dims.located(call.array("logits").dims, [call.number("axis", -1)], call.name)
+    rest = shape[:axis] + shape[axis + 1 :]
+    return _made(call, call.shape("shape") if call.has("shape") else rest, _INT)
+
+
+def _permutation(call: Arguments) -> Value:
+    if isinstance(call.get("x"), Size):
+        return _made(call, (call.size("x"),), _INT)
+    array = call.array("x")
+    return array if array.dims and array.dims != dims.UNKNOWN else None
+
+
+_RANDOM, _LEGACY, _GENERATOR = ("jax.random",), ("numpy.random",), ("numpy.random.Generator",)
+_NUMPY_RANDOM = (*_LEGACY, *_GENERATOR, "dask.array.random")
+
+ROWS = (
+    Row("zeros ones empty", "shape dtype **", _filled, _LAZY),
+    Row("full", "shape fill_value dtype **", _full, _LAZY),
+    Row("zeros_like ones_like empty_like", "a|x|prototype dtype * shape chunks", _like, _LAZY),
+    Row("full_like", "a fill_value dtype * shape chunks", _like, _LAZY),
+    Row("array asarray", "a|object dtype", _converted, _LAZY),
+    Row("from_array", "a|x chunks name", _converted, ("dask.array",)),
+    Row("arange", "start stop step dtype chunks", _arange, _LAZY),
+    Row("linspace", "start stop num endpoint * dtype chunks", _linspace, _LAZY),
+    Row("eye tri", "N M k dtype", _eye),
+    Row("identity", "N|n dtype", _eye),
+    Row("zeros ones empty create", "shape * dtype **", _filled, ("zarr",)),
+    Row("full", "shape fill_value * dtype **", _filled, ("zarr",)),
+    Row("create_array", "store * shape dtype data **", _stored, ("zarr",)),
+    Row("array", "data * dtype **", _stored, ("zarr",)),
+    Row("ShapeDtypeStruct", "shape dtype **", _filled, ("jax",)),
+    Row("one_hot", "x num_classes * dtype axis", _one_hot, ACTIVATIONS),
+    Row("key", "seed impl", _key, _RANDOM),
+    Row("split", "key num", _split, _RANDOM),
+    Row("normal gumbel exponential laplace logistic", "key shape dtype", _drawn(_FLOAT), _RANDOM),
+    Row("uniform", "key shape dtype minval maxval", _drawn(_FLOAT), _RANDOM),
+    Row(
+        "truncated_normal", "key lower upper shape dtype", _drawn(_FLOAT, "lower", "upper"), _RANDOM
+    ),
+    Row("randint", "key shape minval maxval dtype", _drawn(_INT), _RANDOM),
+    Row("bernoulli", "key p shape", _drawn(promotion.BOOL, "p"), _RANDOM),
+    Row("categorical", "key logits axis shape", _categorical, _RANDOM),
+    Row("permutation", "key x axis independent", _permutation, _RANDOM),
+    Row("rand randn", "*", _rand, _LEGACY),
+    Row("default_rng", "seed", _generator, _LEGACY),
+    Row("random standard_normal", "size dtype chunks", _drawn_by_numpy(_FLOAT), _NUMPY_RANDOM),
+    Row(
+        "normal uniform",
+        "a|loc|low b|scale|high size chunks",
+        _drawn_by_numpy(_FLOAT),
+        _NUMPY_RANDOM,
+    ),
+    Row("randint", "low high size dtype", _drawn_by_numpy(_INT), _LEGACY),
+    Row("integers", "low high size dtype endpoint", _drawn_by_numpy(_INT), _GENERATOR),
+)

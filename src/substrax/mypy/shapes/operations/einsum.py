@@ -1,0 +1,77 @@
+"""The formulas of `einsum`."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from substrax._rules.shapes import MOST_AXES
+from substrax.mypy.shapes import comparing, dims
+from substrax.mypy.shapes.clash import Clash, Unsure
+from substrax.mypy.shapes.dims import GAP, Dim, Dims, Gap, show
+
+type Term = tuple[str | Gap, ...]
+
+_TERM = re.compile(r"[A-Za-z]*(\.\.\.)?[A-Za-z]*")
+
+
+def _term(text: str) -> Term:
+    # JAX takes other letters too, and NumPy does not.
+    if len(text) > MOST_AXES or not _TERM.fullmatch(text):
+        raise Unsure
+    return tuple(GAP if letter == "." else letter for letter in text.replace("...", "."))
+
+
+def _parse(formula: str) -> tuple[list[Term], Term]:
+    inputs, arrow, output = formula.replace(" ", "").partition("->")
+    terms = [_term(text) for text in inputs.split(",")]
+    counts = Counter(letter for term in terms for letter in term if isinstance(letter, str))
+    if not arrow:
+        return terms, (GAP, *sorted(letter for letter in counts if counts[letter] == 1))
+    result = _term(output)
+    for letter in result:
+        if isinstance(letter, str) and (letter not in counts or result.count(letter) > 1):
+            raise Clash(
+                f'"einsum" cannot make axis "{letter}" of the result of {formula!r}',
+                'Each letter after "->" must be there once, and come before it too',
+            )
+    return terms, result
+
+
+def result_shape(formula: str, operands: Sequence[Dims]) -> Dims:
+    terms, output = _parse(formula)
+    if len(terms) != len(operands):
+        problem = f'"einsum" has {len(terms)} terms in {formula!r} for {len(operands)} arrays'
+        raise Clash(problem, "Write one term for each array, with commas between them")
+    given = f'"einsum" cannot apply {formula!r} to {" and ".join(map(show, operands))}'
+    axes: dict[str, Dim] = {}
+    batch: Dims = ()
+    for term, shape in zip(terms, operands, strict=True):
+        if dims.ranks_differ(term, shape):
+            raise dims.wrong_rank(given, "Write one letter for each axis of each array", shape)
+        found = {i: shape[j] for i, j in dims.paired(term, shape)}
+        for index, letter in enumerate(term):
+            if isinstance(letter, str):
+                axes[letter] = _agreed(axes.get(letter, GAP), found.get(index), letter, given)
+        batch = dims.broadcast(batch, _under_ellipsis(term, shape), '"einsum"')
+    return dims.chained(
+        dim for letter in output for dim in ([axes[letter]] if isinstance(letter, str) else batch)
+    )
+
+
+def _under_ellipsis(term: Term, shape: Dims) -> Dims:
+    front = dims.gap_in(term)
+    if front is None:
+        return ()
+    back = len(term) - front - 1
+    shape = dims.exposed(shape, front, back)
+    return shape[front : len(shape) - back]
+
+
+def _agreed(known: Dim, new: Dim, letter: str, given: str) -> Dim:
+    if known is GAP:
+        return new
+    first, second = dims.size(known), dims.size(new)
+    if first and second and 1 not in (first.number, second.number):  # noqa: SIM102
+        if comparing.differ(first, second):
+            raise Clash(given, f'Every axis called "{letter}" must have one size', first, second)
+    return dims.broadcast((known,), (new,), '"einsum"')[0]
