@@ -103,6 +103,12 @@ def resized() -> object:
     return x @ np.ones(2)
 
 
+def ragged() -> object:
+    rows = np.empty(2, dtype=object)
+    rows[0] = np.ones(3)
+    return rows[0][:-1]
+
+
 def expected_failures() -> object:
     with pytest.raises(TypeError):
         jnp.ones(2) + jnp.ones(3)

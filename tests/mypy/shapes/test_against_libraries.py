@@ -64,7 +64,7 @@ def vague(rng, shape):
     start = rng.randint(0, len(axes))
     return (
         axes
-        if rng.random() < 0.4
+        if rng.random() < 0.4 or not shape
         else [*axes[:start], "...", *axes[rng.randint(start, len(axes)) :]]
     )
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from mypy import nodes
 
-from substrax.mypy import _names, _syntax
+from substrax.mypy import _names, _parsing, _syntax
 from substrax.mypy._internals import Modules
 
 _TELLING = re.compile(
@@ -67,12 +67,9 @@ def _digest(content: bytes) -> int:
 @lru_cache(maxsize=64)
 def _parsed(content: bytes) -> _Source:
     source = _Source()
-    try:
-        tree = ast.parse(content)
-    except SyntaxError:
-        return source  # mypy reads newer syntax than the Python that runs it.
+    body = _parsing.statements_of(content)
     at_run_time: set[str] = set()
-    for statement, guarded, top in _statements(tree.body, guarded=False, top=True):
+    for statement, guarded, top in _statements(body, guarded=False, top=True):
         if isinstance(statement, ast.ClassDef):
             source.classes[statement.name].append(statement)
         for name in _bound_names(statement):

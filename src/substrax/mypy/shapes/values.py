@@ -13,6 +13,7 @@ from substrax.mypy.shapes.sizes import Kind, Origin, Size, Symbol
 type Value = Known | Size | Gap | None
 
 _HEAVIEST = 256
+_CONTAINERS = ("object", "void", "str", "bytes")
 
 
 class Known:
@@ -36,6 +37,11 @@ class Array(Known):
 
     def shaped(self, shape: Sequence[Dim]) -> "Array":
         return Array(dims.chained(shape), self.dtype, self.library)
+
+    def part(self, shape: Sequence[Dim]) -> "Array":
+        """One element of a NumPy array of objects is that object, which may be any array."""
+        holds_objects = self.library is not Library.JAX and not self.dtype.isdisjoint(_CONTAINERS)
+        return Array() if holds_objects and not shape else self.shaped(shape)
 
 
 @dataclass(slots=True)
@@ -178,7 +184,7 @@ def truth(value: Value) -> bool | None:
 def element_of(value: Value) -> Value:
     """Whatever iterating over a value gives."""
     if isinstance(value, Array):
-        return value.shaped(dims.exposed(value.dims, 1, 0)[1:]) if value.dims else None
+        return value.part(dims.exposed(value.dims, 1, 0)[1:]) if value.dims else None
     if isinstance(value, Items) and value.items:
         return join_all([value.each if item is GAP else item for item in value.items])
     return None

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from substrax._rules import dtypes
 from substrax._rules.dtypes import GROUPS, Names
 from substrax._rules.shapes import MOST_AXES, Axis
+from substrax.mypy import _parsing
 from substrax.mypy.shapes import dims, sizes
 from substrax.mypy.shapes.annotations.declared import Declared, Formula, Slot, Stretchy
 from substrax.mypy.shapes.clash import Unsure, malformed
@@ -98,11 +99,8 @@ def _computed(text: str) -> Axis | Formula:
     if re.fullmatch(r"[0-9]{1,18}", text):
         return Axis(int(text), int(text))
     # `{self.dim}` and the like are filled in when the function is called.
-    if not re.fullmatch(r"[\w+\-*/()]{1,80}", text, re.ASCII) or re.search(r"\b\d+[^\W\d]", text):
-        return Axis()
-    try:
-        tree = ast.parse(text, mode="eval").body
-    except SyntaxError:
+    tree = _parsing.expression_of(text) if re.fullmatch(r"[\w+\-*/()]{1,80}", text) else None
+    if tree is None:
         return Axis()
     return Formula(text, lambda bound: _evaluated(tree, bound))
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-import contextlib
 
+from substrax.mypy import _parsing
 from substrax.mypy.shapes import dims, values
 from substrax.mypy.shapes.annotations import declared, forms
 from substrax.mypy.shapes.annotations.declared import Bindings
@@ -28,11 +28,10 @@ _ANY_NUMBER = Constant(...)
 def read(frame: Frame, node: ast.expr | None) -> Value:
     """An annotation as a value. `None` if there is none."""
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
-        with contextlib.suppress(SyntaxError, ValueError):
-            inner = ast.parse(f"({node.value}\n)", mode="eval").body
-            for part in ast.walk(inner):
-                ast.copy_location(part, node)
-            return expressions.evaluate(frame, inner)
+        inner = _parsing.expression_of(node.value)
+        for part in ast.walk(inner) if inner else ():
+            ast.copy_location(part, node)
+        node = inner
     return expressions.evaluate(frame, node) if node else None
 
 
@@ -56,6 +55,8 @@ def _is_uniform(annotation: forms.Generic) -> bool:
 
 def _promised_items(annotation: forms.Generic, bindings: Bindings, origin: Origin) -> Value:
     parts = annotation.arguments
+    if len(parts) == 1 and annotation.form == "tuple":
+        return None  # Most who write `tuple[int]` mean a tuple of any length.
     if not _is_uniform(annotation):
         return Items(tuple(promised(part, bindings, origin) for part in parts))
     # What two of them do not share, such as the length of a "*" axis, is not known of each.

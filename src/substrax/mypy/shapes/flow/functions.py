@@ -208,16 +208,15 @@ def call(caller: Frame, function: Function, given: Call) -> Value:
     except Unsure:
         calls.lose_track(given)
         return None
-    annotation = function.annotations["return"]
-    if not _is_followed(caller, function, given):
+    result = None
+    if _is_followed(caller, function, given):
+        result = _follow(caller, function, given, arguments, bindings)
+    else:
         calls.lose_track(given)
-        return (
-            annotated.promised(annotation, bindings, given.origin)
-            if function.returns_at_once
-            else None
-        )
-    result = _follow(caller, function, given, arguments, bindings)
-    return annotated.narrowed(result, annotated.promised(annotation, bindings, given.origin))
+    promise = annotated.promised(function.annotations["return"], bindings, given.origin)
+    # Numerical code says `-> float` of arrays too.
+    is_trusted = function.returns_at_once and promise != values.REAL
+    return annotated.narrowed(result, promise) if is_trusted else result
 
 
 def _is_followed(caller: Frame, function: Function, given: Call) -> bool:

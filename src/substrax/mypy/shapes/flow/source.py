@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from substrax.mypy import _parsing
+
 type FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 type Bindings = dict[str, list[ast.stmt]]
 
@@ -154,10 +156,7 @@ class Source:
 
     @cached_property
     def body(self) -> list[ast.stmt]:
-        try:
-            return ast.parse(self.text).body
-        except (SyntaxError, ValueError):
-            return []  # mypy reads newer syntax than the Python that runs it.
+        return _parsing.statements_of(self.text)
 
     @cached_property
     def lines(self) -> list[str]:

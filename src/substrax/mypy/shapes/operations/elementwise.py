@@ -36,13 +36,17 @@ def _of(names: str, policy: Policy) -> Callable[[Arguments], Value]:
     return rule
 
 
-def _bitwise(call: Arguments) -> Value:
+def _bitwise(call: Arguments, policy: Policy = promotion.kept) -> Value:
     for name in filter(call.has, ("x", "y")):
         allowed = dtypes.ALL - promotion.FLOAT - promotion.COMPLEX
         if call.array(name).dtype.isdisjoint(allowed):
             fix = "Compare it to get a mask, or convert it with astype"
             require_dtype(call.array(name), promotion.INTEGER | promotion.BOOL, call.name, fix)
-    return _of("x y", promotion.counted if "shift" in call.name else promotion.kept)(call)
+    return _of("x y", policy)(call)
+
+
+def _shift(call: Arguments) -> Value:
+    return _bitwise(call, promotion.counted)
 
 
 def _where(call: Arguments) -> Value:
@@ -91,7 +95,8 @@ ROWS = (
     _binary("equal not_equal less less_equal greater greater_equal", promotion.boolean),
     _binary("logical_and logical_or logical_xor", promotion.boolean),
     Row("isclose", "x|a y|b rtol atol equal_nan", _of("x y", promotion.boolean)),
-    Row("bitwise_and bitwise_or bitwise_xor left_shift right_shift", "x y", _bitwise),
+    Row("bitwise_and bitwise_or bitwise_xor", "x y", _bitwise),
+    Row("left_shift right_shift", "x y", _shift),
     Row("invert bitwise_not", "x", _bitwise),
     _unary("negative positive sign", promotion.kept),
     _unary("square reciprocal", promotion.counted),

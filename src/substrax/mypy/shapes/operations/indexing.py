@@ -111,7 +111,7 @@ def indexed(array: Array, index: Value) -> Array:
         width = len(shape) - front - back if item == _ELLIPSIS else _width(item)
         parts.append(_selected(array, item, shape[start : start + width]))
         start += width
-    return array.shaped(_assembled(items, parts))
+    return array.part(_assembled(items, parts))
 
 
 def _selected(array: Array, item: Value, axes: Dims) -> Dims:
@@ -153,7 +153,8 @@ def store(array: Array, index: Value, value: Value, user: str) -> None:
         if (sizes.number_of(given[0]) or 1) != 1:
             break
         given = given[1:]  # Leading axes of size 1 are dropped.
-    dims.fit_into(given, target, user)
+    if sizes.ZERO not in target:  # JAX does not look at what it puts nowhere.
+        dims.fit_into(given, target, user)
 
 
 @dataclass(slots=True)

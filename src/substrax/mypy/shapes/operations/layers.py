@@ -91,7 +91,7 @@ def _embed(made: Arguments) -> Value:
 
     def attend(call: Arguments) -> Value:
         query = call.array("query")
-        return layer.result((*layer.takes(query.dims, features)[:-1], count), query)
+        return layer.result((*layer.takes(query.dims, features)[:-1], count))
 
     return layer.called(
         "inputs",

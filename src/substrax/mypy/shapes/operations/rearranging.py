@@ -10,6 +10,8 @@ from substrax.mypy.shapes.operations.arguments import BOTH, METHOD, Arguments, R
 from substrax.mypy.shapes.sizes import Kind, Size
 from substrax.mypy.shapes.values import Array, Items, Value
 
+_FEWEST_FLATTENED = 256
+
 
 def _spread_arguments(call: Arguments, name: str) -> Value:
     """A method takes a shape or an order of axes as one tuple, or as several arguments."""
@@ -27,21 +29,22 @@ def _reshape(call: Arguments) -> Value:
     total = sizes.product_of(array.dims)
     taken = sizes.product_of(dim for index, dim in enumerate(target) if index not in free)
     left = sizes.divide(total, taken)
-    if _is_uneven(array.dims, left) if free else comparing.differ(total, taken):
+    if _is_uneven(array.dims, target, left) if free else comparing.differ(total, taken):
         counts = f"{total} elements {'do not divide by' if free else 'are not'} {taken}"
         culprits = [dims.size(dim) for dim in array.dims if dim not in target][-2:]
         raise Clash(f"{problem}, as {counts}", "Keep the number of elements the same", *culprits)
     return array.shaped([left if index in free else dim for index, dim in enumerate(target)])
 
 
-def _is_uneven(shape: Dims, left: Size | None) -> bool:
+def _is_uneven(shape: Dims, target: Dims, left: Size | None) -> bool:
     if left is None or len(left.terms) != 1:
         return False
     [factor] = left.terms.values()
     if not isinstance(factor, Fraction) or not left.symbols:
         return isinstance(factor, Fraction)
     # `(n,)` into `(-1, 2)` asks for an even `n`. A batch of 3136s into 3000s is a wrong flatten.
-    flattens = len(shape) > 2 and all(sizes.number_of(dim) for dim in shape[1:])
+    features = sizes.number_of(sizes.product_of(shape[1:])) or 0
+    flattens = len(shape) > 2 == len(target) and features >= _FEWEST_FLATTENED
     declared = all(symbol.kind is Kind.ANY for symbol in left.symbols)
     return factor.numerator > 1 and (flattens or declared) and not comparing.is_pinned(left)
 

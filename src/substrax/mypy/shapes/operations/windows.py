@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from substrax.mypy.shapes import comparing, dims, sizes, values
+from substrax.mypy.shapes import comparing, dims, promotion, sizes, values
 from substrax.mypy.shapes.clash import Unsure
 from substrax.mypy.shapes.dims import GAP, Dims, show
 from substrax.mypy.shapes.operations.arguments import Arguments, Row
@@ -119,7 +119,7 @@ def _pool(call: Arguments) -> Value:
         problem = f"{call.name} needs {len(windows) + 1} or more axes, and gets {show(shape)}"
         raise dims.wrong_rank(problem, "Keep the features in a last axis of their own", shape)
     result = x.shaped((*_moved(shape, windows, _slid), shape[-1]))
-    result.dtype = Layer(call).dtype(x) | x.dtype
+    result.dtype = promotion.divided(x.dtype, x.library) | x.dtype
     return result
 
 
