@@ -1,6 +1,7 @@
 """The manual's examples run, and show what really comes out."""
 
 import doctest
+import pydoc
 import re
 import shlex
 import shutil
@@ -11,7 +12,8 @@ import pytest
 
 from substrax._rules import annotations
 from substrax._rules.codes import MEANINGS
-from tests.support import checkers
+from substrax.mypy.shapes.operations import table
+from tests.support import checkers, operations_page
 from tests.support.checkers import ROOT
 from tests.support.manual import PAGES, blocks
 
@@ -81,11 +83,22 @@ def test_every_code_has_its_row_and_its_example():
 
 
 def test_every_supported_class_is_in_the_table_of_annotations():
-    table = (
+    section = (
         (ROOT / "docs/records.md")
         .read_text("utf-8")
         .partition("## Annotations")[2]
         .partition("###")[0]
     )
     for name in annotations.SUPPORTED:
-        assert f"`{name.rpartition('.')[2].removesuffix('Type')}" in table
+        assert f"`{name.rpartition('.')[2].removesuffix('Type')}" in section
+
+
+def test_the_page_of_operations_is_current():
+    assert (ROOT / "docs/operations.md").read_text("utf-8") == operations_page.page()
+
+
+def test_every_operation_in_the_table_exists():
+    rows = [row for rows in table.FAMILIES.values() for row in rows if row.homes != ("array",)]
+    names = [(row.homes, name) for row in rows for name in row.names.split()]
+    missing = [n for homes, n in names if not any(pydoc.locate(f"{h}.{n}") for h in homes)]
+    assert set(missing) <= {"beartype", "typechecked"}  # Their packages are not installed.

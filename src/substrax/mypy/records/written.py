@@ -238,11 +238,8 @@ class Reader:
                     yield from self._in(child, module, seen)
 
     def _in_quoted(self, text: str, module: nodes.MypyFile, seen: set[str]) -> Iterator[Mark]:
-        try:
-            expression = ast.parse(f"({text}\n)", mode="eval").body
-        except SyntaxError:
-            return
-        if not isinstance(expression, ast.Constant):
+        expression = _parsing.expression_of(text)
+        if expression and not isinstance(expression, ast.Constant):
             yield from self._in(expression, module, seen)
 
     def _behind(self, dotted: str, module: nodes.MypyFile, seen: set[str]) -> Iterator[Mark]:

@@ -11,7 +11,14 @@ from functools import partial
 from substrax.mypy.shapes import comparing, dims, values
 from substrax.mypy.shapes.annotations import forms
 from substrax.mypy.shapes.clash import Clash, Unsure
-from substrax.mypy.shapes.flow import annotated, classes, expressions, functions, instances
+from substrax.mypy.shapes.flow import (
+    annotated,
+    classes,
+    expressions,
+    following,
+    functions,
+    instances,
+)
 from substrax.mypy.shapes.flow.frame import Frame, Node
 from substrax.mypy.shapes.operations import table
 from substrax.mypy.shapes.sizes import Kind, Size
@@ -79,7 +86,7 @@ def invoke(frame: Frame, function: Value, call: Call) -> Value:
     if isinstance(function, Operation):
         return _run(function, call)
     if isinstance(function, functions.Function):
-        return functions.call(frame, function, call)
+        return following.call(frame, function, call)
     if isinstance(function, classes.Class):
         return instances.construct(frame, function, call)
     if isinstance(function, instances.Instance):

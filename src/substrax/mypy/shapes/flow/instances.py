@@ -10,7 +10,7 @@ from substrax.mypy.shapes import sizes, values
 from substrax.mypy.shapes.annotations.declared import Bindings
 from substrax.mypy.shapes.clash import Clash, blaming
 from substrax.mypy.shapes.dims import GAP
-from substrax.mypy.shapes.flow import annotated, calls, classes, functions
+from substrax.mypy.shapes.flow import annotated, calls, classes, following, functions
 from substrax.mypy.shapes.flow.frame import Frame
 from substrax.mypy.shapes.operations import transforms
 from substrax.mypy.shapes.sizes import Kind, Origin, Size
@@ -179,7 +179,7 @@ def construct(frame: Frame, cls: classes.Class, call: Call) -> Value:
     instance = Instance(cls, is_exact=True, is_built=True)
     init = definer and definer.members.get("__init__")
     if isinstance(init, functions.Function):
-        frame.program.note_equal_settings(functions.named_arguments(init, call.after(instance)))
+        frame.program.note_equal_settings(following.named_arguments(init, call.after(instance)))
     if isinstance(init, functions.Function) and not any(map(_is_concrete, call.everything)):
         instance.made_by, instance.is_built = call, False
     elif definer is not None:

@@ -72,9 +72,14 @@ def _repeat(
     frame: Frame, node: ast.For | ast.AsyncFor | ast.While, turn: Callable[[], bool]
 ) -> bool:
     run_turn = partial(_turn, frame, turn, jumps=_jumps(node.body))
-    if frame.loops >= _DEEPEST_REPEATED or not _settles(frame, run_turn):
-        frame.variables.forget(source.bindings_in([node]))
-        frame.variables.forget(run_turn())
+    variables, bound = frame.variables, source.bindings_in([node])
+    carries = any(
+        not isinstance(variables.current.get(name), values.Opaque | None) for name in bound
+    )
+    if not (carries and frame.loops < _DEEPEST_REPEATED and _settles(frame, run_turn)):
+        new = bound.keys() - variables.current.keys()
+        variables.forget(bound)
+        variables.update({name: each if name in new else None for name, each in run_turn().items()})
     frame.either([lambda: statements.run(frame, node.orelse), lambda: True])
     return True
 
