@@ -29,6 +29,17 @@ _KEPT = (
     "always_true",
     "always_false",
 )
+# Most of a cold run would go to these, and our rules seldom need a type from them.
+_SKIPPED = (
+    *("jax._src.*", "jax.experimental.*", "jax.scipy.*", "jaxlib.*", "ml_dtypes.*", "absl.*"),
+    *("numpy.polynomial.*", "numpy.testing.*", "numpy.f2py.*", "rich.*", "treescope.*"),
+)
+_NEEDED = ("jax._src", "jax._src.basearray", "jax._src.tree_util", "jax._src.typing")
+_LEAN = {
+    pattern: {"follow_imports": follow, "follow_imports_for_stubs": True}
+    for patterns, follow in ((_SKIPPED, "skip"), (_NEEDED, "normal"))
+    for pattern in patterns
+}
 _IMPORT_CODES = ("import", "import-not-found", "import-untyped")
 
 
@@ -36,14 +47,18 @@ def _ours(codes: Any) -> list[str]:
     return [code for code in codes if code in _internals.ERROR_CODES]
 
 
-def _options(project: Options) -> Options:
+def _cache(*, lean: bool) -> Path:
+    # The plugin is handed over as an object, so mypy cannot see when it changes.
+    return Path(CACHE, plugin_module.__version__, "lean" if lean else "full")
+
+
+def _options(project: Options, *, lean: bool) -> Options:
     options = Options()
     for name in _KEPT:
         setattr(options, name, getattr(project, name))
     if Path("src").is_dir() and not Path("src/__init__.py").exists():
         options.mypy_path = [*options.mypy_path, "src"]  # The project may not be installed.
-    # The plugin is handed over as an object, so mypy cannot see when it changes.
-    options.cache_dir = f"{CACHE}/{plugin_module.__version__}"
+    options.cache_dir = str(_cache(lean=lean))
     options.output = "json"
     options.check_untyped_defs = True
     options.disable_error_code = _ours(project.disable_error_code)
@@ -56,6 +71,8 @@ def _options(project: Options) -> Options:
         }
         for pattern, given in project.per_module_options.items()
     }
+    for pattern, settings in _LEAN.items() if lean else ():
+        options.per_module_options.setdefault(pattern, {}).update(settings)
     return options
 
 
@@ -78,6 +95,15 @@ def _batches(sources: Sequence[Any]) -> list[list[Any]]:
     return [list(batch.values()) for batch in batches]
 
 
+def _check(batch: list[Any], project: Options, *, lean: bool) -> tuple[list[str], bool]:
+    options = _options(project, lean=lean)
+    lines, stopped = _build.run_mypy(batch, options, SubstraxPlugin(options))
+    # A record that names something skipped needs it after all, now and in later runs.
+    if lean and any(_parsed(line).get("code") == UNCHECKED for line in lines):
+        return _check(batch, project, lean=False)
+    return lines, stopped
+
+
 def _run(arguments: Sequence[str]) -> tuple[list[dict[str, Any]], bool]:
     sources, project = _build.read_command_line(arguments)
     if project.explicit_package_bases and not project.mypy_path and Path("src").is_dir():
@@ -86,8 +112,7 @@ def _run(arguments: Sequence[str]) -> tuple[list[dict[str, Any]], bool]:
     named: set[str] = {os.path.relpath(source.path) for source in sources}
     messages: list[dict[str, Any]] = []
     for batch in _batches(sources):
-        options = _options(project)
-        lines, stopped = _build.run_mypy(batch, options, SubstraxPlugin(options))
+        lines, stopped = _check(batch, project, lean=not _cache(lean=False).exists())
         if stopped:
             return [_parsed(line) for line in lines], True
         for message in map(_parsed, lines):
