@@ -55,6 +55,11 @@ _CHOICES = {
     "width": ("{a}.shape[-1]", "{size}"),
 }
 SHARED = (
+    *(
+        "xp.linalg.cholesky({a} + 9 * xp.eye({size}))",
+        "xp.float32({a})",
+        "xp.ones({a}.shape[{axis}])",
+    ),
     *("{a} {operator} {operand}", "{a} {operator} {operand}", "{scalar} {operator} {a}", "-{a}"),
     *(
         "~{a}",
@@ -106,6 +111,9 @@ SHARED = (
 )
 _KEY, _RNGS = "jax.random.key(0)", "rngs=nnx.Rngs(0)"
 JAX_ONLY = (
+    "jax.lax.scan(lambda c, x: (c + x, c.sum({axes})), {b}, {a})[1]",
+    "jax.lax.fori_loop(0, 2, lambda i, c: c * {b}, {a})",
+    "jax.lax.cond(True, lambda x: x.T, lambda x: x, {a})",
     *("{a}.at[{index}].set({operand})", "{a}.at[{index}].get()", "jax.nn.{activation}({a})"),
     *("jax.nn.one_hot({a}, {size}, axis={axis})", "jax.nn.logsumexp({a}, {axis}{keep})"),
     *(
@@ -127,6 +135,7 @@ JAX_ONLY = (
     f"jax.random.split({_KEY}, {{size}})",
 )
 LAYERS = (
+    f"nnx.GRUCell({{width}}, {{size}}, {_RNGS})({{b}}, {{a}})[1]",
     f"nnx.Linear({{width}}, {{size}}, {_RNGS})({{a}})",
     f"nnx.Embed({{size}}, {{size}}, {_RNGS})({{a}})",
     f"nnx.Embed({{size}}, {{width}}, {_RNGS}).attend({{a}})",

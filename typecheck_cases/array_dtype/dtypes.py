@@ -100,3 +100,15 @@ def right_path() -> object:
 def wrong_path() -> object:
     show(Path("scan.zarr"))  # finds: array-dtype
     return lambda: Scan(volume=Path("scan.zarr"))
+
+
+def right_in_place() -> object:
+    image = np.zeros(3, np.float32)
+    image /= 255
+    return image
+
+
+def wrong_in_place() -> object:
+    image = np.zeros(3, np.uint8)
+    image /= 255  # finds: array-dtype
+    return image

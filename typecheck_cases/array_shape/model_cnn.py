@@ -100,3 +100,41 @@ class WrongShortcut(nnx.Module):
 
 def wrong_shortcut() -> object:
     return WrongShortcut(4, 2, nnx.Rngs(0))(jnp.ones((1, 8, 8, 4)))  # finds: array-shape
+
+
+class RightStages(nnx.Module):
+    def __init__(self, rngs: nnx.Rngs) -> None:
+        self.stages = nnx.List([])
+        channels = 3
+        for width in (8, 16):
+            self.stages.append(nnx.Conv(channels, width, (3, 3), rngs=rngs))
+            channels = width
+        self.head = nnx.Linear(channels, 10, rngs=rngs)
+
+    def __call__(self, x: jax.Array) -> jax.Array:
+        for stage in self.stages:
+            x = nnx.relu(stage(x))
+        return self.head(x.mean(axis=(-3, -2)))
+
+
+def right_stages() -> object:
+    return RightStages(nnx.Rngs(0))(jnp.ones((1, 4, 4, 3)))
+
+
+class WrongStages(nnx.Module):
+    def __init__(self, rngs: nnx.Rngs) -> None:
+        self.stages = nnx.List([])
+        channels = 3
+        for width in (8, 16):
+            self.stages.append(nnx.Conv(channels, width, (3, 3), rngs=rngs))
+            channels = width
+        self.head = nnx.Linear(8, 10, rngs=rngs)
+
+    def __call__(self, x: jax.Array) -> jax.Array:
+        for stage in self.stages:
+            x = nnx.relu(stage(x))
+        return self.head(x.mean(axis=(-3, -2)))  # finds: array-shape
+
+
+def wrong_stages() -> object:
+    return WrongStages(nnx.Rngs(0))(jnp.ones((1, 4, 4, 3)))

@@ -288,3 +288,19 @@ def wrong_loop() -> object:
     for _ in range(3):
         x = x @ jnp.ones((4, 5))  # finds: array-shape
     return x
+
+
+def right_scan() -> object:
+    return jax.lax.scan(lambda c, x: (c + x, c), jnp.zeros(3), jnp.ones((5, 3)))
+
+
+def wrong_scan() -> object:
+    return jax.lax.scan(lambda c, x: (c + x, c), jnp.zeros(1), jnp.ones((5, 3)))  # finds: array-shape
+
+
+def right_condition() -> object:
+    return 1 if (np.ones(3) > 0).all() else 0
+
+
+def wrong_condition() -> object:
+    return 1 if (np.ones(3) > 0) else 0  # finds: array-shape

@@ -170,3 +170,31 @@ class Buffer:
     def add(self) -> object:
         self.rows = np.concatenate([self.rows, np.ones((1, 2))])
         return jnp.ones(Padded().size) + jnp.ones(4)
+
+
+@dataclass
+class Options:
+    size: int = 3
+
+
+def overridden(key: str) -> object:
+    options = Options()
+    setattr(options, key, 4)
+    return jnp.ones(options.size) + jnp.ones(4)
+
+
+def empty(x: Float[Array, "n 3"]) -> Float[Array, "n 3"]:
+    return x if x.size else jnp.zeros((0, 3))
+
+
+def halves(x: Float[Array, "b d"], cos: Float[Array, "half"]) -> object:
+    return jnp.split(x, 2, axis=-1)[0] * cos
+
+
+def sometimes_appended(flag: bool, steps: int) -> object:
+    first, second = [jnp.ones(2)], [jnp.ones(2)]
+    if flag:
+        first.append(jnp.ones(2))
+    for _ in range(steps):
+        second.append(jnp.ones(2))
+    return jnp.concatenate(first) + jnp.ones(2), jnp.concatenate(second) + jnp.ones(8)

@@ -51,9 +51,9 @@ def _extends(a: Size, b: Size) -> bool:
 
 
 def _comparable(a: Size, b: Size) -> bool:
-    """`dim` may well be `heads * head_dim`, which no annotation can say."""
+    """`dim` may well be `heads * head_dim` or `2 * half`, which no annotation can say."""
     same_degree = {len(each) for each in a.terms} == {len(each) for each in b.terms}
-    return (same_degree and len(a.terms) == len(b.terms)) or (
+    return (same_degree and sorted(a.terms.values()) == sorted(b.terms.values())) or (
         a.symbols <= b.symbols or b.symbols <= a.symbols
     )
 

@@ -90,6 +90,8 @@ class Items(Known):
     mutable: bool = False
     each: Value = None
     is_shape: bool = False
+    maker: object = field(default=None, compare=False)
+    """The run of a function that made this list."""
 
 
 @dataclass(slots=True)

@@ -68,7 +68,8 @@ def _bind(frame: Frame, target: ast.expr, value: Value, statement: ast.stmt | as
 
 def _bind_name(frame: Frame, target: ast.Name, value: Value) -> None:
     name = target.id
-    if isinstance(value, Items | values.Entries) and name in frame.source.changes.containers:
+    changes = frame.source.changes
+    if name in changes.containers or (frame.namespace and name in changes.appended):
         values.forget(value)
     if value == values.INT:
         value = sizes.measured(name, frame.origin(f'"{name}"', target))

@@ -99,6 +99,9 @@ def invoke(frame: Frame, function: Value, call: Call) -> Value:
     if name in _SPECIAL:
         return _SPECIAL[name](frame, call)
     lose_track(call)
+    for value in call.everything:
+        if isinstance(value, instances.Instance):
+            value.lose_settings()
     return None
 
 

@@ -6,11 +6,12 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from substrax._rules.shapes import MOST_AXES
 from substrax.mypy.shapes import dims, sizes, values
 from substrax.mypy.shapes.annotations import forms
 from substrax.mypy.shapes.annotations.declared import Declared
 from substrax.mypy.shapes.clash import Clash, Unsure
-from substrax.mypy.shapes.dims import GAP
+from substrax.mypy.shapes.dims import GAP, Gap
 from substrax.mypy.shapes.flow import calls, classes, functions, instances, loops
 from substrax.mypy.shapes.flow.frame import Enclosing, Frame
 from substrax.mypy.shapes.operations import indexing, operators, table
@@ -45,6 +46,14 @@ def evaluate(frame: Frame, node: ast.expr | None) -> Value:
         return None
     except Clash as clash:
         frame.report(calls.culprit(node, clash), clash, node)
+        return None
+
+
+def condition(frame: Frame, node: ast.expr) -> bool | None:
+    try:
+        return operators.tested(evaluate(frame, node))
+    except Clash as clash:
+        frame.report(node, clash)
         return None
 
 
@@ -107,9 +116,24 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
         return None if is_changed else owner.attributes.get(name)
     if isinstance(owner, Opaque | None):
         return _attribute_of_unknown(frame, owner, name)
+    if name == "append" and isinstance(owner, Items) and _is_sure_to_grow(frame, owner):
+        return Operation(lambda call: _append(owner, call))
     if name not in ("items", "keys", "values", "get", "index", "count"):
         values.forget(owner)
     return None
+
+
+def _is_sure_to_grow(frame: Frame, row: Items) -> bool:
+    return row.maker is frame and frame.is_certain and GAP not in row.items
+
+
+def _append(row: Items, call: values.Call) -> Value:
+    added = call.arguments[:1]
+    if len(row.items) < MOST_AXES and not any(isinstance(e, Items | Entries | Gap) for e in added):
+        row.items = (*row.items, *added)
+    else:
+        values.forget(Items((row, *added)))
+    return NONE
 
 
 def _attribute_of_unknown(frame: Frame, owner: Opaque | None, name: str) -> Value:
@@ -165,6 +189,7 @@ def spread(frame: Frame, nodes: Sequence[ast.expr]) -> Items:
 def _sequence(frame: Frame, node: ast.Tuple | ast.List) -> Value:
     row = spread(frame, node.elts)
     row.mutable = isinstance(node, ast.List)
+    row.maker = frame if row.mutable else None
     return values.bounded(row)
 
 
@@ -203,7 +228,8 @@ def _compare(frame: Frame, node: ast.Compare) -> Value:
     operands = [evaluate(frame, each) for each in (node.left, *node.comparators)]
     results = [
         operators.compare(
-            SYMBOLS[type(op)], calls.made(frame, node, "a comparison", operands[i : i + 2])
+            SYMBOLS[type(op)],
+            calls.made(frame, node, f'"{SYMBOLS[type(op)]}"', operands[i : i + 2]),
         )
         for i, op in enumerate(node.ops)
     ]
@@ -216,7 +242,7 @@ def _first_that_decides(frame: Frame, node: ast.BoolOp) -> Value:
     doubt = frame.doubt
     for operand in node.values:
         value = evaluate(frame, operand)
-        truth = values.truth(value)
+        truth = operators.tested(value) if operand is not node.values[-1] else values.truth(value)
         if truth is None or truth == decisive or operand is node.values[-1]:
             candidates.append(value)
         if truth == decisive:
@@ -233,7 +259,7 @@ _TRUTHS = (values.BOOL, values.TRUE, values.FALSE)
 
 
 def _conditional(frame: Frame, node: ast.IfExp) -> Value:
-    truth = values.truth(evaluate(frame, node.test))
+    truth = condition(frame, node.test)
     if truth is not None:
         return evaluate(frame, node.body if truth else node.orelse)
     results: list[Value] = []

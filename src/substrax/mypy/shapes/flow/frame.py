@@ -48,13 +48,21 @@ class Frame:
     """0 for code that is being checked, and more for code that is run only for its result."""
     doubt: int = 0
     """How many conditions that we cannot decide must hold for the code to get here."""
+    first_doubt: int = 0
     loops: int = 0
+    is_repeating: bool = False
+    """In a loop whose turns are not run one by one."""
     variables: Variables = field(default_factory=Variables)
     bindings: Bindings = field(default_factory=lambda: Bindings(Kind.ANY))
     awaited: dict[str, Value] = field(default_factory=dict[str, Value])
     """The annotations of variables that are declared without a value."""
     returned: list[Value] = field(default_factory=list[Value])
     findings: list[Finding] = field(default_factory=list[Finding])
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether each call of the function runs this very step once."""
+        return self.doubt == self.first_doubt and not self.is_repeating
 
     def origin(self, what: str, node: Node | ast.arg) -> Origin:
         return Origin(what, self.source.name, node.lineno if self.source.is_followed else 0)

@@ -99,7 +99,7 @@ class Function(values.Object):
 
     def frame(self, depth: int, doubt: int, bindings: Bindings) -> Frame:
         frame = Frame(self.home.program, self.home.source, self.enclosing, self, None, depth, doubt)
-        frame.bindings = bindings
+        frame.bindings, frame.first_doubt = bindings, doubt
         return frame
 
 

@@ -80,6 +80,13 @@ class Instance(values.Object):
             self.attributes[name] = values.configured(values.join(old, value), origin)
         annotated.check(annotation, value, bindings, subject, converts=self.cls.is_validated)
 
+    def lose_settings(self) -> None:
+        """It is handed to unknown code, as a config is to `setattr` or to an argument parser."""
+        node = self.cls.node
+        is_frozen = any(self.cls.home.source.mentions(e, "frozen") for e in node.decorator_list)
+        if self.is_exact and "dataclasses.dataclass" in self.cls.marks and not is_frozen:
+            self.attributes = dict.fromkeys(self.cls.fields)
+
     def _has_default(self, name: str) -> bool:
         definer = self.cls.definer(name)
         binding = definer and definer.members.binding(name)

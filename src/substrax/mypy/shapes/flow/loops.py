@@ -49,7 +49,7 @@ def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
 
 def while_loop(frame: Frame, node: ast.While) -> bool:
     def turn() -> bool:
-        holds = values.truth(expressions.evaluate(frame, node.test)) is not False
+        holds = expressions.condition(frame, node.test) is not False
         return holds and statements.run(frame, node.body)
 
     return _repeat(frame, node, turn)
@@ -59,9 +59,10 @@ def _turn(frame: Frame, turn: Callable[[], bool], *, jumps: bool) -> Changed:
     """What one turn leaves in the variables. It is then undone."""
     variables, doubt = frame.variables, frame.doubt
     mark, returns = variables.mark(), len(frame.returned)
-    frame.loops += 1
+    was_repeating = frame.is_repeating
+    frame.loops, frame.is_repeating = frame.loops + 1, True
     goes_on = turn()
-    frame.loops -= 1
+    frame.loops, frame.is_repeating = frame.loops - 1, was_repeating
     seen = variables.ever_since(mark) if jumps else {}
     changed = variables.take_back(mark)
     frame.doubt = doubt + (len(frame.returned) > returns)
@@ -133,6 +134,7 @@ def _generate(
     items = None if clause.ifs else _to_unroll(frame, iterable)
     is_exact = items is not None
     frame.loops += 1
+    was_repeating, frame.is_repeating = frame.is_repeating, True
     for element in [values.element_of(iterable)] if items is None else items:
         frame.program.fuel -= 1
         assignments.bind(frame, clause.target, element, clause.target)
@@ -140,5 +142,5 @@ def _generate(
             expressions.evaluate(frame, test)
             frame.doubt += 1
         is_exact &= _generate(frame, node, clauses[1:], results)
-    frame.loops, frame.doubt = frame.loops - 1, doubt
+    frame.loops, frame.doubt, frame.is_repeating = frame.loops - 1, doubt, was_repeating
     return is_exact

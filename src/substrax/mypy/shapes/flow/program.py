@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import contextlib
 import itertools
 from collections.abc import Callable, Sequence
@@ -22,6 +23,8 @@ type Loader = Callable[[str], Source | None]
 # Calls are followed and loops unrolled until this many statements have run, which keeps the cost
 # of a module in step with its length.
 _FUEL, _FUEL_PER_LINE = 5000, 20
+_BUILTINS = frozenset({*dir(builtins), "reveal_type"})
+_ALSO_NUMPYS = frozenset({"abs", "bool", "max", "min", "sum"})
 
 
 class Namespace:
@@ -128,10 +131,13 @@ class Program:
         namespace = self.module(module.name)
         if namespace is None or name in namespace.bindings:
             return namespace.get(name) if namespace else None
-        return self._starred(namespace, name) if namespace.starred else Name(f"builtins.{name}")
+        is_shadowed = namespace.starred and (name in _ALSO_NUMPYS or name not in _BUILTINS)
+        return self._starred(namespace, name) or (None if is_shadowed else Name(f"builtins.{name}"))
 
     def attribute(self, module: str, name: str) -> Value:
         namespace = self.module(module)
+        if namespace and name in self.checked.changes.attributes[None]:
+            return None
         if namespace and name in namespace.bindings:
             return namespace.get(name)
         qualified = f"{module}.{name}".replace("typing_extensions.", "typing.")

@@ -14,7 +14,7 @@ type Bindings = dict[str, list[ast.stmt]]
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _CHANGING_CALL = re.compile(
-    r"\.(?:append|extend|insert|pop|popitem|remove|clear|sort|reverse|update|setdefault)\("
+    r"\.(?:extend|insert|pop|popitem|remove|clear|sort|reverse|update|setdefault)\("
 )
 _LAST_WORD = re.compile(r"\w+$")
 
@@ -99,6 +99,8 @@ class Changes:
 
     variables: set[str] = field(default_factory=set[str])
     containers: set[str] = field(default_factory=set[str])
+    appended: set[str] = field(default_factory=set[str])
+    """A function's own list can be followed as it grows, and a module's cannot."""
     attributes: dict[ast.ClassDef | None, set[str]] = field(
         default_factory=lambda: defaultdict(set)
     )
@@ -118,10 +120,21 @@ class Changes:
                 self.survey(statement.body, cls, f"{method}{statement.name}")
             elif isinstance(statement, ast.Global | ast.Nonlocal):
                 self.variables.update(statement.names)
-            elif isinstance(statement, ast.Expr) and "setattr" in _last_name(statement.value):
-                self.attributes[cls].update(["*"] if cls and method == "__post_init__" else [])
+            elif isinstance(statement, ast.Expr):
+                self._note_call(statement.value, cls, method)
             for target in _targets_of(statement):
                 self._note_store(statement, target, cls, method)
+
+    def _note_call(self, call: ast.expr, cls: ast.ClassDef | None, method: str) -> None:
+        match call:
+            case ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr="append")):
+                self.appended.add(name)
+            case ast.Call(func=ast.Attribute(value=owner, attr="append")) if method != "__init__":
+                self.containers.add(_last_name(owner))
+            case _ if cls and method == "__post_init__" and "setattr" in _last_name(call):
+                self.attributes[cls].add("*")
+            case _:
+                pass
 
     def _note_store(
         self, statement: ast.stmt, target: ast.expr, cls: ast.ClassDef | None, method: str

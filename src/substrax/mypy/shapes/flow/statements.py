@@ -70,11 +70,11 @@ def _raise(frame: Frame, node: ast.Raise) -> bool:
 
 
 def _assert(frame: Frame, node: ast.Assert) -> bool:
-    return values.truth(expressions.evaluate(frame, node.test)) is not False
+    return expressions.condition(frame, node.test) is not False
 
 
 def _if(frame: Frame, node: ast.If) -> bool:
-    truth = values.truth(expressions.evaluate(frame, node.test))
+    truth = expressions.condition(frame, node.test)
     if truth is not None:
         return run(frame, node.body if truth else node.orelse)
     return frame.either([partial(run, frame, node.body), partial(run, frame, node.orelse)])

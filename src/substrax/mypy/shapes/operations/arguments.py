@@ -15,6 +15,7 @@ from substrax.mypy.shapes.values import NONE, Array, Call, Constant, Items, Libr
 METHOD = "array"
 FUNCTIONS = ("numpy", "jax.numpy")
 BOTH = (*FUNCTIONS, METHOD)
+LINALG = ("numpy.linalg", "jax.numpy.linalg")
 
 # No operation changes its result for these.
 _INERT = frozenset(
@@ -172,3 +173,9 @@ def require_dtype(array: Array, allowed: Names, user: str, fix: str) -> None:
     if array.dtype.isdisjoint(allowed):
         needed, given = dtypes.describe(allowed), dtypes.describe(array.dtype)
         raise wrong_dtype(f"{user} needs dtype {needed}, and gets {given}", fix)
+
+
+def require_one_element(value: Value, user: str, fix: str) -> None:
+    if isinstance(value, Array) and any((sizes.number_of(dim) or 0) > 1 for dim in value.dims):
+        problem = f"{user} needs one element, and gets shape {dims.show(value.dims)}"
+        raise dims.wrong_rank(problem, fix, value.dims)

@@ -112,10 +112,23 @@ def _rand(call: Arguments) -> Value:
     return _made(call, as_shape(Items(tuple(call.rest))), _FLOAT) if call.rest else values.FLOAT
 
 
-def _generator(_: Arguments) -> Value:
-    names = ("random", "normal", "standard_normal", "uniform", "integers")
-    methods: dict[str, Value] = {name: values.Name(f"{_GENERATOR[0]}.{name}") for name in names}
-    return Operation(lambda _: None, methods)
+def _generator(home: str) -> Callable[[Arguments], Value]:
+    def rule(_: Arguments) -> Value:
+        names = [name for row in ROWS if home in row.homes for name in row.names.split()]
+        return Operation(lambda _: None, {name: values.Name(f"{home}.{name}") for name in names})
+
+    return rule
+
+
+def _choice(call: Arguments) -> Value:
+    if not isinstance(call.get("a"), Size) or not isinstance(call.get("size"), Items | Size):
+        raise Unsure
+    return _made(call, call.shape("size"), _INT)
+
+
+def _scalar_type(call: Arguments) -> Value:
+    dtype = promotion.held_by(only(call.name.strip('"')), call.library)
+    return Array(as_array(call.get("x")).dims, dtype, call.library)
 
 
 def _key(_: Arguments) -> Value:
@@ -173,7 +186,11 @@ ROWS = (
     Row("categorical", "key logits axis shape", _categorical, _RANDOM),
     Row("permutation", "key x axis independent", _permutation, _RANDOM),
     Row("rand randn", "*", _rand, _LEGACY),
-    Row("default_rng", "seed", _generator, _LEGACY),
+    Row("default_rng", "seed", _generator(*_GENERATOR), _LEGACY),
+    Row("RandomState", "seed", _generator(*_LEGACY), _LEGACY),
+    Row("permutation", "x", _permutation, _LEGACY + _GENERATOR),
+    Row("choice", "a size replace p", _choice, _LEGACY + _GENERATOR),
+    Row("float16 float32 float64 int32 int64 uint8", "x", _scalar_type),
     Row("random standard_normal", "size dtype chunks", _drawn_by_numpy(_FLOAT), _NUMPY_RANDOM),
     Row(
         "normal uniform",

@@ -191,7 +191,9 @@ def _take_along_axis(call: Arguments) -> Value:
     axis = call.number("axis", -1)
     if dims.ranks_differ(array.dims, indices.dims):
         problem = f"{call.name} gets indices of shape {show(indices.dims)} for {show(array.dims)}"
-        raise dims.wrong_rank(problem, "Give both one rank, with [..., None]", indices.dims)
+        raise dims.wrong_rank(
+            problem, "Give the indices as many axes as the array, with [..., None]", indices.dims
+        )
     dims.known_rank(indices.dims)
     shape, [place] = dims.located(array.dims[: dims.known_rank(array.dims)], [axis], call.name)
     free = (*shape[:place], sizes.ONE, *shape[place + 1 :])

@@ -158,6 +158,21 @@ def _attention(made: Arguments) -> Value:
     return layer.called("inputs_q inputs_k inputs_v", apply, inputs)
 
 
+def _cell(made: Arguments) -> Value:
+    layer = Layer(made, "in_features", "hidden_features")
+    inputs, hidden = layer.widths
+
+    def apply(call: Arguments) -> Value:
+        layer.takes(call.array("inputs").dims, inputs)
+        carry = call.get("carry")
+        for state in values.fixed_items(carry) or [carry]:
+            layer.takes(as_array(state).dims, hidden)
+        state = Array((GAP, hidden), library=Library.JAX)
+        return Items((Items((state, state)) if "LSTM" in made.name else state, state))
+
+    return layer.called("carry inputs", apply)
+
+
 def _dot_product_attention(call: Arguments) -> Value:
     query, key = call.array("query"), call.array("key")
     depths = [dims.size(dims.exposed(each.dims, 0, 1)[-1]) for each in (query, key) if each.dims]
@@ -226,6 +241,7 @@ ROWS = (
     ),
     Row("RMSNorm", f"num_features * {_NORM}", _norm("use_scale"), NNX),
     Row("GroupNorm", f"num_features * {_NORM}", _norm("use_scale", "use_bias"), NNX),
+    Row("GRUCell LSTMCell OptimizedLSTMCell", "in_features hidden_features * **", _cell, NNX),
     Row("Dropout", "rate **", _dropout, NNX),
     Row("MultiHeadAttention", f"{_ATTENTION} * decode {DTYPE_OPTIONS}", _attention, NNX),
     Row("dot_product_attention", "query key value * **", _dot_product_attention, (*NNX, "jax.nn")),

@@ -7,7 +7,7 @@ from typing import Any
 from substrax.mypy.shapes import comparing, dims, promotion, sizes, values
 from substrax.mypy.shapes.dims import GAP
 from substrax.mypy.shapes.operations import table
-from substrax.mypy.shapes.operations.arguments import as_array
+from substrax.mypy.shapes.operations.arguments import as_array, require_dtype, require_one_element
 from substrax.mypy.shapes.sizes import Size
 from substrax.mypy.shapes.values import (
     INT,
@@ -49,7 +49,7 @@ def _on_arrays(symbol: str, call: Call) -> Value:
     ):
         return None
     home = "jax.numpy" if promotion.library_of(arrays) is Library.JAX else "numpy"
-    return table.apply(f"{home}.{_FUNCTIONS[symbol]}", call, symbol)
+    return table.apply(f"{home}.{_FUNCTIONS[symbol]}", call, call.origin.what.strip('"'))
 
 
 def binary(symbol: str, call: Call) -> Value:
@@ -116,14 +116,31 @@ def in_place(symbol: str, call: Call) -> Value:
             return Array(result.dims, a.dtype | result.dtype)
         if symbol != "@" and as_array(b).library is not Library.JAX:
             dims.fit_into(as_array(b).dims, a.dims, f'"{symbol}="')
+            _check_cast(symbol, a, result)
             return a if as_array(b).library is not Library.EITHER else Array(a.dims)
     return result
+
+
+def _check_cast(symbol: str, target: Array, result: Array) -> None:
+    inexact = promotion.FLOAT | promotion.COMPLEX
+    if result.library is Library.NUMPY and result.dtype <= inexact:
+        require_dtype(
+            target, inexact, f'"{symbol}="', f"Write a = a {symbol} b, or convert it first"
+        )
+
+
+def tested(value: Value) -> bool | None:
+    """The truth of a condition."""
+    if size := values.as_size(value):
+        comparing.note_comparison([size, None])
+    require_one_element(value, "A condition", "Reduce it with .any() or .all()")
+    return values.truth(value)
 
 
 def unary(symbol: str, call: Call) -> Value:
     [value] = call.arguments
     if symbol == "not":
-        truth = values.truth(value)
+        truth = tested(value)
         return values.BOOL if truth is None else Constant(not truth)
     if isinstance(value, Array):
         name = {"-": "negative", "+": "positive", "~": "invert"}[symbol]
@@ -185,6 +202,10 @@ def item(row: Items, index: Value) -> Value:
     known = row.items if gap is None else row.items[:gap] if place >= 0 else row.items[gap + 1 :]
     if -len(known) <= place < len(known):
         return known[place]
+    if gap is None and row.is_shape:
+        shape = tuple(map(dims.size, row.items))
+        problem = f"The shape {dims.show(shape)} has no axis {place}"
+        raise dims.wrong_rank(problem, "Count axes from 0, or from -1 at the end", shape)
     return None if gap is None else values.element_of(row)
 
 

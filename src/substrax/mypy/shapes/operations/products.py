@@ -7,7 +7,7 @@ from substrax.mypy.shapes import comparing, dims, promotion, sizes, values
 from substrax.mypy.shapes.clash import Clash, Unsure
 from substrax.mypy.shapes.dims import GAP, Dim, Dims, show
 from substrax.mypy.shapes.operations import einsum
-from substrax.mypy.shapes.operations.arguments import BOTH, Arguments, Row, as_array
+from substrax.mypy.shapes.operations.arguments import BOTH, LINALG, Arguments, Row, as_array
 from substrax.mypy.shapes.values import Array, Value
 
 
@@ -94,6 +94,23 @@ def _tensordot(call: Arguments) -> Value:
     return _result(call, (*a[: len(a) - count], *b[count:]))
 
 
+def _square(call: Arguments) -> Array:
+    array = call.array("a")
+    last = dims.exposed(array.dims, 0, 2)[-2:]
+    if len(last) < 2 or comparing.differ(*map(dims.size, last)):
+        problem = f"{call.name} needs a square matrix, and gets {show(array.dims)}"
+        raise Clash(problem, "Make the last two axes equal", *map(dims.size, last))
+    return Array(array.dims, dtypes.GROUPS["Inexact"], array.library)
+
+
+def _solve(call: Arguments) -> Value:
+    matrix, b = _square(call), call.array("b").dims
+    if dims.rank(matrix.dims) != 2 or dims.rank(b) not in (1, 2):
+        raise Unsure
+    _contract(call, matrix.dims[-1], b[0])
+    return matrix.shaped(b)
+
+
 def _einsum(call: Arguments) -> Value:
     formula = values.text_of(call.get("subscripts"))
     if formula is None or dims.rank(call.rest) is None or not call.rest:
@@ -111,6 +128,8 @@ ROWS = (
     Row("dot", "a b * preferred_element_type", _dot, BOTH),
     Row("inner", "a b", _inner),
     Row("outer", "a b", _outer),
+    Row("inv cholesky", "a", _square, LINALG),
+    Row("solve", "a b", _solve, LINALG),
     Row("vdot", "a b", _vdot),
     Row("tensordot", "a b axes", _tensordot),
     Row("einsum", "subscripts * optimize preferred_element_type", _einsum),

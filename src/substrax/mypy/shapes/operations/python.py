@@ -7,7 +7,7 @@ from substrax._rules.shapes import MOST_AXES
 from substrax.mypy.shapes import comparing, dims, promotion, sizes, values
 from substrax.mypy.shapes.clash import Unsure
 from substrax.mypy.shapes.dims import GAP
-from substrax.mypy.shapes.operations.arguments import Arguments, Row, number
+from substrax.mypy.shapes.operations.arguments import Arguments, Row, number, require_one_element
 from substrax.mypy.shapes.sizes import Size
 from substrax.mypy.shapes.values import INT, Array, Dtype, Entries, Items, Value
 
@@ -25,6 +25,11 @@ def _len(call: Arguments) -> Value:
 def _int(call: Arguments) -> Value:
     value = call.get("x")
     return value if isinstance(value, Size) else INT
+
+
+def _float(call: Arguments) -> Value:
+    require_one_element(call.get("x"), call.name, "Reduce it, with .mean() or .sum()")
+    return values.FLOAT
 
 
 def _abs(call: Arguments) -> Value:
@@ -106,7 +111,7 @@ def _always(value: Value) -> Callable[[Arguments], Value]:
 ROWS = (
     Row("len", "x", _len, _BUILTINS),
     Row("int", "x", _int, _BUILTINS),
-    Row("float", "x", _always(values.FLOAT), _BUILTINS),
+    Row("float", "x", _float, _BUILTINS),
     Row("str repr", "*", _always(values.Scalar("str")), _BUILTINS),
     Row("print isinstance", "* **", _always(None), _BUILTINS),
     Row("abs", "x", _abs, _BUILTINS),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from substrax.mypy.shapes import dims, promotion, sizes
 from substrax.mypy.shapes.clash import Unsure
 from substrax.mypy.shapes.dims import GAP, Dims
-from substrax.mypy.shapes.operations.arguments import BOTH, Arguments, Row
+from substrax.mypy.shapes.operations.arguments import BOTH, LINALG, Arguments, Row
 from substrax.mypy.shapes.promotion import Policy
 from substrax.mypy.shapes.values import Array, Items, Library, Value
 
@@ -91,7 +91,7 @@ ROWS = (
         "norm",
         "a|x ord axis keepdims",
         _reduction(promotion.spread),
-        ("numpy.linalg", "jax.numpy.linalg"),
+        LINALG,
     ),
     Row("logsumexp", "a axis * keepdims", _reduction(promotion.floats_kept), _LOGSUMEXP),
     Row("cumsum cumprod", "a axis dtype", _running(promotion.summed, None), BOTH),

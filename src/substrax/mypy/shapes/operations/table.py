@@ -6,6 +6,7 @@ from substrax.mypy.shapes import dims, sizes, values
 from substrax.mypy.shapes.clash import Unsure
 from substrax.mypy.shapes.operations import (
     constructors,
+    control,
     elementwise,
     indexing,
     joining,
@@ -31,7 +32,7 @@ FAMILIES: dict[str, tuple[Row, ...]] = {
     "Indexing": indexing.ROWS,
     "Layers": layers.ROWS + windows.ROWS,
     "Losses": losses.ROWS,
-    "Transforms": transforms.ROWS,
+    "Transforms": transforms.ROWS + control.ROWS,
     "Python": python.ROWS + transforms.PYTHON_ROWS,
 }
 _ROWS = {

@@ -92,7 +92,7 @@ def _vmap(made: Arguments, function: Value) -> Value:
         if call.keywords or len(axes) != dims.rank(call.arguments):
             raise Unsure
         lengths: list[Dim] = []
-        inside = [_one_of(*pair, lengths) for pair in zip(call.arguments, axes, strict=True)]
+        inside = [one_of(*pair, lengths) for pair in zip(call.arguments, axes, strict=True)]
         length: Dim = None
         for other in lengths:
             if comparing.differ(dims.size(length), dims.size(other)):
@@ -101,26 +101,26 @@ def _vmap(made: Arguments, function: Value) -> Value:
                 fix = "Give None in in_axes for an argument that is not mapped"
                 raise Clash(problem, fix, dims.size(length), dims.size(other))
             length = dims.better(length, other)
-        return _stacked(call.of(function, *inside), made.number("out_axes", 0), length)
+        return stacked(call.of(function, *inside), made.number("out_axes", 0), length)
 
     return Operation(run, binds=True)
 
 
-def _one_of(value: Value, axis: Value, lengths: list[Dim]) -> Value:
+def one_of(value: Value, axis: Value, lengths: list[Dim]) -> Value:
     if axis == NONE:
         return value
     if not isinstance(value, Array):
         return None
-    shape, [place] = dims.located(value.dims, [number(axis)], '"vmap"')
+    shape, [place] = dims.located(value.dims, [number(axis)], "A mapped function")
     lengths.append(shape[place])
     return _on_device(value.shaped((*shape[:place], *shape[place + 1 :])))
 
 
-def _stacked(result: Value, axis: int, length: Dim) -> Value:
+def stacked(result: Value, axis: int, length: Dim) -> Value:
     if isinstance(result, Array):
         return _on_device(result.shaped(inserted(result.dims, [axis], length, '"vmap"')))
     items = values.fixed_items(result)
-    return Items(tuple(_stacked(each, axis, length) for each in items)) if items else None
+    return Items(tuple(stacked(each, axis, length) for each in items)) if items else None
 
 
 def _to_host(call: Arguments) -> Value:
