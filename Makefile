@@ -4,7 +4,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
-.PHONY: example test lint benchmark
+CONSTRAINTS ?= constraints.txt
+
+.PHONY: example test lint docs benchmark test-hook test-oldest
 
 example: $(VENV)/installed
 	$(BIN)/substrax check docs/examples/mistakes.py; test $$? -eq 1
@@ -19,12 +21,23 @@ lint: $(VENV)/installed
 	$(BIN)/mypy
 	$(BIN)/pyright --pythonpath $(BIN)/python
 
-benchmark: $(VENV)/installed
-	$(BIN)/python -m tests.benchmarks.records
-	$(BIN)/python -m tests.benchmarks.plugin
+docs: $(VENV)/installed
+	$(BIN)/mkdocs build --strict
 
-$(VENV)/installed: pyproject.toml constraints.txt
+# pre-commit installs substrax and jax anew, which takes minutes.
+test-hook: $(VENV)/installed
+	$(BIN)/pytest -q -m hook
+
+test-oldest:
+	mkdir -p .venv-oldest
+	sed -nE 's/^ +"(flax|jax|mypy|pydantic)>=([0-9.]+).*/\1==\2/p' pyproject.toml > .venv-oldest/floors.txt
+	$(MAKE) test VENV=.venv-oldest CONSTRAINTS=.venv-oldest/floors.txt
+
+benchmark: $(VENV)/installed
+	for each in plugin shapes records arrays stubs; do $(BIN)/python -m tests.benchmarks.$$each || exit; done
+
+$(VENV)/installed: pyproject.toml $(CONSTRAINTS)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 12) and "substrax needs Python 3.12 or later: run make PYTHON=python3.12")'
 	test -x $(BIN)/uv || { $(PYTHON) -m venv $(VENV) && $(BIN)/pip install --quiet uv; }
-	$(INSTALL) --constraints constraints.txt --editable '.[all]' --group dev
+	$(INSTALL) --constraints $(CONSTRAINTS) --editable '.[all]' --group dev
 	touch $@

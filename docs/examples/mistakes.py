@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import jax
+import jax.numpy as jnp
 
 from substrax.records import load_record
 
@@ -9,8 +9,8 @@ from substrax.records import load_record
 @dataclass(frozen=True)
 class Config:
     data: str | Path
-    class_weights: jax.Array
 
 
-def main() -> Config:
-    return load_record(Config, "config.json")
+config = load_record(Config, "config.json")
+batch = jnp.ones((32, 10))
+centred = batch - batch.mean(axis=1)

@@ -1,5 +1,6 @@
 """What the plugin adds to mypy, and how `substrax check` compares, on `docs/examples`."""
 
+import compileall
 import shutil
 import sys
 import tempfile
@@ -34,6 +35,8 @@ def best(folder, rounds, *, cold):
 
 
 if __name__ == "__main__":
+    # As pip does on installing it.
+    compileall.compile_dir(checkers.ROOT / "src", quiet=1)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary) / "project"
         source = sys.argv[1] if sys.argv[1:] else checkers.ROOT / "docs/examples"

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from substrax._rules.codes import Code
 from tests.support import checkers
 
 CONFIG = """
@@ -151,3 +152,34 @@ def test_a_terminal_shows_progress_during_a_cold_run(tmp_path):
     assert b"Checking..." in os.read(reader, 4096)
     assert result.stdout == b"No findings\n"
     os.close(reader)
+
+
+def test_scripts_with_no_suffix_and_nested_overrides(tmp_path):
+    wrong = "import numpy as np\nnp.ones(2) + np.ones(3)"
+    config = "[mypy]\n[mypy-old.*]\nignore_errors = True\n[mypy-old.sub.*]\nwarn_no_return = True"
+    files = dict.fromkeys(("bin/train", "bin/eval", "old/__init__.py", "old/sub.py"), wrong)
+    checkers.write(tmp_path, files | {"mypy.ini": config})
+    result = checkers.run("substrax", "check", "bin/train", "bin/eval", "old", cwd=tmp_path)
+    assert result.stdout.endswith("2 findings in 2 files\n")
+
+
+def test_it_finds_what_the_plugin_does_though_it_reads_less_of_jax(tmp_path):
+    shutil.copytree(checkers.CASES, tmp_path, dirs_exist_ok=True)
+    found = checkers.run("substrax", "check", "--format", "json", cwd=tmp_path).stdout
+    places = [(e["file"], e["line"], e["code"]) for e in map(json.loads, found.splitlines())]
+    assert sorted(places) == [each for each in checkers.marked(tmp_path) if each[2] in Code]
+
+
+def test_it_reads_all_of_jax_for_a_record_that_needs_it(tmp_path):
+    record = """
+        from dataclasses import dataclass
+        from jax.sharding import Mesh
+        from substrax.records import read_record
+        @dataclass(frozen=True)
+        class Run:
+            mesh: Mesh
+        read_record(Run, {})
+    """
+    checkers.write(tmp_path, {"run.py": record})
+    result = checkers.run("substrax", "check", cwd=tmp_path)
+    assert ('"Run.mesh" is "Mesh"' in result.stdout, result.stderr) == (True, "")

@@ -46,6 +46,7 @@ def run(module, *arguments, cwd, python=sys.executable, env=None):
 
 def errors_in(result):
     assert result.returncode in (0, 1), result.stdout[-2000:] + result.stderr
+    assert "substrax failed" not in result.stdout, result.stdout
     assert "Traceback" not in result.stderr, result.stderr
     found = [Found(f, int(n), code, text) for f, n, text, code in _ERROR.findall(result.stdout)]
     assert len(found) == result.stdout.count(": error: "), result.stdout

@@ -9,12 +9,12 @@ from pathlib import Path
 from tests.support.checkers import ROOT
 
 
-def overlay(folder):
+def overlay(folder, *, with_substrax=True):
     """The new environment's Python and its site-packages."""
     venv.create(folder, symlinks=True)
     packages = folder / f"lib/python{sys.version_info[0]}.{sys.version_info[1]}/site-packages"
     # Sorts after the stubs' own .pth file, as the packages would come after it anyway.
-    paths = [ROOT / "src", *map(Path, site.getsitepackages())]
+    paths = [*[ROOT / "src"] * with_substrax, *map(Path, site.getsitepackages())]
     (packages / "zz-outer.pth").write_text("".join(f"{path}\n" for path in paths))
     return str(folder / "bin/python"), packages
 

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from substrax.mypy.shapes.clash import Clash
 from substrax.mypy.shapes.flow import program
 from substrax.mypy.shapes.flow.source import Source
 
@@ -14,4 +15,7 @@ IMPORTS = (
 def findings(text):
     """A clash or a revealed array for each line that has one, counted from 1."""
     found = program.findings_in(Source("case", IMPORTS + textwrap.dedent(text)), lambda _: None)
+    for each in found:
+        if isinstance(each.about, Exception) and not isinstance(each.about, Clash):
+            raise each.about
     return {each.node.lineno - 1: each.about for each in found}

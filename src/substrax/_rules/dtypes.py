@@ -45,7 +45,7 @@ BY_CLASS: dict[str, Names] = {
     **{name: frozenset({name}) for name in ALL},
     **{synonym: frozenset({name}) for synonym, name in _SYNONYMS.items()},
     **GROUPS,
-    **dict.fromkeys(("int", "integer", "Int"), GROUPS["Integer"]),
+    **dict.fromkeys(("int", "integer"), GROUPS["Integer"]),
     **dict.fromkeys(("float", "floating"), GROUPS["Float"]),
     **dict.fromkeys(("complex", "complexfloating"), GROUPS["Complex"]),
     "signedinteger": GROUPS["SignedInteger"],

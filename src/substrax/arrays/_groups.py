@@ -35,6 +35,3 @@ class Number:
 
 class Key:
     """JAX's typed random keys, as `jax.random.key` makes them."""
-
-
-Int = Integer

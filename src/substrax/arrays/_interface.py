@@ -29,7 +29,8 @@ class Interface:
     input_types: ClassVar[Any] = ()
     return_type: ClassVar[Any] = object
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
         if "name" not in vars(cls):
             cls.name = cls.__name__.removesuffix("Interface").lower()
         if cls.__module__.startswith(f"{__package__}."):
@@ -39,6 +40,7 @@ class Interface:
             _CUSTOM.insert(0, weakref.ref(cls, _CUSTOM.remove))
 
     def __init__(self, shape: Pattern, dtype: DtypeSpec) -> None:
+        """substrax makes one for each field. Neither call nor override this."""
         self._shape = shape
         self._dtype = dtype
 
@@ -147,7 +149,7 @@ class Interface:
 
 def interface_for(value: object) -> type[Interface] | None:
     """The interface that takes a value as it is."""
-    for reference in _CUSTOM:
+    for reference in tuple(_CUSTOM):
         custom = reference()
         if custom is not None and custom.enabled() and custom.check(value):
             return custom

@@ -8,8 +8,6 @@ from typing import Any
 
 from substrax.cli import _check, _report, _stubs
 
-__all__ = ["main"]
-
 
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:

@@ -4,17 +4,20 @@ When a release of mypy breaks the plugin, the mend belongs here or in `_internal
 """
 
 import gc
-import sys
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from mypy import nodes, types
 from mypy.build import BuildManager
 from mypy.errors import ErrorInfo
-from mypy.options import Options
-from mypy.plugin import Plugin
 
 from substrax.mypy import _internals
+
+
+def _holders(held: object) -> Iterator[object]:
+    direct = gc.get_referrers(held)
+    yield from direct
+    # Where mypy is not compiled, an object holds its attributes through a dictionary.
+    yield from gc.get_referrers(*(each for each in direct if each.__class__ is dict))
 
 
 class Build:
@@ -22,8 +25,7 @@ class Build:
 
     def __init__(self, modules: dict[str, nodes.MypyFile]) -> None:
         # A plugin is handed only the table of modules, and the manager is the one that holds it.
-        holders = gc.get_referrers(modules)
-        self._manager = next(each for each in holders if isinstance(each, BuildManager))
+        self._manager = next(e for e in _holders(modules) if isinstance(e, BuildManager))
         self.modules = modules
 
     @property
@@ -71,42 +73,3 @@ class Build:
             end_column=at[3],
             parent_error=parent,
         )
-
-
-# Running mypy for `substrax check`.
-
-
-def read_command_line(arguments: Sequence[str]) -> tuple[list[Any], Options]:
-    """The sources and options that mypy would use, with the project's own config applied."""
-    from mypy.main import process_options
-
-    sources, options = process_options(list(arguments), require_targets=False)
-    if not sources:
-        sources, options = process_options([*arguments, "."])
-    return sources, options
-
-
-def is_excluded(path: str, options: Options) -> bool:
-    from mypy.fscache import FileSystemCache
-    from mypy.modulefinder import matches_exclude
-
-    parts = path.split("/")
-    prefixes = ("/".join(parts[: end + 1]) for end in range(len(parts)))
-    return any(
-        matches_exclude(each, options.exclude, FileSystemCache(), False) for each in prefixes
-    )
-
-
-def run_mypy(sources: list[Any], options: Options, plugin: Plugin) -> tuple[list[str], bool]:
-    """mypy's lines of output, and whether an error stopped it before it had checked all."""
-    from mypy.build import build
-    from mypy.errors import CompileError
-
-    # As mypy's own command does, for deeply nested code.
-    sys.setrecursionlimit(2**14)
-    lines: list[str] = []
-    try:
-        build(sources, options, None, lambda _, new, __: lines.extend(new), extra_plugins=[plugin])
-    except CompileError as error:
-        return lines or error.messages, True
-    return lines, False

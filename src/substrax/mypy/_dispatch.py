@@ -19,13 +19,13 @@ from mypy.plugin import (
 )
 
 from substrax.mypy import _internals, _names
+from substrax.mypy._array_signatures import ArraySignatures
 from substrax.mypy._key_alias import KeyAliasRule
 from substrax.mypy.checkpoints import facts
 from substrax.mypy.checkpoints import rule as checkpoints
 from substrax.mypy.records import classes, written
 from substrax.mypy.records.rule import RecordRule
 from substrax.mypy.shapes import rule as shapes
-from substrax.mypy.shapes.signatures import ArraySignatures
 
 
 class SubstraxPlugin(Plugin):
@@ -51,7 +51,7 @@ class SubstraxPlugin(Plugin):
     def report_config_data(self, ctx: ReportConfigContext) -> int:
         if self._shapes and not ctx.is_check:
             self._shapes.on_stored(ctx.id)
-        installed = ctx.path.endswith(".pyi") or "site-packages" in ctx.path
+        installed = ctx.path.endswith(".pyi") or _internals.is_installed(ctx.path)
         return 0 if installed else written.digest(ctx.path)
 
     def get_type_analyze_hook(

@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from mypy.options import Options
 
 from substrax import mypy as plugin_module
 from substrax._rules.codes import UNCHECKED
-from substrax.mypy import _build, _internals
+from substrax.mypy import _internals, _running
 from substrax.mypy._dispatch import SubstraxPlugin
 
 CACHE = ".substrax_cache"
@@ -65,7 +66,7 @@ def _options(project: Options, *, lean: bool) -> Options:
     options.enable_error_code = [UNCHECKED]
     options.per_module_options = {
         pattern: {
-            "ignore_errors": given.get("ignore_errors", False),
+            **{key: value for key, value in given.items() if key == "ignore_errors"},
             "disable_error_code": _ours(given.get("disable_error_code", ())),
             "enable_error_code": _ours(given.get("enable_error_code", ())),
         }
@@ -83,7 +84,8 @@ def _batches(sources: Sequence[Any]) -> list[list[Any]]:
     """
     by_root: dict[str | None, list[Any]] = defaultdict(list)
     for source in {os.path.abspath(each.path): each for each in sources}.values():  # noqa: PTH100
-        by_root[source.base_dir].append(source)
+        # Every script with no suffix is called `__main__`.
+        by_root[source.path if source.module == "__main__" else source.base_dir].append(source)
     batches: list[dict[str, Any]] = []
     for group in by_root.values():
         named: dict[str, Any] = {source.module: source for source in group}
@@ -97,7 +99,7 @@ def _batches(sources: Sequence[Any]) -> list[list[Any]]:
 
 def _check(batch: list[Any], project: Options, *, lean: bool) -> tuple[list[str], bool]:
     options = _options(project, lean=lean)
-    lines, stopped = _build.run_mypy(batch, options, SubstraxPlugin(options))
+    lines, stopped = _running.run_mypy(batch, options, SubstraxPlugin(options))
     # A record that names something skipped needs it after all, now and in later runs.
     if lean and any(_parsed(line).get("code") == UNCHECKED for line in lines):
         return _check(batch, project, lean=False)
@@ -105,10 +107,10 @@ def _check(batch: list[Any], project: Options, *, lean: bool) -> tuple[list[str]
 
 
 def _run(arguments: Sequence[str]) -> tuple[list[dict[str, Any]], bool]:
-    sources, project = _build.read_command_line(arguments)
+    sources, project = _running.read_command_line(arguments)
     if project.explicit_package_bases and not project.mypy_path and Path("src").is_dir():
         os.environ["MYPYPATH"] = os.pathsep.join(filter(None, ["src", os.environ.get("MYPYPATH")]))
-        sources, project = _build.read_command_line(arguments)
+        sources, project = _running.read_command_line(arguments)
     named: set[str] = {os.path.relpath(source.path) for source in sources}
     messages: list[dict[str, Any]] = []
     for batch in _batches(sources):
@@ -117,7 +119,7 @@ def _run(arguments: Sequence[str]) -> tuple[list[dict[str, Any]], bool]:
             return [_parsed(line) for line in lines], True
         for message in map(_parsed, lines):
             path = message["file"] = os.path.relpath(message.get("file") or ".")
-            wanted = path in named or not _build.is_excluded(Path(path).as_posix(), project)
+            wanted = path in named or not _running.is_excluded(Path(path).as_posix(), project)
             if wanted and message.get("code") in (*_internals.ERROR_CODES, *_IMPORT_CODES):
                 messages.append(message)
     return messages, False
@@ -130,6 +132,9 @@ def _parsed(line: str) -> dict[str, Any]:
 
 def main(paths: Sequence[str]) -> int:
     """0 if everything was checked, 2 if not."""
+    for old in Path(CACHE).glob("[0-9]*"):
+        if old.name != plugin_module.__version__:
+            shutil.rmtree(old, ignore_errors=True)
     gc.set_threshold(200_000, 30, 30)  # As in mypy's own command.
     messages, stopped = _run(["--", *paths] if paths else [])
     if stopped and any("found twice under different" in each["message"] for each in messages):

@@ -49,6 +49,10 @@ def _analyzer(api: Analyzer) -> SemanticAnalyzer:
 # Where mypy stands.
 
 
+def is_installed(path: str) -> bool:
+    return "site-packages" in path or "dist-packages" in path
+
+
 def modules_of(plugin: Plugin) -> Modules:
     modules: Modules = getattr(plugin, "_modules")  # noqa: B009  # private
     return modules

@@ -1,5 +1,6 @@
 """The shape rules as mypy runs them."""
 
+from substrax.mypy.shapes import digests
 from tests.support import checkers
 
 PROJECT = {
@@ -53,6 +54,11 @@ def test_an_edit_inside_a_function_with_no_arrays_leaves_its_importers_fresh(tmp
     log = checkers.run("mypy", "-v", ".", "--warn-unused-ignores", cwd=tmp_path).stderr
     assert "Writing settings " in log
     assert "Writing main " not in log
+
+
+def test_a_class_after_a_one_line_function_is_part_of_the_digest():
+    text = b"def f(): ...\nclass Config:\n    dim: int\n    width = 3\n"
+    assert digests.digest(text) != digests.digest(text.replace(b"3", b"4"))
 
 
 def test_reveal_type_and_paths_beside_the_pydantic_plugin(tmp_path):

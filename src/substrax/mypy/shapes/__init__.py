@@ -2,5 +2,5 @@
 
 mypy's types cannot carry a shape soundly, and it drops jaxtyping's annotations. So `flow` runs a
 module's own syntax on abstract values, `operations` says what each library call does to them, and
-only `rule` and `signatures` know of mypy.
+only `rule` knows of mypy.
 """

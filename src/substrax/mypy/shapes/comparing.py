@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from substrax.mypy.shapes import sizes
-from substrax.mypy.shapes.sizes import Circle, Kind, Size, Symbol
+from substrax.mypy.shapes.sizes import Compared, Kind, Size, Symbol
 
 
 def differ(a: Size | None, b: Size | None, *, at_boundary: bool = False) -> bool:
@@ -94,33 +94,33 @@ def may_be_one(size: Size) -> bool:
 
 
 def is_pinned(size: Size) -> bool:
-    return any(symbol.circle and symbol.circle.pinned for symbol in size.symbols)
+    return any(symbol.group and symbol.group.pinned for symbol in size.symbols)
 
 
 def _were_compared(a: Size, b: Size) -> bool:
     if all(is_pinned(size) or not size.symbols for size in (a, b)):
         return True
-    circles = [{symbol.circle for symbol in size.symbols} - {None} for size in (a, b)]
-    return bool(circles[0] & circles[1])
+    groups = [{symbol.group for symbol in size.symbols} - {None} for size in (a, b)]
+    return bool(groups[0] & groups[1])
 
 
 def note_comparison(compared: Iterable[Size | None]) -> None:
     """The code tests these against each other, so what follows may rely on the outcome."""
-    circle = Circle([])
+    group = Compared([])
     for size in compared:
         if size is None or not size.symbols:
-            circle.pinned = True
+            group.pinned = True
         for symbol in size.symbols if size else ():
-            circle = _merged(circle, symbol)
+            group = _merged(group, symbol)
 
 
-def _merged(circle: Circle, symbol: Symbol) -> Circle:
-    other = symbol.circle = symbol.circle or Circle([symbol])
-    if other is circle:
-        return circle
-    small, large = sorted((circle, other), key=lambda each: len(each.members))
+def _merged(group: Compared, symbol: Symbol) -> Compared:
+    other = symbol.group = symbol.group or Compared([symbol])
+    if other is group:
+        return group
+    small, large = sorted((group, other), key=lambda each: len(each.members))
     for member in small.members:
-        member.circle = large
+        member.group = large
     large.members += small.members
     large.pinned |= small.pinned
     return large

@@ -5,12 +5,13 @@ import zlib
 from collections.abc import Iterator
 
 _ARRAY_WORDS = (b"jax", b"numpy", b"flax", b"substrax.arrays", b"import arrays", b"dask", b"zarr")
-_DEFINITION = re.compile(rb"\s*(async\s+)?def\s")
-_ENDS_A_SIGNATURE = re.compile(rb":\s*(#.*)?$")
-# What `flow.source.Changes` and the rules for fields look for inside a function.
+_DEFINITION = re.compile(r"\s*(async\s+)?def\s")
+_ENDS_A_SIGNATURE = re.compile(r":\s*(#.*)?$")
+CHANGING_METHODS = "extend|insert|pop|popitem|remove|clear|sort|reverse|update|setdefault"
+# What `flow.changes` and the rules for fields look for inside a function.
 _REACHES_OUT = re.compile(
-    rb"global|nonlocal|setattr|validator|del |"
-    rb"\.(append|extend|insert|pop|remove|clear|sort|reverse|update|setdefault)|[.\]][\w\s,.:]*=|[-+*|]="
+    rf"global|nonlocal|setattr|validator|del |\.(append|{CHANGING_METHODS})"
+    r"|[.\]][\w\s,.:]{0,80}=|[-+*|:]="
 )
 
 
@@ -24,22 +25,24 @@ def digest(content: bytes) -> str:
     The functions of a module that is not about arrays are never followed, so most edits to them
     leave the modules that import it fresh.
     """
-    relied_on = content if is_about_arrays(content) else b"\n".join(_outline(content))
-    return str(zlib.crc32(relied_on))
+    if is_about_arrays(content):
+        return str(zlib.crc32(content))
+    return str(zlib.crc32("\n".join(_outline(content.decode("latin-1"))).encode()))
 
 
-def _outline(content: bytes) -> Iterator[bytes]:
-    function_indent: int | None = None
+def _outline(text: str) -> Iterator[str]:
+    """Wherever this is unsure where a function's body lies, it keeps the lines."""
+    header: int | None = None
     is_in_body = False
-    for line in filter(bytes.strip, content.splitlines()):
+    for line in filter(str.strip, text.splitlines()):
         indent = len(line) - len(line.lstrip())
-        if is_in_body and function_indent is not None and indent > function_indent:
+        if is_in_body and header is not None and indent > header:
             if _REACHES_OUT.search(line):
                 yield line
             continue
         yield line
         if _DEFINITION.match(line):
-            function_indent = indent
-        elif is_in_body:
-            function_indent = None
-        is_in_body = function_indent is not None and bool(_ENDS_A_SIGNATURE.search(line))
+            header = indent
+        elif header is not None and indent <= header and not line.lstrip().startswith(")"):
+            header = None
+        is_in_body = header is not None and bool(_ENDS_A_SIGNATURE.search(line))

@@ -78,6 +78,16 @@ def exposed(dims: Dims, front: int, back: int) -> Dims:
     return (*(*first, *[None] * front)[:front], GAP, *(*[None] * back, *last)[len(last) :])
 
 
+def under_gap(pattern: Sequence[object], dims: Dims) -> Dims:
+    """The axes for which the gap in a pattern stands."""
+    front = gap_in(pattern)
+    if front is None:
+        return ()
+    back = len(pattern) - front - 1
+    dims = exposed(dims, front, back)
+    return dims[front : len(dims) - back]
+
+
 def located(dims: Dims, axes: Sequence[int], user: str) -> tuple[Dims, list[int]]:
     """The shape with those axes spelled out, and their places in it."""
     if gap_in(dims) is None:
@@ -127,7 +137,7 @@ def better(a: Dim, b: Dim) -> Dim:
     return a or b
 
 
-def met(a: Dims, b: Dims) -> Dims:
+def merged(a: Dims, b: Dims) -> Dims:
     """What is known of a shape that both describe."""
     if ranks_differ(a, b):
         return a
@@ -146,7 +156,7 @@ def same(a: Dims, b: Dims, user: str, fix: str) -> Dims:
     for i, j in paired(a, b):
         if comparing.differ(size(a[i]), size(b[j])):
             raise Clash(problem, fix, size(a[i]), size(b[j]))
-    return met(a, b)
+    return merged(a, b)
 
 
 def joined(a: Dims, b: Dims) -> Dims:

@@ -28,6 +28,8 @@ def messages_in(module: Source, load: program.Loader) -> Iterator[Message]:
         lines = range(within.lineno, (within.end_lineno or within.lineno) + 1)
         if isinstance(about, Clash):
             yield Message(place, lines, about.message(module.name), about.code.value, about.fix)
+        elif isinstance(about, Exception):
+            yield Message(place, lines, f"substrax failed to follow shapes here: {about!r}")
         elif revealed := _revealed(about):
             yield Message(place, lines, revealed)
 

@@ -35,6 +35,9 @@ def only(name: str) -> Names:
     return frozenset({name})
 
 
+INT64, FLOAT64 = only("int64"), only("float64")
+
+
 def held_by(names: Names, library: Library) -> Names:
     """JAX narrows 64 bits to 32 unless its x64 flag is on, which the source does not tell."""
     if library in (Library.PYTHON, Library.NUMPY) or names.isdisjoint(_WITHOUT_X64):
@@ -80,6 +83,12 @@ def promoted(arrays: Sequence[Array], library: Library) -> Names:
     for array in ordered[1:]:
         result = _promoted(result, array.dtype, array.library is Library.PYTHON, library)
     return held_by(result, library)
+
+
+def promoted_either_way(arrays: Sequence[Array], library: Library) -> Names:
+    """For an operation that may first make arrays of Python's numbers."""
+    strong = [Array(each.dims, each.dtype) for each in arrays]
+    return promoted(strong, library) | promoted(arrays, library)
 
 
 @lru_cache(maxsize=4096)
@@ -150,10 +159,6 @@ def _real(name: str, _: Library) -> Names:
     return FLOAT if name in COMPLEX else only(name)
 
 
-def kept(names: Names, library: Library) -> Names:
-    return held_by(names, library)
-
-
 def boolean(_: Names, __: Library) -> Names:
     return BOOL
 
@@ -162,6 +167,7 @@ def index(_: Names, library: Library) -> Names:
     return held_by(only("int64"), library)
 
 
+kept = held_by
 inexact = _policy(_inexact)
 summed = _policy(_summed)
 real = _policy(_real)

@@ -51,7 +51,7 @@ class ShapeRule:
         return ctx.default_return_type
 
     def on_checked(self, tree: nodes.MypyFile) -> set[str]:
-        """The other modules that were read."""
+        """Checks the module, and returns the others that this read."""
         if _has_probe(tree):
             return set()
         self.on_parsed(tree)
@@ -62,7 +62,7 @@ class ShapeRule:
         if tree.fullname.partition(".")[0] in _LIBRARIES or self._build.is_typeshed(tree):
             return b""
         content = self._build.content(tree)
-        if "site-packages" in tree.path and not tree.is_package_init_file():
+        if _internals.is_installed(tree.path) and not tree.is_package_init_file():
             return content if b"jaxtyping" in content or b"substrax" in content else b""
         return content
 

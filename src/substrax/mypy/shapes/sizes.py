@@ -11,7 +11,7 @@ type Product = tuple[Symbol, ...]
 type Terms = dict[Product, int | Fraction]
 
 # Past these a size is unknown, so that a long function cannot grow an enormous formula.
-_MOST_TERMS, _MOST_FACTORS, _LARGEST = 8, 8, 2**63
+_MOST_TERMS, _MOST_FACTORS, LARGEST = 8, 8, 2**62
 
 
 class Origin(NamedTuple):
@@ -34,7 +34,7 @@ class Kind(Enum):
 
 
 @dataclass(eq=False, slots=True)
-class Circle:
+class Compared:
     """Symbols that the code compares with each other, and so may know to be equal."""
 
     members: list["Symbol"]
@@ -50,7 +50,7 @@ class Symbol:
     low: int = 0
     high: int | None = None
     serial: int = field(default_factory=itertools.count().__next__)
-    circle: Circle | None = None
+    group: Compared | None = None
     apart: tuple["Symbol", ...] = ()
     """The settings that one layer turns this one into, or makes it from."""
     learned: "Size | None" = None
@@ -120,7 +120,7 @@ def _collected(terms: Iterable[tuple[Product, int | Fraction]], a: Size, b: Size
         sums[product] = sums.get(product, 0) + factor
     kept: Terms = {p: f.numerator if f.denominator == 1 else f for p, f in sums.items() if f}
     if len(kept) > _MOST_TERMS or any(
-        len(p) > _MOST_FACTORS or max(abs(f.numerator), f.denominator) > _LARGEST
+        len(p) > _MOST_FACTORS or max(abs(f.numerator), f.denominator) >= LARGEST
         for p, f in kept.items()
     ):
         return None

@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from substrax._rules import dtypes
 from substrax._rules.dtypes import Names
+from substrax._rules.shapes import MOST_AXES
 from substrax.mypy.shapes import dims, sizes
 from substrax.mypy.shapes.dims import GAP, Dim, Dims, Gap
 from substrax.mypy.shapes.sizes import Kind, Origin, Size, Symbol
@@ -51,7 +52,7 @@ class Constant(Known):
     value: object
 
 
-NONE, TRUE, FALSE = Constant(None), Constant(True), Constant(False)
+NONE, TRUE, FALSE, ELLIPSIS = Constant(None), Constant(True), Constant(False), Constant(...)
 
 
 @dataclass(slots=True)
@@ -156,7 +157,7 @@ class Operation(Object):
     run: Callable[[Call], Value]
     attributes: dict[str, Value] = field(default_factory=dict[str, Value])
     is_layer: bool = False
-    features: Size | None = None
+    input_width: Size | None = None
     """What the last axis of its first argument must be."""
     binds: bool = False
     """In a class it is a method, as a function is."""
@@ -208,11 +209,10 @@ def join(a: Value, b: Value) -> Value:
         return Array(dims.joined(a.dims, b.dims), a.dtype | b.dtype, library)
     if NONE in (a, b):
         other = b if a == NONE else a
+        forget(other)
         return other if isinstance(other, Array | Object) or other == NONE else None
-    if isinstance(a, Items) and isinstance(b, Items) and not (a.mutable or b.mutable):
-        if len(a.items) == len(b.items) and dims.gap_in(a.items) == dims.gap_in(b.items):
-            return Items(tuple(map(join, a.items, b.items)), each=join(a.each, b.each))
-        return None
+    if isinstance(a, Items) and isinstance(b, Items) and _are_alike_tuples(a, b):
+        return Items(tuple(map(join, a.items, b.items)), each=join(a.each, b.each))
     # A change made through the joined value would not be seen through the names of these.
     forget(a)
     forget(b)
@@ -221,27 +221,41 @@ def join(a: Value, b: Value) -> Value:
     return a if a == b and not isinstance(a, Items | Entries) else None
 
 
+def _are_alike_tuples(a: Items, b: Items) -> bool:
+    same_places = len(a.items) == len(b.items) and dims.gap_in(a.items) == dims.gap_in(b.items)
+    return same_places and not (a.mutable or b.mutable)
+
+
 def forget(value: Value) -> None:
     """A list or a dictionary is changed, or handed to code that may change it."""
-    inside = _inside(value)
+    held = inside(value)
     if isinstance(value, Entries):
         value.entries = {}
     elif isinstance(value, Items) and value.mutable:
         value.items, value.each = (GAP,), None
-    for each in inside:
+    for each in held:
         forget(each)
+
+
+def append(row: Items, added: Sequence[Value]) -> Value:
+    is_flat = not any(isinstance(each, Items | Entries | Gap) for each in added)
+    if is_flat and GAP not in row.items and len(row.items) < MOST_AXES:
+        row.items = (*row.items, *added)
+    else:
+        forget(Items((row, *added)))
+    return NONE
 
 
 def bounded(value: Items | Entries) -> Value:
     """A container, unless it holds so much that walking it at each step would be slow."""
     if _weight(value, _HEAVIEST) <= _HEAVIEST:
         return value
-    for each in _inside(value):
+    for each in inside(value):
         forget(each)
     return None
 
 
-def _inside(value: Value) -> Sequence[Value]:
+def inside(value: Value) -> tuple[Value, ...]:
     if isinstance(value, Items):
         return (*value.items, value.each)
     return tuple(value.entries.values()) if isinstance(value, Entries) else ()
@@ -249,14 +263,14 @@ def _inside(value: Value) -> Sequence[Value]:
 
 def _weight(value: Value, most: int) -> int:
     total = 1
-    for each in _inside(value):
+    for each in inside(value):
         total += _weight(each, most - total) if total <= most else 0
     return total
 
 
 def sizes_in(value: Value) -> Iterator[Size]:
-    inside = value.dims if isinstance(value, Array) else ()
-    for each in value.items if isinstance(value, Items) else inside:
+    axes = value.dims if isinstance(value, Array) else ()
+    for each in value.items if isinstance(value, Items) else axes:
         yield from sizes_in(each)
     if size := as_size(value):
         yield size

@@ -133,12 +133,9 @@ def _clash(slot: Slot, given: Size, bindings: Bindings) -> list[Size]:
 
 
 def _check_run(declared: Declared, shape: Dims, bindings: Bindings, problem: str, fix: str) -> None:
-    front = dims.gap_in(declared.slots)
-    if declared.run is None or front is None:
+    if declared.run is None:
         return
-    back = len(declared.slots) - front - 1
-    shape = dims.exposed(shape, front, back)
-    run = shape[front : len(shape) - back]
+    run = dims.under_gap(declared.slots, shape)
     bound = bindings.runs.setdefault(declared.run, run)
     try:
         dims.same(run, bound, "", "")

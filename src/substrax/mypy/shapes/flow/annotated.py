@@ -13,7 +13,7 @@ from substrax.mypy.shapes.dims import GAP
 from substrax.mypy.shapes.flow import classes, expressions, instances
 from substrax.mypy.shapes.flow.frame import Frame
 from substrax.mypy.shapes.sizes import Kind, Origin
-from substrax.mypy.shapes.values import Array, Constant, Items, Name, Scalar, Value
+from substrax.mypy.shapes.values import Array, Items, Name, Scalar, Value
 
 _SCALARS = {
     "builtins.int": values.INT,
@@ -22,7 +22,6 @@ _SCALARS = {
     "builtins.str": Scalar("str"),
     "pathlib.Path": Scalar("Path"),
 }
-_ANY_NUMBER = Constant(...)
 
 
 def read(frame: Frame, node: ast.expr | None) -> Value:
@@ -50,7 +49,7 @@ def promised(annotation: Value, bindings: Bindings, origin: Origin) -> Value:
 
 
 def _is_uniform(annotation: forms.Generic) -> bool:
-    return annotation.form == "list" or _ANY_NUMBER in annotation.arguments
+    return annotation.form == "list" or values.ELLIPSIS in annotation.arguments
 
 
 def _promised_items(annotation: forms.Generic, bindings: Bindings, origin: Origin) -> Value:
@@ -131,7 +130,7 @@ def narrowed(given: Value, promise: Value) -> Value:
         dtype = (given.dtype & promise.dtype) or promise.dtype
         is_vague = given.library is values.Library.EITHER and promise.library is values.Library.JAX
         return Array(
-            dims.met(given.dims, promise.dims),
+            dims.merged(given.dims, promise.dims),
             dtype,
             promise.library if is_vague else given.library,
         )

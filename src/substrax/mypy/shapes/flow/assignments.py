@@ -8,11 +8,13 @@ from substrax.mypy.shapes import dims, sizes, values
 from substrax.mypy.shapes.annotations.declared import Bindings
 from substrax.mypy.shapes.clash import Clash, Unsure
 from substrax.mypy.shapes.dims import GAP, show
-from substrax.mypy.shapes.flow import annotated, calls, expressions, instances, source
+from substrax.mypy.shapes.flow import annotated, calls, expressions, instances, syntax
 from substrax.mypy.shapes.flow.frame import Frame
 from substrax.mypy.shapes.operations import indexing, joining, operators
 from substrax.mypy.shapes.sizes import Kind
 from substrax.mypy.shapes.values import Array, Items, Library, Name, Opaque, Operation, Value
+
+_WEIGHTS = ("kernel", "embedding", "scale")
 
 
 def assign(frame: Frame, node: ast.Assign) -> bool:
@@ -41,7 +43,7 @@ def _learn_shape(frame: Frame, name: str, targets: list[ast.expr]) -> None:
             dims.size(size) if names.count(each) == 1 else None
             for each, size in zip(names, found, strict=True)
         )
-        frame.variables.set(name, array.shaped(dims.met(array.dims, shape)))
+        frame.variables.set(name, array.shaped(dims.merged(array.dims, shape)))
 
 
 def bind(frame: Frame, target: ast.expr, value: Value, statement: ast.stmt | ast.expr) -> None:
@@ -49,9 +51,9 @@ def bind(frame: Frame, target: ast.expr, value: Value, statement: ast.stmt | ast
         _bind(frame, target, value, statement)
     except Clash as clash:
         frame.report(statement, clash)
-        frame.variables.forget(e.id for e in source.leaves_of(target) if isinstance(e, ast.Name))
+        frame.variables.forget(e.id for e in syntax.leaves_of(target) if isinstance(e, ast.Name))
     except Unsure:
-        frame.variables.forget(e.id for e in source.leaves_of(target) if isinstance(e, ast.Name))
+        frame.variables.forget(e.id for e in syntax.leaves_of(target) if isinstance(e, ast.Name))
 
 
 def _bind(frame: Frame, target: ast.expr, value: Value, statement: ast.stmt | ast.expr) -> None:
@@ -73,8 +75,8 @@ def _bind_name(frame: Frame, target: ast.Name, value: Value) -> None:
         values.forget(value)
     if value == values.INT:
         value = sizes.measured(name, frame.origin(f'"{name}"', target))
-    if name in frame.awaited and name not in frame.variables.current:
-        value = _checked(frame, frame.awaited[name], value, target)
+    if name in frame.declared_only and name not in frame.variables.current:
+        value = _checked(frame, frame.declared_only[name], value, target)
     frame.variables.set(name, value)
 
 
@@ -120,8 +122,10 @@ def _store_attribute(frame: Frame, target: ast.Attribute, value: Value) -> None:
     values.forget(value)
     if isinstance(owner, Operation | Opaque):
         owner.attributes.pop(target.attr, None)
-    elif isinstance(owner, Array) and isinstance(target.value, ast.Name):
-        frame.variables.set(target.value.id, None)
+    if isinstance(owner, Operation) and target.attr in _WEIGHTS:
+        owner.run, owner.input_width = lambda _: None, None
+    elif isinstance(owner, Array) and target.attr in ("shape", "dtype"):
+        owner.dims, owner.dtype = dims.UNKNOWN, Array().dtype  # Under each of its names.
 
 
 def _store_item(frame: Frame, target: ast.Subscript, value: Value) -> None:
@@ -160,7 +164,7 @@ def annotate(frame: Frame, node: ast.AnnAssign) -> bool:
     annotation, target = annotated.read(frame, node.annotation), node.target
     if node.value is None:
         if isinstance(target, ast.Name):
-            frame.awaited[target.id] = annotation
+            frame.declared_only[target.id] = annotation
         return True
     is_alias = annotation == Name("typing.TypeAlias")
     value = (annotated.read if is_alias else expressions.evaluate)(frame, node.value)
@@ -176,7 +180,7 @@ def augment(frame: Frame, node: ast.AugAssign) -> bool:
     operands = [expressions.evaluate(frame, each) for each in (node.target, node.value)]
     result = None
     try:
-        result = operators.in_place(symbol, calls.made(frame, node, f'"{symbol}="', operands))
+        result = operators.in_place(symbol, calls.new_call(frame, node, f'"{symbol}="', operands))
     except Clash as clash:
         frame.report(node, clash)
     bind(frame, node.target, result, node)

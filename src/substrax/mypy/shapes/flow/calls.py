@@ -18,6 +18,7 @@ from substrax.mypy.shapes.flow import (
     following,
     functions,
     instances,
+    syntax,
 )
 from substrax.mypy.shapes.flow.frame import Frame, Node
 from substrax.mypy.shapes.operations import table
@@ -33,14 +34,14 @@ class Descriptor(values.Known):
     function: Value
 
 
-def made(frame: Frame, node: Node, what: str, arguments: list[Value]) -> Call:
+def new_call(frame: Frame, node: Node, what: str, arguments: list[Value]) -> Call:
     return Call(arguments, {}, frame.origin(what, node), partial(invoke, frame))
 
 
 def evaluate(frame: Frame, node: ast.Call) -> Value:
-    function = expressions.evaluate(frame, node.func)
-    name = getattr(node.func, "attr", None) or getattr(node.func, "id", "a call")
-    call = made(frame, node, f'"{name}"', [*expressions.spread(frame, node.args).items])
+    function = _callee(frame, node.func)
+    name = syntax.last_name(node) or "a call"
+    call = new_call(frame, node, f'"{name}"', [*expressions.spread(frame, node.args).items])
     for keyword in node.keywords:
         value = expressions.evaluate(frame, keyword.value)
         # A dictionary may hold more than we know of.
@@ -51,9 +52,22 @@ def evaluate(frame: Frame, node: ast.Call) -> Value:
         given = Items(call.everything)
         comparing.note_comparison([None, *values.sizes_in(given)])
     result = invoke(frame, function, call)
-    if isinstance(function, Operation) and function.features and node.args:
-        _learn(frame, node.args[0], call.arguments[0], function.features)
+    if isinstance(function, Operation) and function.input_width and _starts_plainly(node):
+        _learn(frame, node.args[0], call.arguments[0], function.input_width)
     return values.stamped(result, call.origin) if isinstance(result, Array) else result
+
+
+def _starts_plainly(node: ast.Call) -> bool:
+    return bool(node.args) and not isinstance(node.args[0], ast.Starred)
+
+
+def _callee(frame: Frame, node: ast.expr) -> Value:
+    if not (isinstance(node, ast.Attribute) and node.attr == "append"):
+        return expressions.evaluate(frame, node)
+    row = expressions.evaluate(frame, node.value)
+    if isinstance(row, Items) and row.maker is frame and frame.is_certain:
+        return Operation(lambda call: values.append(row, call.arguments))
+    return expressions.attribute(frame, row, node.attr)
 
 
 _REVEALERS = ("builtins.reveal_type", "typing.reveal_type")
@@ -150,7 +164,7 @@ _SPECIAL: dict[str, Callable[[Frame, Call], Value]] = {
     "builtins.property": _descriptor("property"),
     "functools.cached_property": _descriptor("property"),
     "typing.cast": _cast,
-    "dataclasses.replace": lambda frame, call: instances.replaced(frame, call),
+    "dataclasses.replace": lambda _, call: instances.replaced(call),
     "substrax.records.read_record": _of_the_given_type,
     "substrax.records.load_record": _of_the_given_type,
 }

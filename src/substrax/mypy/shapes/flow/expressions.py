@@ -6,12 +6,11 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from substrax._rules.shapes import MOST_AXES
 from substrax.mypy.shapes import dims, sizes, values
 from substrax.mypy.shapes.annotations import forms
 from substrax.mypy.shapes.annotations.declared import Declared
 from substrax.mypy.shapes.clash import Clash, Unsure
-from substrax.mypy.shapes.dims import GAP, Gap
+from substrax.mypy.shapes.dims import GAP
 from substrax.mypy.shapes.flow import calls, classes, functions, instances, loops
 from substrax.mypy.shapes.flow.frame import Enclosing, Frame
 from substrax.mypy.shapes.operations import indexing, operators, table
@@ -34,7 +33,6 @@ SYMBOLS: dict[type[ast.AST], str] = {
     **{ast.Not: "not", ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">"},
     **{ast.GtE: ">=", ast.Is: "is", ast.IsNot: "is not", ast.In: "in", ast.NotIn: "not in"},
 }
-_LARGEST = 2**63
 
 
 def evaluate(frame: Frame, node: ast.expr | None) -> Value:
@@ -73,7 +71,7 @@ def _formatted(frame: Frame, node: ast.JoinedStr) -> Value:
 
 def _constant(_: Frame, node: ast.Constant) -> Value:
     if type(node.value) is int:
-        return sizes.exactly(node.value) if node.value < _LARGEST else values.INT
+        return sizes.exactly(node.value) if node.value < sizes.LARGEST else values.INT
     return Constant(node.value)
 
 
@@ -116,24 +114,10 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
         return None if is_changed else owner.attributes.get(name)
     if isinstance(owner, Opaque | None):
         return _attribute_of_unknown(frame, owner, name)
-    if name == "append" and isinstance(owner, Items) and _is_sure_to_grow(frame, owner):
-        return Operation(lambda call: _append(owner, call))
-    if name not in ("items", "keys", "values", "get", "index", "count"):
-        values.forget(owner)
+    # A method that only reads a container may still hand out those inside it.
+    is_read = name in ("items", "keys", "values", "get", "index", "count")
+    values.forget(Items(values.inside(owner)) if is_read else owner)
     return None
-
-
-def _is_sure_to_grow(frame: Frame, row: Items) -> bool:
-    return row.maker is frame and frame.is_certain and GAP not in row.items
-
-
-def _append(row: Items, call: values.Call) -> Value:
-    added = call.arguments[:1]
-    if len(row.items) < MOST_AXES and not any(isinstance(e, Items | Entries | Gap) for e in added):
-        row.items = (*row.items, *added)
-    else:
-        values.forget(Items((row, *added)))
-    return NONE
 
 
 def _attribute_of_unknown(frame: Frame, owner: Opaque | None, name: str) -> Value:
@@ -216,12 +200,12 @@ def _binary(frame: Frame, node: ast.BinOp) -> Value:
     )
     if symbol == "|" and any(map(_is_type, operands)):
         return forms.union(*operands)
-    return operators.binary(symbol, calls.made(frame, node, f'"{symbol}"', operands))
+    return operators.binary(symbol, calls.new_call(frame, node, f'"{symbol}"', operands))
 
 
 def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
     symbol, operand = SYMBOLS[type(node.op)], evaluate(frame, node.operand)
-    return operators.unary(symbol, calls.made(frame, node, f'"{symbol}"', [operand]))
+    return operators.unary(symbol, calls.new_call(frame, node, f'"{symbol}"', [operand]))
 
 
 def _compare(frame: Frame, node: ast.Compare) -> Value:
@@ -229,7 +213,7 @@ def _compare(frame: Frame, node: ast.Compare) -> Value:
     results = [
         operators.compare(
             SYMBOLS[type(op)],
-            calls.made(frame, node, f'"{SYMBOLS[type(op)]}"', operands[i : i + 2]),
+            calls.new_call(frame, node, f'"{SYMBOLS[type(op)]}"', operands[i : i + 2]),
         )
         for i, op in enumerate(node.ops)
     ]
@@ -273,8 +257,10 @@ def _conditional(frame: Frame, node: ast.IfExp) -> Value:
 
 
 def _named(frame: Frame, node: ast.NamedExpr) -> Value:
+    """The name stays unknown, as do all that `:=` binds."""
+    frame.variables.set(node.target.id, None)
     value = evaluate(frame, node.value)
-    frame.variables.set(node.target.id, value)
+    values.forget(value)
     return value
 
 

@@ -12,8 +12,8 @@ from substrax.mypy.shapes.flow import (
     annotated,
     calls,
     instances,
-    source,
     statements,
+    syntax,
 )
 from substrax.mypy.shapes.flow.frame import Frame
 from substrax.mypy.shapes.sizes import Kind, Origin, Size
@@ -45,7 +45,7 @@ def named_arguments(function: Function, given: Call) -> dict[str, Value]:
 def _arguments(function: Function, given: Call, bindings: Bindings) -> dict[str, Value]:
     places, arguments = _places(function, given), dict[str, Value]()
     is_open = "**" in given.keywords or GAP in given.arguments
-    for name in (each.arg for each in source.parameters_of(function.node)):
+    for name in (each.arg for each in syntax.parameters_of(function.node)):
         place = places.get(name)
         if place is None:
             arguments[name] = None if is_open else function.defaults.get(name)

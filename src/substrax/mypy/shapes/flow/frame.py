@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from substrax.mypy.shapes.annotations.declared import Bindings
-from substrax.mypy.shapes.clash import Clash
 from substrax.mypy.shapes.flow.source import Source
 from substrax.mypy.shapes.flow.variables import Changed, Variables
 from substrax.mypy.shapes.sizes import Kind, Origin
@@ -25,8 +24,8 @@ class Finding(NamedTuple):
     node: Node
     within: Node
     """The statement or call on any of whose lines an ignore comment counts."""
-    about: Clash | Array
-    """An array is the answer to `reveal_type`."""
+    about: Exception | Array
+    """A clash, a fault of the analysis, or the answer to `reveal_type`."""
     doubt: int
 
 
@@ -54,7 +53,7 @@ class Frame:
     """In a loop whose turns are not run one by one."""
     variables: Variables = field(default_factory=Variables)
     bindings: Bindings = field(default_factory=lambda: Bindings(Kind.ANY))
-    awaited: dict[str, Value] = field(default_factory=dict[str, Value])
+    declared_only: dict[str, Value] = field(default_factory=dict[str, Value])
     """The annotations of variables that are declared without a value."""
     returned: list[Value] = field(default_factory=list[Value])
     findings: list[Finding] = field(default_factory=list[Finding])
@@ -67,7 +66,7 @@ class Frame:
     def origin(self, what: str, node: Node | ast.arg) -> Origin:
         return Origin(what, self.source.name, node.lineno if self.source.is_followed else 0)
 
-    def report(self, node: Node, about: Clash | Array, within: Node | None = None) -> None:
+    def report(self, node: Node, about: Exception | Array, within: Node | None = None) -> None:
         self.findings.append(Finding(node, within or node, about, self.doubt))
 
     def either(self, branches: Sequence[Callable[[], bool]]) -> bool:

@@ -15,11 +15,11 @@ from substrax.mypy.shapes.flow import (
     classes,
     expressions,
     instances,
-    source,
     statements,
+    syntax,
 )
 from substrax.mypy.shapes.flow.frame import Enclosing, Frame
-from substrax.mypy.shapes.flow.source import FunctionNode
+from substrax.mypy.shapes.flow.syntax import FunctionNode
 from substrax.mypy.shapes.sizes import Kind, Origin
 from substrax.mypy.shapes.values import Array, Items, Name, Value
 
@@ -52,13 +52,13 @@ class Function(values.Object):
     @cached_property
     def locals(self) -> dict[str, int]:
         """The last line on which each is bound."""
-        given = [*source.parameters_of(self.node), self.node.args.vararg, self.node.args.kwarg]
-        bound = {name: each[-1].lineno for name, each in source.bindings_in(self.body).items()}
+        given = [*syntax.parameters_of(self.node), self.node.args.vararg, self.node.args.kwarg]
+        bound = {name: each[-1].lineno for name, each in syntax.bindings_in(self.body).items()}
         return {each.arg: 0 for each in given if each} | bound
 
     @cached_property
     def annotations(self) -> dict[str, Value]:
-        written = {each.arg: each.annotation for each in source.parameters_of(self.node)}
+        written = {each.arg: each.annotation for each in syntax.parameters_of(self.node)}
         written["return"] = getattr(self.node, "returns", None)
         return {name: annotated.read(self.home, node) for name, node in written.items()}
 
@@ -116,7 +116,7 @@ def define(frame: Frame, node: FunctionNode) -> Value:
             continue
         try:
             result = calls.invoke(
-                frame, decorator, calls.made(frame, node, "a decorator", [result])
+                frame, decorator, calls.new_call(frame, node, "a decorator", [result])
             )
         except (Clash, Unsure):
             return None
@@ -156,5 +156,5 @@ def any_arguments(function: Function, bindings: Bindings) -> dict[str, Value]:
             bindings,
             function.home.origin(f'"{each.arg}"', each),
         )
-        for each in source.parameters_of(function.node)
+        for each in syntax.parameters_of(function.node)
     }

@@ -39,7 +39,7 @@ class Instance(values.Object):
         if definer is None or not isinstance(init, functions.Function):
             return
         frame = definer.members.frame()
-        call = self.made_by or calls.made(frame, definer.node, "its class", [])
+        call = self.made_by or calls.new_call(frame, definer.node, "its class", [])
         if self.made_by is None:
             # Another object's settings may be equal in a way that its class does not show.
             any_arguments = functions.any_arguments(init, Bindings(Kind.NAMED))
@@ -225,7 +225,7 @@ def _fill(record: Instance, call: Call) -> None:
         record.attributes[name] = values.configured(value, call.origin) if is_kept else None
 
 
-def replaced(frame: Frame, call: Call) -> Value:
+def replaced(call: Call) -> Value:
     record = next(iter(call.arguments), None)
     if not isinstance(record, Instance) or not record.cls.is_record:
         return None

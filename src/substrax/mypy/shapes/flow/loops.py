@@ -9,7 +9,7 @@ from functools import partial
 from substrax.mypy.shapes import dims, values
 from substrax.mypy.shapes.clash import Clash
 from substrax.mypy.shapes.dims import GAP
-from substrax.mypy.shapes.flow import assignments, expressions, source, statements
+from substrax.mypy.shapes.flow import assignments, expressions, statements, syntax
 from substrax.mypy.shapes.flow.frame import Frame
 from substrax.mypy.shapes.flow.variables import Changed
 from substrax.mypy.shapes.values import Items, Value
@@ -27,7 +27,7 @@ def _to_unroll(frame: Frame, iterable: Value) -> tuple[Value, ...] | None:
 
 
 def _jumps(body: Sequence[ast.stmt]) -> bool:
-    return any(isinstance(each, ast.Break | ast.Continue) for each in source.statements_in(body))
+    return any(isinstance(each, ast.Break | ast.Continue) for each in syntax.statements_in(body))
 
 
 def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
@@ -73,7 +73,7 @@ def _repeat(
     frame: Frame, node: ast.For | ast.AsyncFor | ast.While, turn: Callable[[], bool]
 ) -> bool:
     run_turn = partial(_turn, frame, turn, jumps=_jumps(node.body))
-    variables, bound = frame.variables, source.bindings_in([node])
+    variables, bound = frame.variables, syntax.bindings_in([node])
     carries = any(
         not isinstance(variables.current.get(name), values.Opaque | None) for name in bound
     )
@@ -109,10 +109,7 @@ def comprehension(frame: Frame, node: Comprehension) -> Value:
     mark = frame.variables.mark()
     results: list[Value] = []
     is_exact = _generate(frame, node, node.generators, results)
-    changed = frame.variables.take_back(mark)
-    # Only `:=` binds a name outside.
-    if frame.source.mentions(node, ":="):
-        frame.variables.forget(changed)
+    frame.variables.take_back(mark)
     if not isinstance(node, ast.ListComp | ast.GeneratorExp):
         values.forget(Items(tuple(results)))
         return None

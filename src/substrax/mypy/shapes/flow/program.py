@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import ast
 import builtins
-import contextlib
 import itertools
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from substrax.mypy.shapes import values
 from substrax.mypy.shapes.clash import Clash
-from substrax.mypy.shapes.flow import classes, source, statements
+from substrax.mypy.shapes.flow import classes, statements, syntax
 from substrax.mypy.shapes.flow.frame import Enclosing, Finding, Frame
 from substrax.mypy.shapes.flow.source import Source
 from substrax.mypy.shapes.operations import table
@@ -38,7 +37,7 @@ class Namespace:
         owner: classes.Class | None = None,
     ) -> None:
         self.program, self.source, self.owner = program, module, owner
-        self.bindings = source.bindings_in(body)
+        self.bindings = syntax.bindings_in(body)
         self._values: dict[str, Value] = {}
 
     def frame(self) -> Frame:
@@ -48,7 +47,8 @@ class Namespace:
     def binding(self, name: str) -> ast.stmt | None:
         """The statement that gives a name its only value."""
         found = self.bindings.get(name, [])
-        real = [each for each in found if not _is_placeholder(each)] or found[:1]
+        is_imported = bool(found) and isinstance(found[0], ast.Import | ast.ImportFrom)
+        real = [each for each in found if not _is_placeholder(each, is_imported)] or found[:1]
         same_import = all(
             isinstance(each, ast.Import) and "." in each.names[0].name for each in real[1:]
         )
@@ -88,11 +88,13 @@ _SIMPLE = (
 )
 
 
-def _is_placeholder(statement: ast.stmt) -> bool:
+def _is_placeholder(statement: ast.stmt, is_imported: bool) -> bool:
     """A declaration, an overload, or the `None` that stands in for a failed import."""
     match statement:
-        case ast.AnnAssign(value=None) | ast.Assign(value=ast.Constant(value=None), col_offset=4):
+        case ast.AnnAssign(value=None):
             return True
+        case ast.Assign(value=ast.Constant(value=None)):
+            return is_imported
         case ast.FunctionDef(decorator_list=[ast.Name(id=name) | ast.Attribute(attr=name)]):
             return name == "overload"
         case _:
@@ -164,9 +166,14 @@ def _all_findings(module: Source, load: Loader) -> list[Finding]:
     program = Program(module, load)
     frame = Frame(program, module, namespace=program.module(module.name))
     for statement in module.body:
-        # Code that is nested deeper than Python's stack allows is left unchecked.
-        with contextlib.suppress(RecursionError):
+        try:
             statements.run(frame, [statement])
+        except RecursionError:
+            continue  # Code that is nested deeper than Python's stack allows is left unchecked.
+        except Exception as fault:
+            # A fault of ours must not cost the user the rest of mypy's findings.
+            frame.variables.forget(list(frame.variables.current))
+            frame.report(statement, fault)
     return [each for each in frame.findings if not program.excuses(each)]
 
 

@@ -17,7 +17,7 @@ from substrax.mypy.shapes.flow import (
     expressions,
     functions,
     loops,
-    source,
+    syntax,
 )
 from substrax.mypy.shapes.flow.frame import Frame
 from substrax.mypy.shapes.values import Name, Value
@@ -37,11 +37,6 @@ def run(frame: Frame, body: Sequence[ast.stmt]) -> bool:
 
 def _expression(frame: Frame, node: ast.Expr) -> bool:
     expressions.evaluate(frame, node.value)
-    match node.value:
-        case ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr="resize")):
-            frame.variables.forget({name} & frame.variables.current.keys())
-        case _:
-            pass
     return True
 
 
@@ -84,7 +79,7 @@ def _match(frame: Frame, node: ast.Match) -> bool:
     comparing.note_comparison([None, *values.sizes_in(expressions.evaluate(frame, node.subject))])
 
     def case(clause: ast.match_case) -> bool:
-        frame.variables.forget(source.captured_by(clause.pattern))
+        frame.variables.forget(syntax.captured_by(clause.pattern))
         expressions.evaluate(frame, clause.guard)
         return run(frame, clause.body)
 
@@ -128,15 +123,13 @@ def _with(frame: Frame, node: ast.With | ast.AsyncWith) -> bool:
     is_expected = False
     for item in node.items:
         expressions.evaluate(frame, item.context_expr)
-        called = getattr(item.context_expr, "func", None)
-        name = getattr(called, "attr", None) or getattr(called, "id", "")
-        is_expected |= bool(_EXPECTS_AN_ERROR.search(name))
+        is_expected |= bool(_EXPECTS_AN_ERROR.search(syntax.last_name(item.context_expr)))
         if item.optional_vars:
             assignments.bind(frame, item.optional_vars, None, item.optional_vars)
     if not is_expected:
         return run(frame, node.body)
     frame.either([partial(_attempt, frame, node.body, is_expected=True), lambda: True])
-    frame.variables.forget(source.bindings_in(node.body))
+    frame.variables.forget(syntax.bindings_in(node.body))
     return True
 
 
@@ -148,7 +141,7 @@ def imported(frame: Frame, node: ast.Import | ast.ImportFrom, name: str) -> Valu
 
 
 def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> bool:
-    for name in source.bindings_in([node]).keys() - {"*"}:
+    for name in syntax.bindings_in([node]).keys() - {"*"}:
         if not _is_settled(frame, node, name):
             frame.variables.set(name, imported(frame, node, name))
     return True

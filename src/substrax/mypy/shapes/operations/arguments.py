@@ -154,9 +154,7 @@ def _from_items(value: Items) -> Array:
     for row in rows[1:]:
         inner = dims.joined(inner, row.dims)
     library = promotion.library_of(rows)
-    # A list makes NumPy's scalars of Python's, and JAX leaves them weak.
-    strong = [Array(row.dims, row.dtype, Library.NUMPY) for row in rows]
-    dtype = promotion.promoted(strong, library) | promotion.promoted(rows, library)
+    dtype = promotion.promoted_either_way(rows, library)
     return Array(
         dims.chained([None if length is None else sizes.exactly(length), *inner]), dtype, library
     )

@@ -10,11 +10,10 @@ from substrax.mypy.shapes.dims import Dims
 from substrax.mypy.shapes.operations.arguments import FUNCTIONS, Arguments, Row, as_array, as_shape
 from substrax.mypy.shapes.operations.elementwise import ACTIVATIONS
 from substrax.mypy.shapes.operations.rearranging import inserted
-from substrax.mypy.shapes.promotion import only
+from substrax.mypy.shapes.promotion import FLOAT64, INT64, only
 from substrax.mypy.shapes.sizes import Size
 from substrax.mypy.shapes.values import Array, Items, Library, Operation, Value
 
-_FLOAT, _INT = only("float64"), only("int64")
 _LAZY = (*FUNCTIONS, "dask.array")
 
 
@@ -23,11 +22,23 @@ def _made(call: Arguments, shape: Dims, default: Names) -> Array:
         if (sizes.number_of(dim) or 0) < 0:
             problem = f"{call.name} is given the negative size {dim}"
             raise Clash(problem, "Only reshape works out a size of -1")
-    return Array(shape, call.dtype(default), call.library)
+    dtype = call.dtype(default)
+    is_numpy = call.library is Library.NUMPY and call.has("dtype") and "object" in dtype
+    return Array(
+        dims.UNKNOWN if is_numpy and _dtype_takes_axes(call) else shape, dtype, call.library
+    )
+
+
+def _dtype_takes_axes(call: Arguments) -> bool:
+    """A structure or an object takes whole rows of a list, and a sub-array dtype adds axes."""
+    dtype = call.get("dtype")
+    is_sub_array = (values.text_of(dtype) or "f")[0] in "(0123456789"
+    is_pair = isinstance(dtype, Items) and not dtype.mutable
+    return is_sub_array or is_pair or isinstance(call.get("a"), Items)
 
 
 def _filled(call: Arguments) -> Value:
-    return _made(call, call.shape("shape"), _FLOAT)
+    return _made(call, call.shape("shape"), FLOAT64)
 
 
 def _full(call: Arguments) -> Value:
@@ -74,16 +85,16 @@ def _linspace(call: Arguments) -> Value:
     shape = dims.broadcast(bounds[0].dims, bounds[1].dims, call.name)
     plain = all(each.library is Library.PYTHON for each in bounds)
     count = call.size("num", sizes.exactly(50))
-    return _made(call, (count, *shape), _FLOAT if plain else dtypes.GROUPS["Inexact"])
+    return _made(call, (count, *shape), FLOAT64 if plain else dtypes.GROUPS["Inexact"])
 
 
 def _eye(call: Arguments) -> Value:
-    return _made(call, (call.size("N"), call.size("M" if call.has("M") else "N")), _FLOAT)
+    return _made(call, (call.size("N"), call.size("M" if call.has("M") else "N")), FLOAT64)
 
 
 def _one_hot(call: Arguments) -> Value:
     axes, count = [call.number("axis", -1)], call.size("num_classes")
-    return _made(call, inserted(call.array("x").dims, axes, count, call.name), _FLOAT)
+    return _made(call, inserted(call.array("x").dims, axes, count, call.name), FLOAT64)
 
 
 def _drawn(default: Names, *parameters: str) -> Callable[[Arguments], Value]:
@@ -109,7 +120,7 @@ def _drawn_by_numpy(default: Names) -> Callable[[Arguments], Value]:
 
 
 def _rand(call: Arguments) -> Value:
-    return _made(call, as_shape(Items(tuple(call.rest))), _FLOAT) if call.rest else values.FLOAT
+    return _made(call, as_shape(Items(tuple(call.rest))), FLOAT64) if call.rest else values.FLOAT
 
 
 def _generator(home: str) -> Callable[[Arguments], Value]:
@@ -123,7 +134,7 @@ def _generator(home: str) -> Callable[[Arguments], Value]:
 def _choice(call: Arguments) -> Value:
     if not isinstance(call.get("a"), Size) or not isinstance(call.get("size"), Items | Size):
         raise Unsure
-    return _made(call, call.shape("size"), _INT)
+    return _made(call, call.shape("size"), INT64)
 
 
 def _scalar_type(call: Arguments) -> Value:
@@ -144,12 +155,12 @@ def _split(call: Arguments) -> Value:
 def _categorical(call: Arguments) -> Value:
     shape, [axis] = dims.located(call.array("logits").dims, [call.number("axis", -1)], call.name)
     rest = shape[:axis] + shape[axis + 1 :]
-    return _made(call, call.shape("shape") if call.has("shape") else rest, _INT)
+    return _made(call, call.shape("shape") if call.has("shape") else rest, INT64)
 
 
 def _permutation(call: Arguments) -> Value:
     if isinstance(call.get("x"), Size):
-        return _made(call, (call.size("x"),), _INT)
+        return _made(call, (call.size("x"),), INT64)
     array = call.array("x")
     return array if array.dims and array.dims != dims.UNKNOWN else None
 
@@ -176,12 +187,15 @@ ROWS = (
     Row("one_hot", "x num_classes * dtype axis", _one_hot, ACTIVATIONS),
     Row("key", "seed impl", _key, _RANDOM),
     Row("split", "key num", _split, _RANDOM),
-    Row("normal gumbel exponential laplace logistic", "key shape dtype", _drawn(_FLOAT), _RANDOM),
-    Row("uniform", "key shape dtype minval maxval", _drawn(_FLOAT), _RANDOM),
+    Row("normal gumbel exponential laplace logistic", "key shape dtype", _drawn(FLOAT64), _RANDOM),
+    Row("uniform", "key shape dtype minval maxval", _drawn(FLOAT64), _RANDOM),
     Row(
-        "truncated_normal", "key lower upper shape dtype", _drawn(_FLOAT, "lower", "upper"), _RANDOM
+        "truncated_normal",
+        "key lower upper shape dtype",
+        _drawn(FLOAT64, "lower", "upper"),
+        _RANDOM,
     ),
-    Row("randint", "key shape minval maxval dtype", _drawn(_INT), _RANDOM),
+    Row("randint", "key shape minval maxval dtype", _drawn(INT64), _RANDOM),
     Row("bernoulli", "key p shape", _drawn(promotion.BOOL, "p"), _RANDOM),
     Row("categorical", "key logits axis shape", _categorical, _RANDOM),
     Row("permutation", "key x axis independent", _permutation, _RANDOM),
@@ -191,13 +205,13 @@ ROWS = (
     Row("permutation", "x", _permutation, _LEGACY + _GENERATOR),
     Row("choice", "a size replace p", _choice, _LEGACY + _GENERATOR),
     Row("float16 float32 float64 int32 int64 uint8", "x", _scalar_type),
-    Row("random standard_normal", "size dtype chunks", _drawn_by_numpy(_FLOAT), _NUMPY_RANDOM),
+    Row("random standard_normal", "size dtype chunks", _drawn_by_numpy(FLOAT64), _NUMPY_RANDOM),
     Row(
         "normal uniform",
         "a|loc|low b|scale|high size chunks",
-        _drawn_by_numpy(_FLOAT),
+        _drawn_by_numpy(FLOAT64),
         _NUMPY_RANDOM,
     ),
-    Row("randint", "low high size dtype", _drawn_by_numpy(_INT), _LEGACY),
-    Row("integers", "low high size dtype endpoint", _drawn_by_numpy(_INT), _GENERATOR),
+    Row("randint", "low high size dtype", _drawn_by_numpy(INT64), _LEGACY),
+    Row("integers", "low high size dtype endpoint", _drawn_by_numpy(INT64), _GENERATOR),
 )

@@ -52,19 +52,10 @@ def result_shape(formula: str, operands: Sequence[Dims]) -> Dims:
         for index, letter in enumerate(term):
             if isinstance(letter, str):
                 axes[letter] = _agreed(axes.get(letter, GAP), found.get(index), letter, given)
-        batch = dims.broadcast(batch, _under_ellipsis(term, shape), '"einsum"')
+        batch = dims.broadcast(batch, dims.under_gap(term, shape), '"einsum"')
     return dims.chained(
         dim for letter in output for dim in ([axes[letter]] if isinstance(letter, str) else batch)
     )
-
-
-def _under_ellipsis(term: Term, shape: Dims) -> Dims:
-    front = dims.gap_in(term)
-    if front is None:
-        return ()
-    back = len(term) - front - 1
-    shape = dims.exposed(shape, front, back)
-    return shape[front : len(shape) - back]
 
 
 def _agreed(known: Dim, new: Dim, letter: str, given: str) -> Dim:

@@ -7,6 +7,7 @@ from substrax.mypy.shapes import dims, promotion
 from substrax.mypy.shapes.clash import Unsure
 from substrax.mypy.shapes.operations.arguments import (
     BOTH,
+    FUNCTIONS,
     METHOD,
     Arguments,
     Row,
@@ -74,7 +75,7 @@ def _astype(call: Arguments) -> Value:
     return Array(array.dims, call.dtype(dtypes.ALL, array.library), array.library)
 
 
-def _unary(names: str, policy: Policy, homes: tuple[str, ...] = BOTH[:2]) -> Row:
+def _unary(names: str, policy: Policy, homes: tuple[str, ...] = FUNCTIONS) -> Row:
     return Row(
         names,
         "x|a|val dtype" if policy is promotion.inexact else "x|a|val",

@@ -20,7 +20,6 @@ from substrax.mypy.shapes.values import (
     Value,
 )
 
-_ELLIPSIS = Constant(...)
 _USER = "The index"
 
 
@@ -71,7 +70,7 @@ def _is_within(length: Size, start: Size, stop: Size) -> bool:
 
 def _as_index(item: Value) -> Value:
     """One entry of a subscript: a slice, `None`, `...` or an array, which may be a scalar."""
-    if isinstance(item, Slice | Size) or item in (NONE, _ELLIPSIS):
+    if isinstance(item, Slice | Size) or item in (NONE, values.ELLIPSIS):
         return item
     if not isinstance(item, Array | Items) and item != values.INT:
         raise Unsure
@@ -96,10 +95,10 @@ def _width(item: Value) -> int:
 def indexed(array: Array, index: Value) -> Array:
     written = index.items if isinstance(index, Items) and not index.mutable else (index,)
     items = [_as_index(item) for item in written]
-    if items.count(_ELLIPSIS) > 1:
+    if items.count(values.ELLIPSIS) > 1:
         raise Unsure
-    items += [] if _ELLIPSIS in items else [_ELLIPSIS]
-    cut = items.index(_ELLIPSIS)
+    items += [] if values.ELLIPSIS in items else [values.ELLIPSIS]
+    cut = items.index(values.ELLIPSIS)
     front, back = sum(map(_width, items[:cut])), sum(map(_width, items[cut:]))
     shape = dims.exposed(array.dims, front, back)
     if front + back > len(shape):
@@ -108,7 +107,7 @@ def indexed(array: Array, index: Value) -> Array:
     parts: list[Dims] = []
     start = 0
     for item in items:
-        width = len(shape) - front - back if item == _ELLIPSIS else _width(item)
+        width = len(shape) - front - back if item == values.ELLIPSIS else _width(item)
         parts.append(_selected(array, item, shape[start : start + width]))
         start += width
     return array.part(_assembled(items, parts))

@@ -15,8 +15,7 @@ from substrax.mypy.shapes.values import NONE, Array, Items, Slice, Value
 
 def _result(call: Arguments, arrays: Sequence[Array], shape: Dims) -> Array:
     library = call.library_for(*arrays)
-    strong = [Array(each.dims, each.dtype) for each in arrays]
-    dtype = promotion.promoted(strong, library) | promotion.promoted(arrays, library)
+    dtype = promotion.promoted_either_way(arrays, library)
     return Array(dims.chained(shape), call.dtype(dtype, library), library)
 
 
@@ -27,7 +26,7 @@ def _concatenated(shapes: Sequence[Dims], axis: int, user: str) -> Dims:
         if dims.ranks_differ(shapes[0], shape):
             raise dims.wrong_rank(problem, fix, shapes[0], shape)
     rank = next((len(each) for each in shapes if dims.rank(each) is not None), None)
-    ranked = shapes if rank is None else [dims.met(each, (None,) * rank) for each in shapes]
+    ranked = shapes if rank is None else [dims.merged(each, (None,) * rank) for each in shapes]
     found = [dims.located(each, [axis], user) for each in ranked]
     others = [(*shape[:place], None, *shape[place + 1 :]) for shape, [place] in found]
     try:

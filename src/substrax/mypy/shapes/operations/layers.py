@@ -56,13 +56,14 @@ class Layer:
         self,
         parameters: str,
         rule: Callable[[Arguments], Value],
-        features: Size | None = None,
+        input_width: Size | None = None,
+        /,
         **attributes: Value,
     ) -> Operation:
         def run(call: values.Call) -> Value:
             return rule(Arguments(self.name, f"{parameters} **", call, Library.JAX))
 
-        return Operation(run, attributes, is_layer=True, features=features)
+        return Operation(run, attributes, is_layer=True, input_width=input_width)
 
 
 def _linear(made: Arguments) -> Value:
@@ -197,8 +198,8 @@ def _sequential(made: Arguments) -> Value:
         return result
 
     first = made.rest[0] if made.rest else None
-    features = first.features if isinstance(first, Operation) else None
-    return Operation(run, {"layers": layers}, is_layer=True, features=features)
+    width = first.input_width if isinstance(first, Operation) else None
+    return Operation(run, {"layers": layers}, is_layer=True, input_width=width)
 
 
 def _variable(call: Arguments) -> Value:
@@ -234,13 +235,12 @@ ROWS = (
     Row("Linear", f"in_features out_features * {DTYPE_OPTIONS}", _linear, NNX),
     Row("Embed", f"num_embeddings features * {DTYPE_OPTIONS}", _embed, NNX),
     Row(
-        "LayerNorm BatchNorm InstanceNorm",
+        "LayerNorm BatchNorm GroupNorm InstanceNorm",
         f"num_features * {_NORM}",
         _norm("use_scale", "use_bias"),
         NNX,
     ),
     Row("RMSNorm", f"num_features * {_NORM}", _norm("use_scale"), NNX),
-    Row("GroupNorm", f"num_features * {_NORM}", _norm("use_scale", "use_bias"), NNX),
     Row("GRUCell LSTMCell OptimizedLSTMCell", "in_features hidden_features * **", _cell, NNX),
     Row("Dropout", "rate **", _dropout, NNX),
     Row("MultiHeadAttention", f"{_ATTENTION} * decode {DTYPE_OPTIONS}", _attention, NNX),

@@ -44,7 +44,7 @@ def _with_integer_labels(call: Arguments) -> Value:
     blank = dims.UNKNOWN if ranks == [None, None] else (None,) * (ranks[0] or ranks[1] or 0)
     try:
         return _loss(
-            dims.broadcast(dims.met(batch, blank), dims.met(labels.dims, blank), call.name)
+            dims.broadcast(dims.merged(batch, blank), dims.merged(labels.dims, blank), call.name)
         )
     except Clash as clash:
         raise Clash(problem, fix, *clash.sizes) from None

@@ -4,10 +4,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from substrax._rules.shapes import MOST_AXES
 from substrax.mypy.shapes import comparing, dims, promotion, sizes, values
 from substrax.mypy.shapes.dims import GAP
 from substrax.mypy.shapes.operations import table
 from substrax.mypy.shapes.operations.arguments import as_array, require_dtype, require_one_element
+from substrax.mypy.shapes.promotion import FLOAT64, INT64
 from substrax.mypy.shapes.sizes import Size
 from substrax.mypy.shapes.values import (
     INT,
@@ -37,8 +39,6 @@ _TESTS: dict[str, Callable[[Any, Any], bool]] = {
     **{"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le},
     **{">": operator.gt, ">=": operator.ge, "is": operator.eq, "is not": operator.ne},
 }
-_LONGEST = 64
-_INT, _FLOAT = promotion.only("int64"), promotion.only("float64")
 
 
 def _on_arrays(symbol: str, call: Call) -> Value:
@@ -55,7 +55,7 @@ def _on_arrays(symbol: str, call: Call) -> Value:
 def binary(symbol: str, call: Call) -> Value:
     a, b = call.arguments
     if isinstance(a, Array) or isinstance(b, Array):
-        return _on_arrays(symbol, call)
+        return None if _may_repeat_a_list(symbol, a, b) else _on_arrays(symbol, call)
     if isinstance(a, Items) or isinstance(b, Items):
         return _on_items(symbol, a, b)
     if isinstance(a, Size | Opaque) and isinstance(b, Size | Opaque):
@@ -67,9 +67,15 @@ def binary(symbol: str, call: Call) -> Value:
     return _on_scalars(symbol, a, b)
 
 
+def _may_repeat_a_list(symbol: str, a: Value, b: Value) -> bool:
+    """As one of NumPy's integers does."""
+    is_scalar = any(isinstance(each, Array) and each.dims in ((), dims.UNKNOWN) for each in (a, b))
+    return symbol == "*" and is_scalar and any(isinstance(each, Items) for each in (a, b))
+
+
 def _on_sizes(symbol: str, a: Size | None, b: Size | None) -> Size | None:
     x, y = sizes.number_of(a), sizes.number_of(b)
-    if symbol == "**" and y is not None and 0 <= y <= _LONGEST:
+    if symbol == "**" and y is not None and 0 <= y <= MOST_AXES:
         return sizes.product_of([a] * y)
     if symbol == "%":
         comparing.note_comparison([a, b])
@@ -81,11 +87,11 @@ def _on_scalars(symbol: str, a: Value, b: Value) -> Value:
     if Scalar("Path") in (a, b):
         return Scalar("Path")
     kinds = {as_array(each).dtype for each in (a, b)}
-    if symbol not in (*_ON_SIZES, "/", "%", "**") or not kinds <= {_INT, _FLOAT, _INT | _FLOAT}:
+    if symbol not in (*_ON_SIZES, "/", "%", "**") or not kinds <= {INT64, FLOAT64, INT64 | FLOAT64}:
         return None
-    if symbol == "/" or _FLOAT in kinds:
+    if symbol == "/" or FLOAT64 in kinds:
         return values.FLOAT
-    return INT if kinds == {_INT} and symbol != "**" else values.REAL
+    return INT if kinds == {INT64} and symbol != "**" else values.REAL
 
 
 def _on_items(symbol: str, a: Value, b: Value) -> Value:
@@ -98,7 +104,7 @@ def _on_items(symbol: str, a: Value, b: Value) -> Value:
     if symbol != "*" or not isinstance(row, Items) or not (isinstance(times, Size) or times == INT):
         return None
     count = sizes.number_of(times)
-    if count is None or count * len(row.items) > _LONGEST or GAP in row.items:
+    if count is None or count * max(len(row.items), 1) > MOST_AXES or GAP in row.items:
         return Items((GAP,), row.mutable, values.element_of(row))
     return values.bounded(Items(row.items * count, row.mutable))
 
@@ -197,7 +203,9 @@ def item(row: Items, index: Value) -> Value:
         return _part(row, index)
     place = sizes.number_of(index)
     if place is None:
-        return values.element_of(row) if isinstance(index, Size) or index == INT else None
+        is_one = isinstance(index, Size) or index == INT
+        values.forget(None if is_one else Items(row.items))
+        return values.element_of(row) if is_one else None
     gap = dims.gap_in(row.items)
     known = row.items if gap is None else row.items[:gap] if place >= 0 else row.items[gap + 1 :]
     if -len(known) <= place < len(known):

@@ -18,8 +18,7 @@ def _operands(call: Arguments) -> tuple[Dims, Dims]:
 def _result(call: Arguments, shape: Sequence[Dim], operands: Sequence[Value] = ()) -> Array:
     arrays = [as_array(each) for each in operands or (call.get("a"), call.get("b"))]
     library = call.library_for(*arrays)
-    strong = [Array(each.dims, each.dtype) for each in arrays]
-    dtype = promotion.promoted(arrays, library) | promotion.promoted(strong, library)
+    dtype = promotion.promoted_either_way(arrays, library)
     if call.has("preferred_element_type"):
         dtype = dtypes.ALL
     return Array(dims.chained(shape), dtype, library)

@@ -57,7 +57,9 @@ def _range(call: Arguments) -> Value:
 def _zipped(columns: Sequence[Value]) -> Value:
     rows = [values.fixed_items(each) for each in columns]
     if all(row is not None for row in rows):
-        return Items(tuple(map(Items, zip(*(row or () for row in rows), strict=False))))
+        return Items(
+            tuple(map(Items, zip(*(row or () for row in rows), strict=False))), mutable=True
+        )
     return Items((GAP,), each=Items(tuple(map(values.element_of, columns))))
 
 

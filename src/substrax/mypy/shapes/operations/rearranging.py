@@ -59,7 +59,7 @@ def _transpose(call: Arguments) -> Value:
     if given == values.NONE:
         return array.shaped(array.dims[::-1])
     order = [number(each) for each in values.fixed_items(given) or (given,)]
-    shape = dims.met(array.dims, (None,) * len(order))
+    shape = dims.merged(array.dims, (None,) * len(order))
     count = len(order)
     if dims.rank(shape) != count or sorted(axis + count * (axis < 0) for axis in order) != [
         *range(count)

@@ -43,7 +43,7 @@ _ROWS = {
     for name in row.names.split()
 }
 # Dask and Zarr keep NumPy's dtypes. A method follows the array that it is called on.
-_LIBRARIES = dict.fromkeys(("numpy", "dask", "zarr"), Library.NUMPY) | {METHOD: Library.PYTHON}
+_RULES_OF = dict.fromkeys(("numpy", "dask", "zarr"), Library.NUMPY) | {METHOD: Library.PYTHON}
 
 CONSTANTS: dict[str, Value] = {
     **{f"{home}.newaxis": values.NONE for home in ("numpy", "jax.numpy")},
@@ -61,10 +61,12 @@ def knows(name: str) -> bool:
 
 def apply(name: str, call: Call, shown: str | None = None) -> Value:
     """The result of calling the operation of that qualified name. Raises `Clash`."""
-    row, library = _ROWS[name], _LIBRARIES.get(name.partition(".")[0], Library.JAX)
+    row, library = _ROWS[name], _RULES_OF.get(name.partition(".")[0], Library.JAX)
     try:
         return row.rule(Arguments(shown or name.rpartition(".")[2], row.parameters, call, library))
     except Unsure:
+        if row in python.ROWS:  # These hand on what a list holds.
+            values.forget(Items(call.everything))
         return None
 
 
@@ -77,6 +79,11 @@ def method(array: Array, name: str) -> Value:
 def _transposed(array: Array) -> Value:
     shape = dims.exposed(array.dims, 0, 2)
     return array.shaped((*shape[:-2], *shape[:-3:-1]))
+
+
+def _resized(array: Array) -> Value:
+    array.dims = dims.UNKNOWN  # NumPy changes it in place.
+    return None
 
 
 def _rank(array: Array) -> Value:
@@ -96,6 +103,7 @@ ATTRIBUTES: dict[str, Callable[[Array], Value]] = {
     "T": lambda array: array.shaped(array.dims[::-1]),
     "mT": _transposed,
     "at": indexing.At,
+    "resize": _resized,
     # An `nnx.Param` stands for its value.
     "value": lambda array: array,
     "get_value": lambda array: Operation(lambda _: array),

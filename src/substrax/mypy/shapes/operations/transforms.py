@@ -118,7 +118,7 @@ def one_of(value: Value, axis: Value, lengths: list[Dim]) -> Value:
 
 def stacked(result: Value, axis: int, length: Dim) -> Value:
     if isinstance(result, Array):
-        return _on_device(result.shaped(inserted(result.dims, [axis], length, '"vmap"')))
+        return _on_device(result.shaped(inserted(result.dims, [axis], length, "A mapped function")))
     items = values.fixed_items(result)
     return Items(tuple(stacked(each, axis, length) for each in items)) if items else None
 
