@@ -1,9 +1,12 @@
 """Hands each of mypy's hooks to the rule that wants it.
 
-The first plugin to return a hook wins it, so each rule claims as few names as it can.
+The first plugin to return a hook wins it, so each rule claims as few names as it can. The rules
+are imported when first needed, as a warm run with nothing to check needs none of them.
 """
 
 from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from mypy import nodes, types
 from mypy.options import Options
@@ -21,11 +24,13 @@ from mypy.plugin import (
 from substrax.mypy import _internals, _names
 from substrax.mypy._array_signatures import ArraySignatures
 from substrax.mypy._key_alias import KeyAliasRule
-from substrax.mypy.checkpoints import facts
-from substrax.mypy.checkpoints import rule as checkpoints
-from substrax.mypy.records import classes, written
-from substrax.mypy.records.rule import RecordRule
+from substrax.mypy.records import written
 from substrax.mypy.shapes import rule as shapes
+
+if TYPE_CHECKING:
+    from substrax.mypy.records.rule import RecordRule
+
+type _FunctionHook = Callable[[FunctionContext], types.Type]
 
 
 class SubstraxPlugin(Plugin):
@@ -33,8 +38,22 @@ class SubstraxPlugin(Plugin):
         super().__init__(options)
         self._shapes: shapes.ShapeRule | None = None
         self._key_alias = KeyAliasRule()
-        self._records = RecordRule()
         self._signatures = ArraySignatures()
+
+    @cached_property
+    def _records(self) -> "RecordRule":
+        from substrax.mypy.records.rule import RecordRule
+
+        return RecordRule()
+
+    @cached_property
+    def _probes(self) -> dict[str, _FunctionHook]:
+        from substrax.mypy.checkpoints import rule as checkpoints
+
+        return {
+            **checkpoints.PROBES,
+            **({shapes.PROBE: self._shapes.on_probe} if self._shapes else {}),
+        }
 
     def set_modules(self, modules: dict[str, nodes.MypyFile]) -> None:
         super().set_modules(modules)
@@ -64,10 +83,8 @@ class SubstraxPlugin(Plugin):
     ) -> Callable[[ClassDefContext], None] | None:
         return _on_class
 
-    def get_function_hook(self, fullname: str) -> Callable[[FunctionContext], types.Type] | None:
-        if fullname == shapes.PROBE and self._shapes:
-            return self._shapes.on_probe
-        probe = checkpoints.PROBES.get(fullname)
+    def get_function_hook(self, fullname: str) -> _FunctionHook | None:
+        probe = self._probes.get(fullname)
         return probe or self._records.call_hook(_internals.modules_of(self), fullname)
 
     def get_method_hook(self, fullname: str) -> Callable[[MethodContext], types.Type] | None:
@@ -88,5 +105,8 @@ class SubstraxPlugin(Plugin):
 
 def _on_class(ctx: ClassDefContext) -> None:
     if not ctx.api.is_stub_file:
+        from substrax.mypy.checkpoints import facts
+        from substrax.mypy.records import classes
+
         classes.note_class(ctx)
         facts.note_class(ctx)
