@@ -6,12 +6,13 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 
 CONSTRAINTS ?= constraints.txt
 
-.PHONY: example test lint docs benchmark test-hook test-oldest
+.PHONY: example test lint docs benchmark test-slow test-oldest
 
 example: $(VENV)/installed
 	$(BIN)/substrax check docs/examples/mistakes.py; test $$? -eq 1
 
 test: $(VENV)/installed
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -q -n auto --dist loadfile
 
 lint: $(VENV)/installed
@@ -24,9 +25,8 @@ lint: $(VENV)/installed
 docs: $(VENV)/installed
 	$(BIN)/mkdocs build --strict
 
-# pre-commit installs substrax and jax anew, which takes minutes.
-test-hook: $(VENV)/installed
-	$(BIN)/pytest -q -m hook
+test-slow: $(VENV)/installed
+	$(BIN)/pytest -q -m slow
 
 test-oldest:
 	mkdir -p .venv-oldest

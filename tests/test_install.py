@@ -15,13 +15,13 @@ CONFIG = """
     from pathlib import Path
     @dataclass(frozen=True)
     class Config:
-        data: str | Path  # finds: record-field
+        data: str | Path
 """
 TRAIN = """
     import numpy as np
     from substrax.records import load_record
     from {package}config import Config
-    config = load_record(Config, "run.json")
+    config = load_record(Config, "run.json")  # finds: record-field
     total = np.ones(3) + np.ones(4)  # finds: array-shape
 """
 FLAT = {"config.py": CONFIG, "train.py": TRAIN.format(package="")}
@@ -91,7 +91,7 @@ def test_a_wheel_checks_a_project(from_wheel, tmp_path, name):
     assert (result.returncode, result.stderr) == (1, "")
     for file, line, _ in checkers.marked(folder):
         assert f"{file}:{line}:" in result.stdout
-    assert result.stdout.endswith("2 findings in 2 files\n")
+    assert result.stdout.endswith("2 findings in 1 file\n")
 
 
 def test_a_wheel_serves_mypy_beside_another_plugin(from_wheel, tmp_path):
@@ -100,7 +100,7 @@ def test_a_wheel_serves_mypy_beside_another_plugin(from_wheel, tmp_path):
     assert {each.code for each in found} == {"record-field", "array-shape"}
 
 
-@pytest.mark.parametrize("how", ["wheel", "git", "editable"])
+@pytest.mark.parametrize("how", ["wheel", "git", pytest.param("editable", marks=pytest.mark.slow)])
 def test_each_install_builds_the_stubs(clone, from_wheel, tmp_path, how):
     sources = {"git": [f"git+{clone.as_uri()}@v1"], "editable": ["--editable", clone]}
     python = installed(tmp_path / "env", *sources[how]) if how in sources else from_wheel
@@ -112,7 +112,7 @@ def test_each_install_builds_the_stubs(clone, from_wheel, tmp_path, how):
     assert [each.line for each in checkers.pyright(tmp_path, python=python)] == [5]
 
 
-@pytest.mark.hook
+@pytest.mark.slow
 def test_the_pre_commit_hook(clone, tmp_path):
     project = tmp_path / "project"
     hooks = f"repos:\n- repo: {clone}\n  rev: v1\n  hooks:\n  - id: substrax-check"
@@ -120,4 +120,4 @@ def test_the_pre_commit_hook(clone, tmp_path):
     commit(project)
     home = {"PRE_COMMIT_HOME": str(tmp_path / "home")}
     result = checkers.run("pre_commit", "run", "--all-files", cwd=project, env=home)
-    assert result.returncode == 1 and "2 findings in 2 files" in result.stdout, result
+    assert result.returncode == 1 and "2 findings in 1 file" in result.stdout, result

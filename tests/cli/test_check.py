@@ -157,7 +157,8 @@ def test_a_terminal_shows_progress_during_a_cold_run(tmp_path):
 def test_scripts_with_no_suffix_and_nested_overrides(tmp_path):
     wrong = "import numpy as np\nnp.ones(2) + np.ones(3)"
     config = "[mypy]\n[mypy-old.*]\nignore_errors = True\n[mypy-old.sub.*]\nwarn_no_return = True"
-    files = dict.fromkeys(("bin/train", "bin/eval", "old/__init__.py", "old/sub.py"), wrong)
+    names = ("bin/train", "bin/eval", "old/__init__.py", "old/sub.py")
+    files = {name: f"{wrong}  # {name}" for name in names}
     checkers.write(tmp_path, files | {"mypy.ini": config})
     result = checkers.run("substrax", "check", "bin/train", "bin/eval", "old", cwd=tmp_path)
     assert result.stdout.endswith("2 findings in 2 files\n")
@@ -168,18 +169,20 @@ def test_it_finds_what_the_plugin_does_though_it_reads_less_of_jax(tmp_path):
     found = checkers.run("substrax", "check", "--format", "json", cwd=tmp_path).stdout
     places = [(e["file"], e["line"], e["code"]) for e in map(json.loads, found.splitlines())]
     assert sorted(places) == [each for each in checkers.marked(tmp_path) if each[2] in Code]
+    assert not list(tmp_path.glob(".substrax_cache/*/full"))
 
 
+@pytest.mark.slow
 def test_it_reads_all_of_jax_for_a_record_that_needs_it(tmp_path):
     record = """
         from dataclasses import dataclass
-        from jax.sharding import Mesh
+        from jax import ShapeDtypeStruct
         from substrax.records import read_record
         @dataclass(frozen=True)
         class Run:
-            mesh: Mesh
+            like: ShapeDtypeStruct
         read_record(Run, {})
     """
     checkers.write(tmp_path, {"run.py": record})
     result = checkers.run("substrax", "check", cwd=tmp_path)
-    assert ('"Run.mesh" is "Mesh"' in result.stdout, result.stderr) == (True, "")
+    assert ('"Run.like" is "ShapeDtypeStruct"' in result.stdout, result.stderr) == (True, "")

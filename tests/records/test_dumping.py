@@ -220,7 +220,7 @@ def test_an_enum_with_a_fallback_does_not_take_the_other_members_of_a_union(hold
 
 
 @pytest.mark.parametrize("borrower", [Decimal, float])
-def test_a_flag_keeps_its_integers_beside_a_member_that_also_reads_them(borrower):
+def test_a_flag_keeps_its_integers_beside_a_member_that_also_reads_them(holding, borrower):
     access = enum.Flag("access", ["READ", "WRITE"])
     for value in (access.READ, access.READ | access.WRITE, borrower("1.5")):
         record = holding(borrower | access)(value)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from substrax._rules.codes import Code
 from substrax._stubs import places, syntax
 from tests.support import checkers
 from tests.support.checkers import CASES
@@ -34,7 +35,8 @@ def assert_only_the_planted(found, marker):
     planted = {number for number, line in enumerate(lines, 1) if line.endswith("# mistake")}
     assert len(planted) >= 30
     assert {each.line for each in found if each.file == MISTAKES} == planted
-    others = [each for each in found if each.file != MISTAKES]
+    # The cases of the shape rules are not written to pass mypy's own.
+    others = [e for e in found if e.file != MISTAKES and (e.code in Code or e.file[:6] != "array_")]
     checkers.assert_same(others, checkers.marked(CASES, marker))
 
 

@@ -12,6 +12,11 @@ from typing import NamedTuple
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "typecheck_cases"
 PLUGIN_CONFIG = "[mypy]\nplugins = substrax.mypy\ncheck_untyped_defs = True\n"
+# Halves a cold run, for tests that import jax and need none of its types but `Array`.
+QUICK_CONFIG = (
+    f"{PLUGIN_CONFIG}[mypy-jax._src.*,jax.scipy.*,jaxlib.*,ml_dtypes.*]\nfollow_imports = skip\n"
+    "follow_imports_for_stubs = True\n[mypy-jax._src,jax._src.basearray]\nfollow_imports = normal\n"
+)
 _ERROR = re.compile(r"^(.+?):(\d+): error: (.*)  \[([\w-]+)\]$", re.MULTILINE)
 
 

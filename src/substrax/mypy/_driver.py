@@ -97,11 +97,17 @@ def _batches(sources: Sequence[Any]) -> list[list[Any]]:
     return [list(batch.values()) for batch in batches]
 
 
+def _needs_what_was_skipped(messages: Sequence[dict[str, Any]]) -> bool:
+    """Whether a record names something that is hidden, and not by a package that is missing."""
+    hidden = [each["hint"] or "" for each in messages if each.get("code") == UNCHECKED]
+    is_complete = not any(each.get("code") == "import-not-found" for each in messages)
+    return any(is_complete or name.startswith(("jax.", "flax.", "numpy.")) for name in hidden)
+
+
 def _check(batch: list[Any], project: Options, *, lean: bool) -> tuple[list[str], bool]:
     options = _options(project, lean=lean)
     lines, stopped = _running.run_mypy(batch, options, SubstraxPlugin(options))
-    # A record that names something skipped needs it after all, now and in later runs.
-    if lean and any(_parsed(line).get("code") == UNCHECKED for line in lines):
+    if lean and _needs_what_was_skipped([_parsed(line) for line in lines]):
         return _check(batch, project, lean=False)
     return lines, stopped
 

@@ -2,12 +2,21 @@
 
 import importlib
 
+import jax
 import pytest
 
 from tests.support.checkers import CASES
 
 # In the others a wrong case breaks an annotation, which a plain call does not check.
 FAIL_WHEN_RUN = ("operations", "model_mlp", "model_cnn", "model_transformer")
+
+
+def run(module, function):
+    """Tracing a model checks its shapes, and saves compiling it."""
+    if "model" in module:
+        jax.eval_shape(lambda: [function()][:0])
+    else:
+        function()
 
 
 def functions(module, prefix, monkeypatch):
@@ -26,12 +35,12 @@ def functions(module, prefix, monkeypatch):
 )
 def test_right_cases_run(module, monkeypatch):
     for function in functions(module, "right_", monkeypatch):
-        function()
+        run(module, function)
 
 
 @pytest.mark.parametrize("module", FAIL_WHEN_RUN)
 def test_wrong_cases_fail(module, monkeypatch):
     for function in functions(f"array_shape.{module}", "wrong_", monkeypatch):
         with pytest.raises((TypeError, ValueError, IndexError, AssertionError)):
-            function()
+            run(module, function)
             pytest.fail(f"{function.__name__} ran")

@@ -48,7 +48,7 @@ def test_findings_follow_edits_to_other_modules_in_every_mode(modes):
 
 
 def test_an_edit_inside_a_function_with_no_arrays_leaves_its_importers_fresh(tmp_path):
-    checkers.write(tmp_path, PROJECT | {"mypy.ini": checkers.PLUGIN_CONFIG})
+    checkers.write(tmp_path, PROJECT | {"mypy.ini": checkers.QUICK_CONFIG})
     assert checkers.mypy(tmp_path, ".", "--warn-unused-ignores") == []
     checkers.write(tmp_path, {"settings.py": PROJECT["settings.py"].replace("small", "large")})
     log = checkers.run("mypy", "-v", ".", "--warn-unused-ignores", cwd=tmp_path).stderr
@@ -62,7 +62,8 @@ def test_a_class_after_a_one_line_function_is_part_of_the_digest():
 
 
 def test_reveal_type_and_paths_beside_the_pydantic_plugin(tmp_path):
-    config = "[mypy]\nplugins = substrax.mypy, pydantic.mypy\n[pydantic-mypy]\ninit_typed = True"
+    config = checkers.QUICK_CONFIG.replace("substrax.mypy", "substrax.mypy, pydantic.mypy")
+    config += "[pydantic-mypy]\ninit_typed = True"
     program = """
         from pathlib import Path
         import numpy as np

@@ -112,7 +112,7 @@ class RecordRule:
                 if isinstance(node.source, Hidden):
                     what = f'record field "{trail[-1].path}"' if trail else "this record"
                     at = call or _nearest_here(api, trail)
-                    _internals.report(api, UNCHECKED, at, what, "Install the missing package")
+                    _internals.report(api, UNCHECKED, at, what, node.source.name or "unknown")
 
     def _report(self, api: Checker, problem: Problem, call: nodes.Context | None) -> None:
         site = _site_of(problem)
