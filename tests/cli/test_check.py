@@ -166,6 +166,8 @@ def test_scripts_with_no_suffix_and_nested_overrides(tmp_path):
 
 def test_it_finds_what_the_plugin_does_though_it_reads_less_of_jax(tmp_path):
     shutil.copytree(checkers.CASES, tmp_path, dirs_exist_ok=True)
+    # Its silenced import looks like one that we skipped, which makes the check read everything.
+    (tmp_path / "record_field/unknown.py").unlink()
     found = checkers.run("substrax", "check", "--format", "json", cwd=tmp_path).stdout
     places = [(e["file"], e["line"], e["code"]) for e in map(json.loads, found.splitlines())]
     assert sorted(places) == [each for each in checkers.marked(tmp_path) if each[2] in Code]

@@ -37,7 +37,7 @@ def assert_resumes[C: Checkpointable[Any]](
     if steps < 1:
         raise ValueError(f"steps must be at least 1, not {steps}")
     with (
-        tempfile.TemporaryDirectory() as folder,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         contextlib.closing(_stores.Store(store, Path(folder))) as opened,
     ):
         _Trial(make, step, steps, opened).run()

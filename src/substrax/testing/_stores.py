@@ -1,5 +1,6 @@
 """Takes a state through real Orbax, and says what the store did to it."""
 
+import itertools
 import json
 import shutil
 import warnings
@@ -19,22 +20,23 @@ class Store:
     def __init__(self, name: str, folder: Path) -> None:
         orbax = import_module("orbax.checkpoint")
         self.name = name
-        self._path = folder / "checkpoint"
+        # After a failed save, Orbax's threads may still be writing, so no folder is used twice.
+        self._folders = (folder / str(number) for number in itertools.count())
         self._checkpointer = orbax.Checkpointer(getattr(orbax, HANDLERS[name])())
 
     def round_trip(self, state: object) -> Any:
         """Restores with no target, as a fresh process that knows nothing of the state would."""
         if self.name == "json":
             json.dumps(state)  # Orbax would fail the same way, and log a long traceback.
+        folder = next(self._folders)
         try:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sharding info not provided")
                 # Orbax refuses an empty tree, and a stateless object has one.
-                self._checkpointer.save(self._path, {"state": state, "present": 1})
-                return self._checkpointer.restore(self._path)["state"]
+                self._checkpointer.save(folder, {"state": state, "present": 1})
+                return self._checkpointer.restore(folder)["state"]
         finally:
-            for leftover in self._path.parent.iterdir():
-                shutil.rmtree(leftover, ignore_errors=True)
+            shutil.rmtree(folder, ignore_errors=True)
 
     def close(self) -> None:
         self._checkpointer.close()
