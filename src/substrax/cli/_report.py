@@ -1,15 +1,12 @@
 """Prints findings for people, for scripts and for GitHub."""
 
-import dataclasses
 import json
 import linecache
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 
-@dataclass(frozen=True, order=True)
-class Finding:
+class Finding(NamedTuple):
     file: str
     line: int
     column: int
@@ -39,7 +36,7 @@ def _as_text(finding: Finding) -> str:
 
 
 def _as_json(finding: Finding) -> str:
-    return json.dumps(dataclasses.asdict(finding))
+    return json.dumps(finding._asdict())
 
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
