@@ -178,13 +178,13 @@ def test_it_finds_what_the_plugin_does_though_it_reads_less_of_jax(tmp_path):
 def test_it_reads_all_of_jax_for_a_record_that_needs_it(tmp_path):
     record = """
         from dataclasses import dataclass
-        from jax import ShapeDtypeStruct
+        from jax.sharding import Mesh
         from substrax.records import read_record
         @dataclass(frozen=True)
         class Run:
-            like: ShapeDtypeStruct
+            mesh: Mesh
         read_record(Run, {})
     """
     checkers.write(tmp_path, {"run.py": record})
     result = checkers.run("substrax", "check", cwd=tmp_path)
-    assert ('"Run.like" is "ShapeDtypeStruct"' in result.stdout, result.stderr) == (True, "")
+    assert ('"Run.mesh" is "Mesh"' in result.stdout, result.stderr) == (True, "")

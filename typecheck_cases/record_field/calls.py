@@ -106,6 +106,11 @@ class Listed:
 
 
 @dataclass(frozen=True)
+class ListedBeside:
+    raw: bytes  # finds: record-field
+
+
+@dataclass(frozen=True)
 class Stored:
     raw: bytes  # finds: record-field
 
@@ -141,6 +146,6 @@ def not_a_wrapper[T](cls: type[T]) -> type[T]:
 
 
 load("run.json", Wrapped, OnlyContext(b""))
-dump_all([Listed(b"")])
+dump_all([Listed(b""), ListedBeside(b"")])
 Store(Stored).fetch(Fetched)
 not_a_wrapper(OnlyContext)

@@ -69,6 +69,21 @@ def _matched(declared: types.Type, actual: types.Type) -> Iterator[types.Type]:
             yield from _matched(*pair)
 
 
+def as_written(
+    api: _internals.Checker, typ: types.Type, argument: nodes.Expression
+) -> list[tuple[types.Type, nodes.Expression]]:
+    """An argument with its type. A list written in place counts once for each of its items.
+
+    mypy gives such a list the type that its parameter asks for, or the join of its items.
+    """
+    container = types.get_proper_type(typ)
+    if not isinstance(argument, nodes.ListExpr) or not isinstance(container, types.Instance):
+        return [(typ, argument)]
+    items = [item for item in argument.items if not isinstance(item, nodes.StarExpr)]
+    held = dict.fromkeys(_internals.quiet_types_in(api, item)[item] for item in items)
+    return [(container.copy_modified(args=[each]), argument) for each in held] or [(typ, argument)]
+
+
 def to_parameters(
     signature: types.CallableType,
     actuals: Sequence[Sequence[tuple[types.Type, nodes.Expression]]],

@@ -42,7 +42,12 @@ class RecordRule:
     def _check_call(self, node: nodes.SymbolNode | None, ctx: CallContext) -> types.Type:
         node = node or getattr(getattr(ctx.context, "callee", None), "node", None)
         actuals = [
-            [(typ, arg) for typ, arg, kind in zip(*each, strict=True) if not kind.is_star()]
+            [
+                written
+                for typ, arg, kind in zip(*each, strict=True)
+                if not kind.is_star()
+                for written in calls.as_written(ctx.api, typ, arg)
+            ]
             for each in zip(ctx.arg_types, ctx.args, ctx.arg_kinds, strict=True)
         ]
         direct = node is not None and node.fullname in _names.RECORD_FUNCTIONS
