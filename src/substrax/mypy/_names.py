@@ -15,6 +15,7 @@ FLAX_DATACLASS = "flax.struct.dataclass"
 # These return the class with its fields as they were. Any other decorator may make a dataclass.
 INERT_DECORATORS = frozenset(
     {"functools.total_ordering", "jax._src.tree_util.register_pytree_node_class"}
+    | {f"jax._src.util.{name}" for name in ("immutable", "set_module", "use_cpp_class")}
     | {
         f"{module}.{name}"
         for module in ("typing", "typing_extensions")
