@@ -81,7 +81,8 @@ def as_written(
         return [(typ, argument)]
     items = [item for item in argument.items if not isinstance(item, nodes.StarExpr)]
     held = dict.fromkeys(_internals.quiet_types_in(api, item)[item] for item in items)
-    return [(container.copy_modified(args=[each]), argument) for each in held] or [(typ, argument)]
+    lists = [types.Instance(container.type, [each]) for each in held]
+    return [(each, argument) for each in lists] or [(typ, argument)]
 
 
 def to_parameters(
