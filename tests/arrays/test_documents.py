@@ -134,7 +134,6 @@ GOOD = {"type": "numpy", "dtype": "int32", "shape": [2], "value": [1, 2]}
         *({"shape": each} for each in ([5], [10**12], [-2], [2.0], "2", [2, 1])),
         *({"dtype": each} for each in ("os.system", "i4,i4", None, "(9999999,)i4")),
         {"dtype": "<U500000000", "value": ["a", "b"]},
-        {"format": 2},
         {"type": "torch"},
         {"base64": "AAAAAAAAAAA="},
         {"type": "dask", "chunks": [[1]]},
@@ -146,6 +145,14 @@ GOOD = {"type": "numpy", "dtype": "int32", "shape": [2], "value": [1, 2]}
 def test_a_wrong_document_is_refused(change):
     with pytest.raises(ValidationError, match=r"\na\n"):
         read_record(Record, {"a": GOOD | change})
+
+
+@pytest.mark.parametrize(
+    ("version", "fix"), [(2, "Upgrade substrax"), (1.0, "whole number 1"), ("1", "whole number 1")]
+)
+def test_only_a_newer_format_asks_for_an_upgrade(version, fix):
+    with pytest.raises(ValidationError, match=fix):
+        read_record(Record, {"a": GOOD | {"format": version}})
 
 
 def test_a_class_in_a_document_is_not_imported():

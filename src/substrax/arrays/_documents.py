@@ -45,9 +45,9 @@ def document_in(value: Any, spec: DtypeSpec) -> Document | None:
         return None
     version = value.get("format", FORMAT)
     if type(version) is not int or version != FORMAT:
-        raise bad(
-            f'The "format" is {str(version)[:20]!r}, not {FORMAT}. Upgrade substrax to read it'
-        )
+        newer = type(version) is int and version > FORMAT
+        fix = "Upgrade substrax to read it" if newer else f"Write the whole number {FORMAT}"
+        raise bad(f'The "format" is {version!r:.20}, not {FORMAT}. {fix}')
     document: Document = value
     return document
 
