@@ -111,6 +111,11 @@ class ListedBeside:
 
 
 @dataclass(frozen=True)
+class ListedInPartial:
+    raw: bytes  # finds: record-field
+
+
+@dataclass(frozen=True)
 class Stored:
     raw: bytes  # finds: record-field
 
@@ -147,5 +152,6 @@ def not_a_wrapper[T](cls: type[T]) -> type[T]:
 
 load("run.json", Wrapped, OnlyContext(b""))
 dump_all([Listed(b""), ListedBeside(b"")])
+partial(dump_all, [Listed(b""), ListedInPartial(b"")])
 Store(Stored).fetch(Fetched)
 not_a_wrapper(OnlyContext)

@@ -69,23 +69,23 @@ def _matched(declared: types.Type, actual: types.Type) -> Iterator[types.Type]:
             yield from _matched(*pair)
 
 
-def as_written(
+def _as_written(
     api: _internals.Checker, typ: types.Type, argument: nodes.Expression
-) -> list[tuple[types.Type, nodes.Expression]]:
-    """An argument with its type. A list written in place counts once for each of its items.
+) -> Sequence[types.Type]:
+    """An argument's type. A list written in place counts once for each of its items.
 
     mypy gives such a list the type that its parameter asks for, or the join of its items.
     """
     container = types.get_proper_type(typ)
     if not isinstance(argument, nodes.ListExpr) or not isinstance(container, types.Instance):
-        return [(typ, argument)]
+        return [typ]
     items = [item for item in argument.items if not isinstance(item, nodes.StarExpr)]
     held = dict.fromkeys(_internals.quiet_types_in(api, item)[item] for item in items)
-    lists = [types.Instance(container.type, [each]) for each in held]
-    return [(each, argument) for each in lists] or [(typ, argument)]
+    return [types.Instance(container.type, [each]) for each in held] if held else [typ]
 
 
 def to_parameters(
+    api: _internals.Checker,
     signature: types.CallableType,
     actuals: Sequence[Sequence[tuple[types.Type, nodes.Expression]]],
     *,
@@ -98,9 +98,11 @@ def to_parameters(
         for actual, expression in arguments:
             if direct and name in ("record", "record_type"):
                 yield Given(actual, expression, direct=True)
-            else:
+            elif _mentions_bound(formal):
                 yield from (
-                    Given(each, expression, direct=False) for each in _matched(formal, actual)
+                    Given(each, expression, direct=False)
+                    for written in _as_written(api, actual, expression)
+                    for each in _matched(formal, written)
                 )
 
 
@@ -125,7 +127,7 @@ def through_partial(
             actuals[index].append(
                 (_internals.quiet_types_in(api, expression)[expression], expression)
             )
-    return to_parameters(signature, actuals, direct=direct)
+    return to_parameters(api, signature, actuals, direct=direct)
 
 
 def passing_itself(modules: Modules, method: nodes.SymbolNode | None) -> bool:

@@ -42,12 +42,7 @@ class RecordRule:
     def _check_call(self, node: nodes.SymbolNode | None, ctx: CallContext) -> types.Type:
         node = node or getattr(getattr(ctx.context, "callee", None), "node", None)
         actuals = [
-            [
-                written
-                for typ, arg, kind in zip(*each, strict=True)
-                if not kind.is_star()
-                for written in calls.as_written(ctx.api, typ, arg)
-            ]
+            [(typ, arg) for typ, arg, kind in zip(*each, strict=True) if not kind.is_star()]
             for each in zip(ctx.arg_types, ctx.args, ctx.arg_kinds, strict=True)
         ]
         direct = node is not None and node.fullname in _names.RECORD_FUNCTIONS
@@ -56,7 +51,7 @@ class RecordRule:
             each
             for signature in calls.signatures(node)
             if signature.arg_names[len(signature.arg_names) - len(names) :] == names
-            for each in calls.to_parameters(signature, actuals, direct=direct)
+            for each in calls.to_parameters(ctx.api, signature, actuals, direct=direct)
         ]
         if isinstance(ctx, MethodContext) and calls.passing_itself(
             _internals.loaded_modules(ctx.api), node
