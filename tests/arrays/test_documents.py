@@ -134,6 +134,7 @@ GOOD = {"type": "numpy", "dtype": "int32", "shape": [2], "value": [1, 2]}
         *({"shape": each} for each in ([5], [10**12], [-2], [2.0], "2", [2, 1])),
         *({"dtype": each} for each in ("os.system", "i4,i4", None, "(9999999,)i4")),
         {"dtype": "<U500000000", "value": ["a", "b"]},
+        {"format": 2},
         {"type": "torch"},
         {"base64": "AAAAAAAAAAA="},
         {"type": "dask", "chunks": [[1]]},

@@ -175,16 +175,19 @@ def test_it_finds_what_the_plugin_does_though_it_reads_less_of_jax(tmp_path):
 
 
 @pytest.mark.slow
-def test_it_reads_all_of_jax_for_a_record_that_needs_it(tmp_path):
-    record = """
+@pytest.mark.parametrize(
+    ("module", "name"), [("jax", "ShapeDtypeStruct"), ("jax.sharding", "Mesh")]
+)
+def test_it_reads_all_of_jax_for_a_record_that_needs_it(tmp_path, module, name):
+    record = f"""
         from dataclasses import dataclass
-        from jax.sharding import Mesh
+        from {module} import {name}
         from substrax.records import read_record
         @dataclass(frozen=True)
         class Run:
-            mesh: Mesh
-        read_record(Run, {})
+            like: {name}
+        read_record(Run, {{}})
     """
     checkers.write(tmp_path, {"run.py": record})
     result = checkers.run("substrax", "check", cwd=tmp_path)
-    assert ('"Run.mesh" is "Mesh"' in result.stdout, result.stderr) == (True, "")
+    assert (f'"Run.like" is "{name}"' in result.stdout, result.stderr) == (True, "")

@@ -145,4 +145,4 @@ def test_stubtest_accepts_the_corrections(built, tmp_path):
     allowed = json.loads(Path(__file__).with_name("stubtest_allowlist.json").read_text())
     disputed = {name: line for name, line in named.items() if name in corrected}
     assert len(named) > 100, result.stdout
-    assert disputed.keys() <= {name for names in allowed.values() for name in names}, disputed
+    assert disputed.keys() == {name for names in allowed.values() for name in names}, disputed
