@@ -1,6 +1,6 @@
 """Every finding marked in `typecheck_cases` is made, and no other."""
 
-from substrax._rules.codes import Code
+from substrax._spec.codes import Code
 from tests.support import checkers
 from tests.support.checkers import CASES
 

@@ -10,8 +10,8 @@ import types
 
 import pytest
 
-from substrax._rules import annotations
-from substrax._rules.codes import MEANINGS
+from substrax._spec import annotations
+from substrax._spec.codes import MEANINGS
 from substrax.mypy.shapes.operations import table
 from tests.support import checkers, operations_page
 from tests.support.checkers import ROOT

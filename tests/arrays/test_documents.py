@@ -16,7 +16,7 @@ import pytest
 import zarr
 from pydantic import ValidationError
 
-from substrax._rules import dtypes
+from substrax._spec import dtypes
 from substrax.arrays import Float, JaxArray, Key, NDArray, Shape
 from substrax.records import dump_record, read_record, record_schema
 from substrax.testing import assert_round_trips

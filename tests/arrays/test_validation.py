@@ -14,7 +14,7 @@ import pydantic
 import pytest
 from pydantic import ValidationError
 
-from substrax._rules import dtypes
+from substrax._spec import dtypes
 from substrax.arrays import Float, Integer, JaxArray, Key, NDArray, NDArraySchema, Number, Shape
 from substrax.records import UnsupportedAnnotationError, dump_record, read_record
 from tests.support.arrays import model_of, record_of

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from substrax._rules.codes import Code
+from substrax._spec.codes import Code
 from tests.support import checkers
 
 CONFIG = """

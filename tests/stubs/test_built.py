@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from substrax._rules.codes import Code
+from substrax._spec.codes import Code
 from substrax._stubs import places, syntax
 from tests.support import checkers
 from tests.support.checkers import CASES

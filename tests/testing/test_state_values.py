@@ -18,7 +18,7 @@ import numpy as np
 import pydantic
 import pytest
 
-from substrax._rules import state_values
+from substrax._spec import state_values
 from substrax.testing._stores import HANDLERS, Store
 
 

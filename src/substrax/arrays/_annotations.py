@@ -6,8 +6,8 @@ import typing
 from functools import lru_cache
 from typing import Any, Self, get_args, get_origin
 
-from substrax._rules import shapes
-from substrax._rules.shapes import SpecError
+from substrax._spec import shapes
+from substrax._spec.shapes import SpecError
 from substrax.arrays import _pydantic
 from substrax.arrays._dtypes import DtypeSpec, unaliased
 from substrax.arrays._field import JAX, Field

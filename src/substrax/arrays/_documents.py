@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from substrax._rules.array_field import ArrayError
-from substrax._rules.shapes import MOST_AXES
+from substrax._spec.array_field import ArrayError
+from substrax._spec.shapes import MOST_AXES
 from substrax.arrays import _dtype_text, _items, _lists
 from substrax.arrays._dtypes import Dtype, DtypeSpec
 from substrax.arrays._items import Array

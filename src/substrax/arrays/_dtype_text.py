@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from substrax._rules import dtypes
-from substrax._rules.array_field import ArrayError
+from substrax._spec import dtypes
+from substrax._spec.array_field import ArrayError
 from substrax.arrays._dtypes import Dtype, name_of, numpy_dtype
 
 _STRINGS = "StringDType()"

@@ -8,8 +8,8 @@ from typing import Any, get_args, get_origin
 
 import numpy as np
 
-from substrax._rules import dtypes
-from substrax._rules.shapes import SpecError
+from substrax._spec import dtypes
+from substrax._spec.shapes import SpecError
 
 type Dtype = np.dtype[Any]
 

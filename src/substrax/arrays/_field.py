@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from substrax._rules.array_field import ArrayError, Sizes
-from substrax._rules.shapes import Pattern
+from substrax._spec.array_field import ArrayError, Sizes
+from substrax._spec.shapes import Pattern
 from substrax.arrays import _documents, _lists, _references
 from substrax.arrays._backends.dask import DaskInterface
 from substrax.arrays._backends.jax import JaxInterface

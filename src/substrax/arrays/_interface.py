@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from substrax._rules.array_field import ArrayError
-from substrax._rules.shapes import Pattern
+from substrax._spec.array_field import ArrayError
+from substrax._spec.shapes import Pattern
 from substrax.arrays import _documents, _lists
 from substrax.arrays._dtypes import DtypeSpec, name_of
 

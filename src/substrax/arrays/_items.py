@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from substrax._rules import dtypes
+from substrax._spec import dtypes
 from substrax.arrays._dtypes import Dtype, name_of
 
 type Array = np.ndarray[Any, Any]

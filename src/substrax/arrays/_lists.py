@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from substrax._rules import dtypes
-from substrax._rules.array_field import ArrayError
-from substrax._rules.shapes import MOST_AXES, Pattern
+from substrax._spec import dtypes
+from substrax._spec.array_field import ArrayError
+from substrax._spec.shapes import MOST_AXES, Pattern
 from substrax.arrays import _items
 from substrax.arrays._dtypes import Dtype, DtypeSpec, numpy_dtype
 from substrax.arrays._items import Array, Lost

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from substrax._rules.array_field import FILES, ArrayError, Files
+from substrax._spec.array_field import FILES, ArrayError, Files
 
 PATHS: Any = (str, os.PathLike)
 

@@ -6,7 +6,7 @@ from functools import partial
 from types import FrameType
 from typing import Any, cast, get_args
 
-from substrax._rules.array_field import ArrayError, Sizes, files
+from substrax._spec.array_field import ArrayError, Sizes, files
 from substrax.arrays._field import Field
 from substrax.arrays._interface import interface_for
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from substrax._rules import dtypes
-from substrax._rules.shapes import Axis, Pattern
+from substrax._spec import dtypes
+from substrax._spec.shapes import Axis, Pattern
 from substrax.arrays import _items
 from substrax.arrays._documents import FORMAT
 from substrax.arrays._dtypes import DtypeSpec

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from substrax._rules.codes import UNCHECKED, Code
+from substrax._spec.codes import UNCHECKED, Code
 from substrax.cli import _report, _stubs
 from substrax.cli._report import Finding
 

@@ -12,7 +12,7 @@ __all__ = ["plugin"]
 
 def _digest_of_sources() -> str:
     package = Path(__file__).parent.parent
-    sources = sorted([*package.glob("mypy/**/*.py"), *package.glob("_rules/*.py")])
+    sources = sorted([*package.glob("mypy/**/*.py"), *package.glob("_spec/*.py")])
     return str(zlib.crc32(b"".join(source.read_bytes() for source in sources)))
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from mypy.options import Options
 
 from substrax import mypy as plugin_module
-from substrax._rules.codes import UNCHECKED
+from substrax._spec.codes import UNCHECKED
 from substrax.mypy import _internals, _running
 from substrax.mypy._dispatch import SubstraxPlugin
 

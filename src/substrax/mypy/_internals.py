@@ -26,7 +26,7 @@ from mypy.subtypes import is_subtype
 from mypy.typeanal import TypeAnalyser
 from mypy.typeops import map_type_from_supertype
 
-from substrax._rules.codes import MEANINGS, UNCHECKED, Code
+from substrax._spec.codes import MEANINGS, UNCHECKED, Code
 
 type Checker = CheckerPluginInterface
 type Analyzer = SemanticAnalyzerPluginInterface

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from mypy import nodes, types
 from mypy.plugin import AnalyzeTypeContext
 
-from substrax._rules.codes import Code
+from substrax._spec.codes import Code
 from substrax.mypy import _internals, _names, _syntax
 
 

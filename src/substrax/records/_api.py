@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Protocol
 from pydantic import ConfigDict
 from pydantic_core import ValidationError
 
-from substrax._rules.array_field import AnyPath, files
+from substrax._spec.array_field import AnyPath, files
 from substrax.records import _files
 from substrax.records._codec import Codec, codec_for
 from substrax.records._errors import retitled

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic_core import core_schema as cs
 
-from substrax._rules.array_field import ArrayError, ArrayField, Sizes
-from substrax._rules.tree import Form, Node
+from substrax._spec.array_field import ArrayError, ArrayField, Sizes
+from substrax._spec.tree import Form, Node
 from substrax.records._errors import custom_error, refuse
 
 _SIZES: ContextVar[Sizes | None] = ContextVar("sizes", default=None)

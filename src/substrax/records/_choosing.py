@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from substrax._rules import unions
-from substrax._rules.tree import Form, Node, bare, members
+from substrax._spec import unions
+from substrax._spec.tree import Form, Node, bare, members
 from substrax.records._errors import Refused, refuse
 from substrax.records._json import is_mapping
 from substrax.records._leaves import choice_key, has_fallback, listed

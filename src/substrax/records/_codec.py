@@ -8,10 +8,10 @@ from typing import Any, TypeAliasType, get_args, get_origin
 
 from pydantic_core import ValidationError
 
-from substrax._rules import annotations
-from substrax._rules.array_field import EVERYWHERE, files
-from substrax._rules.judge import Problem, judge, walk
-from substrax._rules.tree import Form, Node, bare_members, children, reachable
+from substrax._spec import annotations
+from substrax._spec.array_field import EVERYWHERE, files
+from substrax._spec.judge import Problem, judge, walk
+from substrax._spec.tree import Form, Node, bare_members, children, reachable
 from substrax.records import _json, _metadata, _reader
 from substrax.records._errors import Refused, as_refused, invalid, unsupported
 from substrax.records._explain import explained

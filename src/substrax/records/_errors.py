@@ -6,7 +6,7 @@ from typing import Any, Self, get_args
 from pydantic_core import ErrorDetails, PydanticCustomError, ValidationError
 from pydantic_core.core_schema import ErrorType
 
-from substrax._rules.judge import Problem
+from substrax._spec.judge import Problem
 
 type Line = dict[str, Any]
 """One error, in the form that `ValidationError.from_exception_data` takes."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import ErrorDetails, ValidationError
 
-from substrax._rules.tree import Form, Node, bare
+from substrax._spec.tree import Form, Node, bare
 from substrax.records import _choosing
 from substrax.records._errors import Line, as_line, custom_error, invalid
 from substrax.records._reader import HIDDEN

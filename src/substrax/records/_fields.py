@@ -7,8 +7,8 @@ from typing import Annotated, Any, get_args, get_origin
 
 import typing_extensions
 
-from substrax._rules import annotations
-from substrax._rules.tree import Field, Form, Node
+from substrax._spec import annotations
+from substrax._spec.tree import Field, Form, Node
 from substrax.records import _metadata
 from substrax.records._metadata import Metadata
 from substrax.records._scope import UNEVALUATED, Scope, scope_of

@@ -16,7 +16,7 @@ from typing import Any
 from pydantic_core import PydanticKnownError, SchemaValidator
 from pydantic_core import core_schema as cs
 
-from substrax._rules.tree import Choice, Form, Node
+from substrax._spec.tree import Choice, Form, Node
 from substrax.records import _json
 from substrax.records._errors import Refused, invalid
 

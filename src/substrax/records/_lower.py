@@ -8,10 +8,10 @@ from typing import Annotated, Any, get_args, get_origin
 
 import typing_extensions
 
-from substrax._rules import annotations
-from substrax._rules.builder import Builder
-from substrax._rules.tree import Choice, Form, Node
-from substrax._rules.unions import is_scalar
+from substrax._spec import annotations
+from substrax._spec.builder import Builder
+from substrax._spec.tree import Choice, Form, Node
+from substrax._spec.unions import is_scalar
 from substrax.records import _arrays, _fields, _metadata
 from substrax.records._custom import Custom
 from substrax.records._metadata import Metadata

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from substrax._rules.tree import Form, Node, bare, bare_members
+from substrax._spec.tree import Form, Node, bare, bare_members
 from substrax.records._arrays import names_sizes
 from substrax.records._write_leaves import Writer
 

@@ -7,8 +7,8 @@ from typing import Any, NoReturn
 from pydantic_core import SchemaValidator
 from pydantic_core import core_schema as cs
 
-from substrax._rules import unions
-from substrax._rules.tree import Field, Form, Node, bare, bare_members
+from substrax._spec import unions
+from substrax._spec.tree import Field, Form, Node, bare, bare_members
 from substrax.records import _arrays, _choosing, _custom, _leaves, _metadata
 from substrax.records._errors import invalid, refuse
 from substrax.records._fields import config_of

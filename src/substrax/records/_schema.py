@@ -5,8 +5,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from substrax._rules import unions
-from substrax._rules.tree import Field, Form, Node, bare, bare_members
+from substrax._spec import unions
+from substrax._spec.tree import Field, Form, Node, bare, bare_members
 from substrax.records import _choosing, _metadata, _reader
 from substrax.records._errors import Refused
 from substrax.records._reader import Config

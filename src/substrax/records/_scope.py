@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from substrax._rules.tree import Node
+from substrax._spec.tree import Node
 
 UNEVALUATED = (NameError, AttributeError, SyntaxError, TypeError)
 """What evaluating the text of an annotation raises when its names are not all there."""

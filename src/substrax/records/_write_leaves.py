@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_core import SchemaValidator, ValidationError, to_jsonable_python
 
-from substrax._rules.tree import Form, Node
+from substrax._spec.tree import Form, Node
 from substrax.records import _json, _leaves
 from substrax.records._errors import Refused, refuse
 from substrax.typing import JsonValue

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from substrax._rules import unions
-from substrax._rules.tree import Field, Form, Node, bare
+from substrax._spec import unions
+from substrax._spec.tree import Field, Form, Node, bare
 from substrax.records import _arrays, _choosing, _json, _leaves
 from substrax.records._errors import Refused, refuse
 from substrax.records._write_leaves import (

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from substrax._rules.array_field import EVERYWHERE
+from substrax._spec.array_field import EVERYWHERE
 from substrax.records import UnsupportedAnnotationError, dump_record, read_record
 from substrax.testing._compare import Difference, differences, snapshot
 

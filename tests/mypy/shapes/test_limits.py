@@ -7,8 +7,8 @@ import jaxtyping
 import numpy as np
 import pytest
 
-from substrax._rules import shapes
-from substrax._rules.codes import Code
+from substrax._spec import shapes
+from substrax._spec.codes import Code
 from substrax.mypy.shapes.clash import Clash
 from tests.support import flow
 

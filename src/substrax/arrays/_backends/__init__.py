@@ -4,7 +4,7 @@ import importlib
 import sys
 from typing import Any
 
-from substrax._rules.array_field import ArrayError
+from substrax._spec.array_field import ArrayError
 
 
 def is_instance(value: object, module: str, *classes: str) -> bool:

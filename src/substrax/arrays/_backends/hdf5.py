@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from substrax._rules.array_field import ArrayError
+from substrax._spec.array_field import ArrayError
 from substrax.arrays import _documents, _paths
 from substrax.arrays._backends import is_instance, library
 from substrax.arrays._dtypes import DtypeSpec

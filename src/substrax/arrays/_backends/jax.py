@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from substrax._rules import dtypes
-from substrax._rules.array_field import ArrayError
+from substrax._spec import dtypes
+from substrax._spec.array_field import ArrayError
 from substrax.arrays import _documents, _lists, _paths
 from substrax.arrays._backends import is_instance
 from substrax.arrays._dtypes import name_of

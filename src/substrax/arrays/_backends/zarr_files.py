@@ -8,7 +8,7 @@ from typing import Any
 import zarr
 from zarr.storage import LocalStore
 
-from substrax._rules.array_field import ArrayError
+from substrax._spec.array_field import ArrayError
 from substrax.arrays import _paths
 from substrax.arrays._proxy import indexed
 

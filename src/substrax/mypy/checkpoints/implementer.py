@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mypy import nodes, types
 
-from substrax._rules.codes import Code
+from substrax._spec.codes import Code
 from substrax.mypy import _internals, _names, _syntax
 from substrax.mypy._internals import Modules
 from substrax.mypy.checkpoints import facts

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterator
 
-from substrax._rules.codes import Code
+from substrax._spec.codes import Code
 from substrax.mypy.checkpoints.facts import GET, SET
 from substrax.mypy.checkpoints.implementer import Finding, Implementer
 from substrax.mypy.checkpoints.layout import Layout, shown

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from mypy import nodes, types
 from mypy.plugin import FunctionContext
 
-from substrax._rules.codes import Code
+from substrax._spec.codes import Code
 from substrax.mypy import _internals, _syntax
 from substrax.mypy._internals import Checker
 from substrax.mypy.checkpoints import changes, facts, keys, signature

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mypy import nodes
 
-from substrax._rules.codes import Code
+from substrax._spec.codes import Code
 from substrax.mypy import _internals, _syntax
 from substrax.mypy.checkpoints.facts import GET, SET
 from substrax.mypy.checkpoints.implementer import Finding, Implementer

@@ -2,7 +2,7 @@
 
 from mypy import nodes, types
 
-from substrax._rules import state_values
+from substrax._spec import state_values
 from substrax.mypy import _internals
 from substrax.mypy._internals import Modules
 from substrax.mypy.checkpoints import facts

@@ -5,7 +5,7 @@ from types import EllipsisType
 
 from mypy import nodes, types
 
-from substrax._rules.tree import Scalar
+from substrax._spec.tree import Scalar
 from substrax.mypy import _syntax
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from mypy import nodes, types
 
-from substrax._rules import annotations
-from substrax._rules.builder import Builder
-from substrax._rules.tree import Choice, Field, Form, Node, bare
+from substrax._spec import annotations
+from substrax._spec.builder import Builder
+from substrax._spec.tree import Choice, Field, Form, Node, bare
 from substrax.mypy import _internals, _names
 from substrax.mypy._internals import Modules
 from substrax.mypy.records import classes, enums, written

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from mypy import nodes, types
 
-from substrax._rules import annotations
-from substrax._rules.tree import Form, Node
+from substrax._spec import annotations
+from substrax._spec.tree import Form, Node
 from substrax.mypy.records.calls import Given
 from substrax.mypy.records.lowering import Lowering, dataclass_of, hidden_by_import
 

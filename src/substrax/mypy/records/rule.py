@@ -7,9 +7,9 @@ from functools import partial
 from mypy import nodes, types
 from mypy.plugin import FunctionContext, FunctionSigContext, MethodContext, MethodSigContext
 
-from substrax._rules.codes import UNCHECKED, Code
-from substrax._rules.judge import Problem, Step, judge, walk
-from substrax._rules.tree import Form, Node
+from substrax._spec.codes import UNCHECKED, Code
+from substrax._spec.judge import Problem, Step, judge, walk
+from substrax._spec.tree import Form, Node
 from substrax.mypy import _internals, _names, _syntax
 from substrax.mypy._internals import Checker, Modules
 from substrax.mypy.records import calls, classes, roots

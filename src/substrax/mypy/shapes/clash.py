@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from contextlib import contextmanager
 
-from substrax._rules.codes import Code
+from substrax._spec.codes import Code
 from substrax.mypy.shapes.sizes import Size
 
 

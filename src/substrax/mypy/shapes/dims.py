@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from substrax._rules.shapes import MOST_AXES
+from substrax._spec.shapes import MOST_AXES
 from substrax.mypy.shapes import comparing
 from substrax.mypy.shapes.clash import Clash, Unsure
 from substrax.mypy.shapes.sizes import Size

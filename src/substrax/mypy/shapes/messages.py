@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from substrax._rules import dtypes
+from substrax._spec import dtypes
 from substrax.mypy.shapes import dims
 from substrax.mypy.shapes.clash import Clash
 from substrax.mypy.shapes.flow import program

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from substrax._rules import dtypes
-from substrax._rules.dtypes import ALL, GROUPS, Names
+from substrax._spec import dtypes
+from substrax._spec.dtypes import ALL, GROUPS, Names
 from substrax.mypy.shapes.values import Array, Constant, Dtype, Library, Name, Value
 
 type Policy = Callable[[Names, Library], Names]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from substrax._rules import dtypes
-from substrax._rules.dtypes import Names
-from substrax._rules.shapes import MOST_AXES
+from substrax._spec import dtypes
+from substrax._spec.dtypes import Names
+from substrax._spec.shapes import MOST_AXES
 from substrax.mypy.shapes import dims, sizes
 from substrax.mypy.shapes.dims import GAP, Dim, Dims, Gap
 from substrax.mypy.shapes.sizes import Kind, Origin, Size, Symbol

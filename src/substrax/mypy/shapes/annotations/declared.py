@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from substrax._rules import dtypes
-from substrax._rules.dtypes import Names
-from substrax._rules.shapes import Axis
+from substrax._spec import dtypes
+from substrax._spec.dtypes import Names
+from substrax._spec.shapes import Axis
 from substrax.mypy.shapes import comparing, dims, sizes
 from substrax.mypy.shapes.clash import Clash, wrong_dtype
 from substrax.mypy.shapes.dims import GAP, Dim, Dims, Gap, show

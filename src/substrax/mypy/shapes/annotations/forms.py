@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeGuard
 
-from substrax._rules import dtypes, shapes
-from substrax._rules.dtypes import Names
+from substrax._spec import dtypes, shapes
+from substrax._spec.dtypes import Names
 from substrax.mypy.shapes import promotion, values
 from substrax.mypy.shapes.annotations import jaxtyping
 from substrax.mypy.shapes.annotations.declared import Declared, Slot

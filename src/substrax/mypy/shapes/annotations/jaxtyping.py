@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Callable
 
-from substrax._rules import dtypes
-from substrax._rules.dtypes import GROUPS, Names
-from substrax._rules.shapes import MOST_AXES, Axis
+from substrax._spec import dtypes
+from substrax._spec.dtypes import GROUPS, Names
+from substrax._spec.shapes import MOST_AXES, Axis
 from substrax.mypy import _parsing
 from substrax.mypy.shapes import dims, sizes
 from substrax.mypy.shapes.annotations.declared import Declared, Formula, Slot, Stretchy

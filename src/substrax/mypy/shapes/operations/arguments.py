@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from substrax._rules import dtypes
-from substrax._rules.dtypes import Names
+from substrax._spec import dtypes
+from substrax._spec.dtypes import Names
 from substrax.mypy.shapes import dims, promotion, sizes, values
 from substrax.mypy.shapes.clash import Unsure, wrong_dtype
 from substrax.mypy.shapes.dims import GAP, Dims

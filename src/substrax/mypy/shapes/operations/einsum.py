@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from substrax._rules.shapes import MOST_AXES
+from substrax._spec.shapes import MOST_AXES
 from substrax.mypy.shapes import comparing, dims
 from substrax.mypy.shapes.clash import Clash, Unsure
 from substrax.mypy.shapes.dims import GAP, Dim, Dims, Gap, show

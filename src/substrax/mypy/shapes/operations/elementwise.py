@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from substrax._rules import dtypes
+from substrax._spec import dtypes
 from substrax.mypy.shapes import dims, promotion
 from substrax.mypy.shapes.clash import Unsure
 from substrax.mypy.shapes.operations.arguments import (

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from substrax._rules import dtypes
-from substrax._rules.dtypes import Names
+from substrax._spec import dtypes
+from substrax._spec.dtypes import Names
 from substrax.mypy.shapes import comparing, dims, promotion, sizes, values
 from substrax.mypy.shapes.clash import Clash, Unsure
 from substrax.mypy.shapes.dims import GAP, Dims, show

@@ -1,6 +1,6 @@
 """optax's losses."""
 
-from substrax._rules import dtypes
+from substrax._spec import dtypes
 from substrax.mypy.shapes import dims, promotion
 from substrax.mypy.shapes.clash import Clash
 from substrax.mypy.shapes.dims import Dims, show

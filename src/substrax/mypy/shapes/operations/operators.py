@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from substrax._rules.shapes import MOST_AXES
+from substrax._spec.shapes import MOST_AXES
 from substrax.mypy.shapes import comparing, dims, promotion, sizes, values
 from substrax.mypy.shapes.dims import GAP
 from substrax.mypy.shapes.operations import table

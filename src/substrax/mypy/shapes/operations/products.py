@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from substrax._rules import dtypes
+from substrax._spec import dtypes
 from substrax.mypy.shapes import comparing, dims, promotion, sizes, values
 from substrax.mypy.shapes.clash import Clash, Unsure
 from substrax.mypy.shapes.dims import GAP, Dim, Dims, show

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from substrax._rules.shapes import MOST_AXES
+from substrax._spec.shapes import MOST_AXES
 from substrax.mypy.shapes import comparing, dims, promotion, sizes, values
 from substrax.mypy.shapes.clash import Unsure
 from substrax.mypy.shapes.dims import GAP

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from substrax._rules.annotations import canonical
+from substrax._spec.annotations import canonical
 
 CALLABLE = "Store its name, and look it up in set_state"
 PLAIN_CLASS = "Store the values that it holds, or register it as a pytree"

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from substrax._rules import annotations, unions
-from substrax._rules.codes import Code
-from substrax._rules.tree import Field, Form, Node, Refusal, bare, bare_members, reachable
+from substrax._spec import annotations, unions
+from substrax._spec.codes import Code
+from substrax._spec.tree import Field, Form, Node, Refusal, bare, bare_members, reachable
 
 _UNHASHABLE = frozenset({Form.LIST, Form.SET, Form.MAPPING, Form.TYPED_DICT, Form.JSON, Form.ARRAY})
 _HOLDERS = frozenset({Form.LIST, Form.TUPLE, Form.SET, Form.FROZENSET, Form.MAPPING})

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from substrax._rules.tree import Choice, Form, Node, Refusal, Scalar, bare, bare_members
+from substrax._spec.tree import Choice, Form, Node, Refusal, Scalar, bare, bare_members
 
 _SCALAR_KINDS = {
     type(None): "null",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from substrax._rules.tree import Form, Refusal
+from substrax._spec.tree import Form, Refusal
 
 MARKER = "CustomValidated"
 

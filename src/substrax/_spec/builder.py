@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
-from substrax._rules import annotations
-from substrax._rules.tree import Choice, Form, Node, Refusal
+from substrax._spec import annotations
+from substrax._spec.tree import Choice, Form, Node, Refusal
 
 _ARITY = {Form.LIST: 1, Form.TUPLE: 1, Form.SET: 1, Form.FROZENSET: 1, Form.MAPPING: 2}
 
