@@ -1,0 +1,61 @@
+"""What the analysis hands to the plugin, the command and the editor."""
+
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """As in Python's syntax trees: lines count from 1, and columns in UTF-8 bytes from 0."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Related(NamedTuple):
+    """Another place that explains a finding, such as where a size was set."""
+
+    path: str
+    line: int
+    message: str
+
+
+class Finding(NamedTuple):
+    path: str
+    span: Span
+    code: str
+    message: str
+    fix: str
+    ignorable_lines: tuple[int, ...] = ()
+    """The lines on which an ignore comment silences it."""
+    related: tuple[Related, ...] = ()
+
+
+class Fact(NamedTuple):
+    """What is known of the value at one place."""
+
+    span: Span
+    subject: str
+    """The assigned name as it is written, or "return"."""
+    shape: str | None = None
+    """Such as "(batch, ?, 3)". None if the value is not known to be an array."""
+    dtype: str | None = None
+    reason: str | None = None
+    """Why the value, or a part of its shape, is unknown."""
+
+
+class Note(NamedTuple):
+    span: Span
+    message: str
+
+
+class Report(NamedTuple):
+    """All that was learned of one file."""
+
+    findings: tuple[Finding, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    """One for each assignment and return of an array or an unknown, if they were asked for."""
+    revealed: tuple[Note, ...] = ()
+    """The answers to `reveal_type`."""
+    faults: tuple[Note, ...] = ()
+    """Where the analysis itself failed, and so left code unchecked."""
