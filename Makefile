@@ -6,7 +6,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 
 CONSTRAINTS ?= constraints.txt
 
-.PHONY: example test lint docs benchmark test-slow test-oldest
+.PHONY: example test lint docs benchmark test-slow test-oldest real-code
 
 example: $(VENV)/installed
 	$(BIN)/substrax check docs/examples/mistakes.py; test $$? -eq 1
@@ -35,6 +35,10 @@ test-oldest:
 
 benchmark: $(VENV)/installed
 	for each in plugin shapes records arrays stubs; do $(BIN)/python -m tests.benchmarks.$$each || exit; done
+
+# PACKAGES="flax optax" scans only those. SUBSTRAX_REAL_CODE names the folder that keeps them.
+real-code: $(VENV)/installed
+	$(BIN)/python -m tests.real_code $(PACKAGES)
 
 $(VENV)/installed: pyproject.toml $(CONSTRAINTS)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 12) and "substrax needs Python 3.12 or later: run make PYTHON=python3.12")'
