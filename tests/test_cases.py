@@ -2,12 +2,12 @@
 
 from substrax._spec.codes import Code
 from tests.support import checkers
-from tests.support.checkers import CASES
+from tests.support.checkers import CASES, UNTYPED_CASES
 
 
 def without_training(found):
     """Programs that use jax are strictly typed only with the stubs, as `stubs/` tests them."""
-    return [each for each in found if not each.file.startswith(("training/", "array_"))]
+    return [each for each in found if not each.file.startswith(("training/", *UNTYPED_CASES))]
 
 
 def test_under_mypy_with_the_plugin(tmp_path):

@@ -13,7 +13,7 @@ import pytest
 from substrax._spec.codes import Code
 from substrax._stubs import places, syntax
 from tests.support import checkers
-from tests.support.checkers import CASES
+from tests.support.checkers import CASES, UNTYPED_CASES
 from tests.support.environments import overlay
 
 MISTAKES = "training/mistakes.py"
@@ -35,8 +35,8 @@ def assert_only_the_planted(found, marker):
     planted = {number for number, line in enumerate(lines, 1) if line.endswith("# mistake")}
     assert len(planted) >= 30
     assert {each.line for each in found if each.file == MISTAKES} == planted
-    # The cases of the shape rules are not written to pass mypy's own.
-    others = [e for e in found if e.file != MISTAKES and (e.code in Code or e.file[:6] != "array_")]
+    judged = [e for e in found if e.code in Code or not e.file.startswith(UNTYPED_CASES)]
+    others = [each for each in judged if each.file != MISTAKES]
     checkers.assert_same(others, checkers.marked(CASES, marker))
 
 

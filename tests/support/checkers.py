@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "typecheck_cases"
+# These cases are for the analysis, and are not written to pass a type checker's own rules.
+UNTYPED_CASES = ("array_", "revealed/")
 PLUGIN_CONFIG = "[mypy]\nplugins = substrax.mypy\ncheck_untyped_defs = True\n"
 # Halves a cold run, for tests that import jax and need none of its types but `Array`.
 QUICK_CONFIG = (

@@ -1,0 +1,15 @@
+"""Reads the files of `typecheck_cases` as modules, for the analysis to take in process."""
+
+from substrax._analysis.project.source import Source
+from tests.support.checkers import CASES
+
+
+def sources_in(folder):
+    """By module name, so that `.get` is a finder."""
+    return {each.name: each for each in map(_source, sorted((CASES / folder).rglob("*.py")))}
+
+
+def _source(path):
+    relative, is_package = path.relative_to(CASES), path.stem == "__init__"
+    parts = relative.parent.parts if is_package else relative.with_suffix("").parts
+    return Source(".".join(parts), str(relative), path.read_text(encoding="utf-8"), is_package)
