@@ -53,7 +53,12 @@ def _lines(package):
 
 def _findings(package, result):
     found = (json.loads(line) for line in result.stdout.splitlines() if line.startswith("{"))
-    return {Place(package.name, e["file"], e["line"], e["code"]): e["message"] for e in found}
+    return {Place(package.name, _file(e), e["line"], e["code"]): e["message"] for e in found}
+
+
+def _file(finding):
+    """A notebook's lines are counted within each cell."""
+    return f"{finding['file']}#{finding['cell']}" if finding.get("cell") else finding["file"]
 
 
 def _faults(package, result):
