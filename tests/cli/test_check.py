@@ -2,12 +2,19 @@ import json
 import os
 import pty
 import shutil
+import signal
 import subprocess
 import sys
+import textwrap
+import time
 
 import pytest
 
 from substrax._spec.codes import Code
+from substrax.cli._check import results_of
+from substrax.cli._progress import Progress
+from substrax.cli._project import Project
+from tests.cli.notebooks import notebook
 from tests.support import checkers
 
 CONFIG = """
@@ -22,6 +29,13 @@ USES_IT = """
     def unannotated(data):
         size: int = "not our business"
         return read_record(Run, data)
+"""
+STATE = """
+    class Base:
+        def get_state(self):
+            return {"step": self.step}
+        def set_state(self, state):
+            self.step = state["step"]
 """
 
 
@@ -139,6 +153,103 @@ def test_folders_of_scripts_with_the_same_names(check):
 def test_a_folder_imported_as_a_package_without_an_init_file(check):
     files = {"conf/config.py": CONFIG, "main.py": USES_IT.replace("config", "conf.config")}
     assert files_in(check(files, "--format=json")) == ["main.py"]
+
+
+def test_mypy_goes_on_past_files_that_stop_it(check):
+    files = {
+        "config.py": CONFIG,
+        "main.py": USES_IT + "    import broken, stray",
+        "broken.py": "def f(:",
+        "stray.py": "break",
+    }
+    result = check(files, "--format=json")
+    assert (result.returncode, json.loads(result.stdout)["file"]) == (2, "main.py")
+    assert [line.split()[0] for line in result.stderr.splitlines()[1:]] == [
+        "broken.py:1:",
+        "stray.py:1:",
+    ]
+
+
+def test_a_file_imported_under_two_names(check):
+    files = {"conf/config.py": CONFIG, "conf/main.py": USES_IT + "    import conf.config"}
+    assert files_in(check(files, "--format=json")) == ["conf/main.py"]
+
+
+def test_a_record_in_a_notebook(check):
+    cells = ["%pip install x", textwrap.dedent(CONFIG), "from substrax.records import read_record"]
+    cells.append("é = 'é'; await f(read_record(Run, {}))")
+    found = json.loads(check({"run.ipynb": notebook(*cells)}, "--format=json").stdout)
+    assert [found[key] for key in ("file", "cell", "line")] == ["run.ipynb", 2, 5]
+    cells[1] = cells[1].replace("bytes", "float")
+    assert check({"run.ipynb": notebook(*cells)}).returncode == 0
+
+
+def test_a_record_is_placed_in_characters_and_silenced_by_our_comment(check):
+    main = USES_IT.replace("return read", "return 'éé', read")
+    found = json.loads(check({"config.py": CONFIG, "main.py": main}, "--format=json").stdout)
+    assert found["column"] == 18
+    silenced = main.rstrip() + "  # substrax: ignore[record-field]"
+    assert check({"main.py": silenced}).returncode == 0
+
+
+def test_the_gate_changes_no_finding(check, tmp_path, monkeypatch):
+    installed = {
+        "wraps/py.typed": "",
+        "wraps/__init__.py": "from wraps.inner import load as load",
+        "wraps/inner.py": "from wraps.api import read_record\nload = read_record",
+        "wraps/api.py": "from substrax.records import read_record as read_record",
+    }
+    checkers.write(tmp_path / "installed", installed)
+    reaching = {
+        "base.py": STATE,
+        "heir.py": "from base import Base\nclass Heir(Base):\n"
+        "    def set_state(self, state): self.step = state['steps']",
+        "halves.py": "class A:\n    def get_state(self): return {'a': self.a}\n"
+        "class B:\n    def set_state(self, state): self.a = state['b']",
+        "mixed.py": "import halves\nclass Both(halves.A, halves.B): ...",
+        "protocols.py": "from substrax.typing import Checkpointable as Saved",
+        "opted.py": "from protocols import Saved\nclass Empty(Saved): ...",
+        "configured.py": CONFIG + "        __pydantic_config__ = {}",
+        "io_.py": "from substrax import records as kept",
+        "indirect.py": "import config, io_\nio_.kept.read_record(config.Run, {})",
+        "wrapped.py": "import config, wraps.api\nwraps.api.read_record(config.Run, {})",
+        "alias.py": "from keys import Key\ntype Path = tuple[Key, ...]",
+    }
+    others = {
+        "config.py": CONFIG,
+        "keys.py": "from jax.tree_util import DictKey as Key",
+        "user.py": "from base import Base\nBase()  # get_state, substrax.records",
+        "tree.py": "from substrax.typing import PyTree\ntype Params = PyTree",
+    }
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "installed"))
+    monkeypatch.syspath_prepend(tmp_path / "installed")
+    monkeypatch.syspath_prepend(tmp_path / "where the command is")
+    gated = [json.loads(e) for e in check(reaching | others, "--format=json").stdout.splitlines()]
+    assert {each["file"] for each in gated} == reaching.keys() - {
+        *("base.py", "halves.py", "protocols.py", "io_.py")
+    }
+    monkeypatch.chdir(tmp_path / "my projét")
+    ungated = sorted(results_of(Project([]), Progress(), is_gated=False).rows)
+    assert [(e["file"], e["line"], e["message"]) for e in gated] == [
+        (each.file, each.line, each.message) for each in ungated
+    ]
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_leaves_no_child(tmp_path, number, status):
+    body = "import numpy as np\n" + "def f():\n    return np.ones(2) + np.ones(2)\n" * 1000
+    files = {f"m{each}.py": body for each in range(16)}
+    checkers.write(tmp_path, files | {"main.py": "import substrax.records"})
+    command = [sys.executable, "-m", "substrax", "check"]
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True
+    ) as process:
+        while process.poll() is None and not list(tmp_path.glob(".substrax_cache/[0-9]*")):
+            time.sleep(0.02)
+        process.send_signal(number)
+        assert (process.wait(), process.stderr.read()) == (status, b"")
+    with pytest.raises(ProcessLookupError):
+        os.killpg(process.pid, 0)
 
 
 def test_a_terminal_shows_progress_during_a_cold_run(tmp_path):

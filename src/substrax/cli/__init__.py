@@ -1,12 +1,18 @@
 """The `substrax` command."""
 
 import argparse
+import gc
+import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from substrax.cli import _check, _report, _stubs
+from substrax._analysis.project.settings import SettingsError
+from substrax.cli import _check, _report, _shapes, _stubs
+from substrax.cli._pool import WorkerError
+from substrax.cli._project import PathsError
 
 
 class _Version(argparse.Action):
@@ -25,8 +31,8 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     check = commands.add_parser(
         "check",
-        help="run the rules of the mypy plugin, with no mypy set-up",
-        epilog="Exits 0 when clean, 1 with findings, and 2 when it could not check.",
+        help="find mistakes in Python files and notebooks",
+        epilog="Exits 0 when clean, 1 with findings, and 2 when it could not check everything.",
     )
     check.add_argument(
         "paths",
@@ -35,6 +41,12 @@ def _parser() -> argparse.ArgumentParser:
         help="files or folders (default: `files` in the mypy config, or else this folder)",
     )
     check.add_argument("--format", choices=_report.FORMATS, default="text")
+    shapes = commands.add_parser(
+        "shapes",
+        help="print the shape and dtype known at each assignment and return",
+        epilog="Exits 0 when done, and 2 when it could not read all of the file.",
+    )
+    shapes.add_argument("file", metavar="FILE", help="a Python file or a notebook")
     stubs = commands.add_parser(
         "stubs",
         help="build stubs for the installed jax, flax, optax, orbax and grain",
@@ -47,15 +59,38 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _run(arguments: argparse.Namespace) -> int:
+    if arguments.command == "stubs":
+        return _stubs.run(arguments.out, remove=arguments.remove, check=arguments.check)
+    # Syntax trees are many objects and hold no cycles, so collecting often would be wasted.
+    gc.set_threshold(200_000, 30, 30)
+    if arguments.command == "shapes":
+        return _shapes.show(arguments.file)
+    status = _check.check(arguments.paths, arguments.format)
+    _stubs.mention_if_stale()
+    return status
+
+
+def _terminate(number: int, _: object) -> None:
+    raise SystemExit(128 + number)  # So that the processes that we started are ended too.
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     # A finding may quote any character, and a console may not have them all.
     console: Any = sys.stdout
     if hasattr(console, "reconfigure"):
         console.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, _terminate)
     try:
-        if arguments.command == "stubs":
-            return _stubs.run(arguments.out, remove=arguments.remove, check=arguments.check)
-        return _check.check(arguments.paths, arguments.format)
+        status = _run(arguments)
+        sys.stdout.flush()
+    except (PathsError, SettingsError, WorkerError) as error:
+        return _report.give_up(error.args)
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status

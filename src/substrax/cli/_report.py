@@ -1,62 +1,73 @@
 """Prints findings for people, for scripts and for GitHub."""
 
 import json
-import linecache
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Self
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+CLEAN, FINDINGS, COULD_NOT_CHECK = 0, 1, 2
 
 
-class Finding(NamedTuple):
+class Row(NamedTuple):
+    """A finding at the place where a person looks for it."""
+
     file: str
+    cell: int | None
     line: int
     column: int
-    """Counted from 1, as editors do."""
+    """In characters and counted from 1, as editors do."""
     code: str
     message: str
     fix: str
-
-    @classmethod
-    def from_mypy(cls, message: dict[str, Any]) -> Self:
-        column = max(message["column"], 0) + 1
-        fix = message["hint"] or ""
-        return cls(
-            message["file"], message["line"], column, message["code"], message["message"], fix
-        )
+    related: tuple[str, ...]
+    source: str
 
 
-def _as_text(finding: Finding) -> str:
-    source = linecache.getline(finding.file, finding.line).strip()
-    # A source line may hold control characters, which a terminal would obey.
-    shown = "".join(each if each.isprintable() else " " for each in source)
+def where(file: str, cell: int | None, line: int | None) -> str:
+    return ":".join(str(each) for each in (file, cell and f"cell {cell}", line) if each)
+
+
+def printable(text: str) -> str:
+    """Source text may hold control characters, which a terminal would obey."""
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
+def _as_text(row: Row) -> str:
     return (
-        f"{finding.file}:{finding.line}:{finding.column}: {finding.message}  [{finding.code}]\n"
-        f"    {shown}\n"
-        f"  fix: {finding.fix}\n"
+        f"{where(row.file, row.cell, row.line)}:{row.column}: {row.message}  [{row.code}]\n"
+        f"    {printable(row.source.strip())}\n"
+        + "".join(f"  see: {each}\n" for each in row.related)
+        + f"  fix: {row.fix}\n"
     )
 
 
-def _as_json(finding: Finding) -> str:
-    return json.dumps(finding._asdict())
+def _as_json(row: Row) -> str:
+    given = row._asdict().items()
+    return json.dumps({key: e for key, e in given if key != "source" and e not in (None, ())})
 
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def _as_annotation(finding: Finding) -> str:
-    place = f"file={finding.file.translate(_IN_PROPERTY)},line={finding.line},col={finding.column}"
-    text = f"{finding.message}\n{finding.fix}".translate(_IN_MESSAGE)
-    return f"::error {place},title={finding.code}::{text}"
+def _as_annotation(row: Row) -> str:
+    place, message = f"file={row.file.translate(_IN_PROPERTY)}", row.message
+    if row.cell is None:
+        place += f",line={row.line},col={row.column}"
+    else:  # GitHub knows only the lines of a notebook's JSON.
+        message = f"Cell {row.cell}, line {row.line}: {message}"
+    text = "\n".join([message, *row.related, row.fix]).translate(_IN_MESSAGE)
+    return f"::error {place},title={row.code}::{text}"
 
 
-FORMATS: dict[str, Callable[[Finding], str]] = {
+FORMATS: dict[str, Callable[[Row], str]] = {
     "text": _as_text,
     "json": _as_json,
     "github": _as_annotation,
 }
 
 
-def show(findings: Sequence[Finding], output_format: str) -> None:
+def show(findings: Sequence[Row], output_format: str) -> None:
     for finding in findings:
         print(FORMATS[output_format](finding))
     if output_format == "text":
@@ -67,3 +78,12 @@ def show(findings: Sequence[Finding], output_format: str) -> None:
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def warn(warnings: Iterable[str]) -> None:
+    sys.stderr.writelines(f"warning: {each}\n" for each in warnings)
+
+
+def give_up(reasons: Sequence[str]) -> int:
+    print("substrax could not check:", *reasons, sep="\n  ", file=sys.stderr)
+    return COULD_NOT_CHECK

@@ -4,12 +4,16 @@ When a release of mypy breaks the plugin, the mend belongs here or in `_internal
 """
 
 import gc
+import os
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from mypy import nodes, types
 from mypy.build import BuildManager
-from mypy.errors import ErrorInfo
+from mypy.errors import CompileError, ErrorInfo
+from mypy.version import __version__ as mypy_version
 
+from substrax._analysis.project.files import read_bytes
 from substrax.mypy import _internals
 
 
@@ -25,27 +29,71 @@ class Build:
 
     def __init__(self, modules: dict[str, nodes.MypyFile]) -> None:
         # A plugin is handed only the table of modules, and the manager is the one that holds it.
-        self._manager = next(e for e in _holders(modules) if isinstance(e, BuildManager))
+        manager = next((e for e in _holders(modules) if isinstance(e, BuildManager)), None)
+        if manager is None:
+            message = (
+                f"substrax: error: The plugin cannot find the build of mypy {mypy_version}, "
+                "a release that it does not know. Upgrade substrax, or install an earlier mypy"
+            )
+            raise CompileError([message])
+        self._manager = manager
         self.modules = modules
 
     @property
     def is_daemon(self) -> bool:
         return self._manager.options.fine_grained_incremental
 
-    def content(self, tree: nodes.MypyFile) -> bytes:
-        try:
-            return self._manager.fscache.read(self._manager.maybe_swap_for_shadow_path(tree.path))
-        except OSError:
-            return b""  # `mypy -c` has no file, and a namespace package is a folder.
+    @property
+    def serves_daemon(self) -> bool:
+        """Whether it is the daemon, or writes a cache for it."""
+        return self.is_daemon or self._manager.options.cache_fine_grained
+
+    @property
+    def works_alone(self) -> bool:
+        """Whether it is one process, and reads files as any other process would."""
+        options = self._manager.options
+        return not options.num_workers and not options.shadow_file
+
+    @cached_property
+    def _shadows(self) -> dict[str, str]:
+        pairs = self._manager.options.shadow_file or ()
+        return {os.path.abspath(real): shadow for real, shadow in pairs}
+
+    def read(self, path: str) -> bytes:
+        return read_bytes(self._shadows.get(path, path))
+
+    def cache_folder(self, name: str) -> str | None:
+        folder = self._manager.options.cache_dir
+        return None if folder == os.devnull else os.path.abspath(os.path.join(folder, name))
+
+    def search_folders(self) -> tuple[list[str], list[str]]:
+        """Those of the project, and those of installed packages."""
+        paths = self._manager.search_paths
+        project = [os.path.abspath(each) for each in (*paths.mypy_path, *paths.python_path)]
+        return project, [os.path.abspath(each) for each in paths.package_path]
+
+    @cached_property
+    def _silent_folders(self) -> tuple[str, ...]:
+        paths = self._manager.search_paths
+        folders = (*paths.package_path, *paths.typeshed_path)
+        is_silent = not self._manager.options.no_silence_site_packages
+        return tuple(os.path.join(os.path.abspath(each), "") for each in folders if is_silent)
+
+    def may_show_errors(self, name: str, path: str) -> bool:
+        """What `shows_errors` will say, as far as that is known before the module is read."""
+        is_named = name in self._manager.source_set.source_modules
+        if not is_named and path.startswith(self._silent_folders):
+            return False
+        options = self._manager.options.clone_for_module(name)
+        is_stub = path.endswith(".pyi") and not options.follow_imports_for_stubs
+        is_heard = is_named or is_stub or options.follow_imports != "silent"
+        return is_heard and not options.ignore_errors
 
     def is_typeshed(self, tree: nodes.MypyFile) -> bool:
         return tree.is_typeshed_file(self._manager.options)
 
     def shows_errors(self, tree: nodes.MypyFile) -> bool:
         return tree.path not in self._manager.errors.ignored_files
-
-    def imports_of(self, tree: nodes.MypyFile) -> list[str]:
-        return sorted(self._manager.import_map.get(tree.fullname, ()))
 
     def builtin(self, name: str) -> types.Instance | None:
         """None until mypy has read `builtins`."""

@@ -21,11 +21,10 @@ from mypy.plugin import (
     ReportConfigContext,
 )
 
-from substrax.mypy import _internals, _names
+from substrax.mypy import _adapter, _internals, _names, _silencing
 from substrax.mypy._array_signatures import ArraySignatures
 from substrax.mypy._key_alias import KeyAliasRule
 from substrax.mypy.records import written
-from substrax.mypy.shapes import rule as shapes
 
 if TYPE_CHECKING:
     from substrax.mypy.records.rule import RecordRule
@@ -34,9 +33,10 @@ type _FunctionHook = Callable[[FunctionContext], types.Type]
 
 
 class SubstraxPlugin(Plugin):
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, *, with_analysis: bool = True) -> None:
         super().__init__(options)
-        self._shapes: shapes.ShapeRule | None = None
+        self._with_analysis = with_analysis
+        self._analysis: _adapter.Adapter | None = None
         self._key_alias = KeyAliasRule()
         self._signatures = ArraySignatures()
 
@@ -52,26 +52,30 @@ class SubstraxPlugin(Plugin):
 
         return {
             **checkpoints.PROBES,
-            **({shapes.PROBE: self._shapes.on_probe} if self._shapes else {}),
+            **({_adapter.PROBE: self._analysis.on_probe} if self._analysis else {}),
         }
 
     def set_modules(self, modules: dict[str, nodes.MypyFile]) -> None:
         super().set_modules(modules)
-        self._shapes = shapes.ShapeRule(modules)
+        _silencing.start()
+        self._analysis = _adapter.Adapter(modules) if self._with_analysis else None
 
     def get_additional_deps(self, file: nodes.MypyFile) -> list[tuple[int, str, int]]:
-        if self._shapes:
-            self._shapes.on_parsed(file)
+        if self._analysis:
+            self._analysis.on_parsed(file)
         return []
 
     def get_additional_indirect_deps(self, file: nodes.MypyFile) -> set[str]:
-        return self._shapes.on_checked(file) if self._shapes else set()
+        if self._analysis:
+            self._analysis.on_checked(file)
+        return set()
 
-    def report_config_data(self, ctx: ReportConfigContext) -> int:
-        if self._shapes and not ctx.is_check:
-            self._shapes.on_stored(ctx.id)
-        installed = ctx.path.endswith(".pyi") or _internals.is_installed(ctx.path)
-        return 0 if installed else written.digest(ctx.path)
+    def report_config_data(self, ctx: ReportConfigContext) -> str:
+        is_installed = _internals.is_installed(ctx.path)
+        fields = 0 if is_installed or ctx.path.endswith(".pyi") else written.digest(ctx.path)
+        if self._analysis:
+            return f"{fields} {self._analysis.cache_key(ctx.id, ctx.path)}"
+        return f"{fields} {[] if is_installed else sorted(_silencing.ignored_in(ctx.path))}"
 
     def get_type_analyze_hook(
         self, fullname: str

@@ -1,23 +1,27 @@
-"""The process in which `substrax check` runs mypy. It prints one JSON object for each message."""
+"""The process in which `substrax check` runs mypy.
 
+It reads batches of modules as JSON, each of which is one run of mypy, and prints one JSON object
+for each message. One with `stopped` tells why mypy could not check something.
+"""
+
+import contextlib
 import gc
 import json
 import os
 import shutil
 import sys
-from collections import defaultdict
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mypy.options import Options
 
 from substrax import mypy as plugin_module
+from substrax._analysis.project.files import digest_of, is_init
 from substrax._spec.codes import UNCHECKED
 from substrax.mypy import _internals, _running
 from substrax.mypy._dispatch import SubstraxPlugin
-
-CACHE = ".substrax_cache"
 
 # Where the code is, and what its owners chose not to hear. The rest of their config is for mypy.
 _KEPT = (
@@ -42,24 +46,31 @@ _LEAN = {
     for pattern in patterns
 }
 _IMPORT_CODES = ("import", "import-not-found", "import-untyped")
+# Stands for a module that cannot be read. All that is imported from it is unknown.
+_UNKNOWN_MODULE = "def __getattr__(name): ...\n"
+
+type _Message = dict[str, Any]
+
+
+class _Module(NamedTuple):
+    name: str
+    path: str
+    root: str
+    text: str | None
+    """What mypy is to read in place of the file. Empty if the file cannot be read."""
 
 
 def _ours(codes: Any) -> list[str]:
     return [code for code in codes if code in _internals.ERROR_CODES]
 
 
-def _cache(*, lean: bool) -> Path:
-    # The plugin is handed over as an object, so mypy cannot see when it changes.
-    return Path(CACHE, plugin_module.__version__, "lean" if lean else "full")
-
-
-def _options(project: Options, *, lean: bool) -> Options:
+def _options(project: Options, cache: Path, *, lean: bool) -> Options:
     options = Options()
     for name in _KEPT:
         setattr(options, name, getattr(project, name))
     if Path("src").is_dir() and not Path("src/__init__.py").exists():
         options.mypy_path = [*options.mypy_path, "src"]  # The project may not be installed.
-    options.cache_dir = str(_cache(lean=lean))
+    options.cache_dir = str(cache / ("lean" if lean else "full"))
     options.output = "json"
     options.check_untyped_defs = True
     options.disable_error_code = _ours(project.disable_error_code)
@@ -77,80 +88,96 @@ def _options(project: Options, *, lean: bool) -> Options:
     return options
 
 
-def _batches(sources: Sequence[Any]) -> list[list[Any]]:
-    """mypy refuses two modules of one name, as two folders of scripts often have.
-
-    Each such folder is checked in a run of its own.
-    """
-    by_root: dict[str | None, list[Any]] = defaultdict(list)
-    for source in {os.path.abspath(each.path): each for each in sources}.values():  # noqa: PTH100
-        # Every script with no suffix is called `__main__`.
-        by_root[source.path if source.module == "__main__" else source.base_dir].append(source)
-    batches: list[dict[str, Any]] = []
-    for group in by_root.values():
-        named: dict[str, Any] = {source.module: source for source in group}
-        room = next((batch for batch in batches if batch.keys().isdisjoint(named)), None)
-        if room is None:
-            batches.append(named)
-        else:
-            room |= named
-    return [list(batch.values()) for batch in batches]
-
-
-def _needs_what_was_skipped(messages: Sequence[dict[str, Any]]) -> bool:
+def _needs_what_was_skipped(messages: Sequence[_Message]) -> bool:
     """Whether a record names something that is hidden, and not by a package that is missing."""
     hidden = [each["hint"] or "" for each in messages if each.get("code") == UNCHECKED]
     is_complete = not any(each.get("code") == "import-not-found" for each in messages)
     return any(is_complete or name.startswith(("jax.", "flax.", "numpy.")) for name in hidden)
 
 
-def _check(batch: list[Any], project: Options, *, lean: bool) -> tuple[list[str], bool]:
-    options = _options(project, lean=lean)
-    lines, stopped = _running.run_mypy(batch, options, SubstraxPlugin(options))
-    if lean and _needs_what_was_skipped([_parsed(line) for line in lines]):
-        return _check(batch, project, lean=False)
-    return lines, stopped
+def _file_for(module: _Module, cache: Path) -> str:
+    if module.text is None:
+        return os.path.relpath(module.path)
+    # A real file, since the record rules read the text again.
+    content = (module.text or _UNKNOWN_MODULE).encode(errors="replace")
+    folder = cache / "copies" / digest_of(ascii(module[:2]).encode())
+    copy = folder / ("__init__.py" if is_init(module.path) else "module.py")
+    if not copy.exists() or copy.read_bytes() != content:
+        folder.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(content)
+        # mypy trusts a file of the same size and second, so each text has a time of its own.
+        os.utime(copy, (0, int(digest_of(content)[:7], 16)))
+    return os.path.relpath(copy)
 
 
-def _run(arguments: Sequence[str]) -> tuple[list[dict[str, Any]], bool]:
-    sources, project = _running.read_command_line(arguments)
-    if project.explicit_package_bases and not project.mypy_path and Path("src").is_dir():
-        os.environ["MYPYPATH"] = os.pathsep.join(filter(None, ["src", os.environ.get("MYPYPATH")]))
-        sources, project = _running.read_command_line(arguments)
-    named: set[str] = {os.path.relpath(source.path) for source in sources}
-    messages: list[dict[str, Any]] = []
-    for batch in _batches(sources):
-        lines, stopped = _check(batch, project, lean=not _cache(lean=False).exists())
-        if stopped:
-            return [_parsed(line) for line in lines], True
-        for message in map(_parsed, lines):
-            path = message["file"] = os.path.relpath(message.get("file") or ".")
-            wanted = path in named or not _running.is_excluded(Path(path).as_posix(), project)
-            if wanted and message.get("code") in (*_internals.ERROR_CODES, *_IMPORT_CODES):
-                messages.append(message)
-    return messages, False
+def _run(batch: list[_Module], project: Options, cache: Path) -> tuple[list[_Message], bool]:
+    files = {_file_for(each, cache): each for each in batch}
+    sources = [(each.name, file, each.root) for file, each in files.items()]
+    copies = {file: each.path for file, each in files.items() if each.text is not None}
+    messages: list[_Message] = []
+    stopped = False
+    for lean in (False,) if (cache / "full").exists() else (True, False):
+        options = _options(project, cache, lean=lean)
+        plugin = SubstraxPlugin(options, with_analysis=False)
+        lines, stopped = _running.run_mypy(sources, options, plugin)
+        messages = [_parsed(line, copies) for line in lines]
+        if stopped or not _needs_what_was_skipped(messages):
+            break
+    return messages, stopped
 
 
-def _parsed(line: str) -> dict[str, Any]:
-    message: dict[str, Any] = json.loads(line) if line.startswith("{") else {"message": line}
+def _parsed(line: str, copies: dict[str, str]) -> _Message:
+    message: _Message = json.loads(line) if line.startswith("{") else {"message": line}
+    if file := message.get("file"):
+        message["file"] = copies.get(os.path.relpath(file)) or os.path.abspath(file)
+    for copy, path in copies.items():
+        message["message"] = message["message"].replace(copy, os.path.relpath(path))
     return message
 
 
-def main(paths: Sequence[str]) -> int:
-    """0 if everything was checked, 2 if not."""
-    for old in Path(CACHE).glob("[0-9]*"):
-        if old.name != plugin_module.__version__:
+def _check(batch: list[_Module], project: Options, cache: Path) -> Iterator[_Message]:
+    """Where a file stops mypy, it runs again without that file."""
+    messages, stopped = _run(batch, project, cache)
+    while stopped:
+        # What it said of other files before it stopped has a code of another kind.
+        errors = [each for each in messages if each.get("severity") != "note"]
+        causes = [each for each in errors if each.get("code") in (None, "syntax")] or errors[-1:]
+        yield from ({**each, "stopped": True} for each in causes)
+        files = {each.get("file") for each in causes}
+        rest = [each._replace(text="") if each.path in files else each for each in batch]
+        if rest == batch:
+            return
+        batch = rest
+        messages, stopped = _run(batch, project, cache)
+    yield from (e for e in messages if e.get("code") in (*_internals.ERROR_CODES, *_IMPORT_CODES))
+
+
+@contextlib.contextmanager
+def _cache_in(folder: Path) -> Generator[Path]:
+    # The plugin is handed over as an object, so mypy cannot see when it changes.
+    cache = folder / plugin_module.__version__
+    with contextlib.suppress(OSError):
+        for old in set(folder.glob("[0-9]*")) - {cache}:
             shutil.rmtree(old, ignore_errors=True)
+        cache.mkdir(parents=True, exist_ok=True)
+        (cache / ".gitignore").write_text("*\n")
+    if os.access(cache, os.W_OK):
+        yield cache
+    else:
+        with tempfile.TemporaryDirectory() as temporary:
+            yield Path(temporary)
+
+
+def main(folder: str) -> None:
     gc.set_threshold(200_000, 30, 30)  # As in mypy's own command.
-    messages, stopped = _run(["--", *paths] if paths else [])
-    if stopped and any("found twice under different" in each["message"] for each in messages):
-        # A folder with no `__init__.py` is imported as a package, so name modules from the top.
-        messages, stopped = _run(["--explicit-package-bases", *(["--", *paths] if paths else [])])
-    sys.stdout.writelines(json.dumps(message) + "\n" for message in messages)
-    return 2 if stopped else 0
+    project = _running.read_config()
+    with _cache_in(Path(folder)) as cache:
+        for batch in json.load(sys.stdin):
+            for message in _check([_Module(*each) for each in batch], project, cache):
+                print(json.dumps(message))
 
 
 if __name__ == "__main__":
-    status = main(sys.argv[1:])
+    main(sys.argv[1])
     sys.stdout.flush()
-    os._exit(status)  # Freeing mypy's trees one by one would take a second.
+    os._exit(0)  # Freeing mypy's trees one by one would take a second.

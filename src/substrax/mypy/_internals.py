@@ -27,6 +27,7 @@ from mypy.typeanal import TypeAnalyser
 from mypy.typeops import map_type_from_supertype
 
 from substrax._spec.codes import MEANINGS, UNCHECKED, Code
+from substrax.mypy import _silencing
 
 type Checker = CheckerPluginInterface
 type Analyzer = SemanticAnalyzerPluginInterface
@@ -256,9 +257,11 @@ def position(line: int, column: int) -> nodes.Context:
 
 
 def report(api: Checker | Analyzer, code: str, at: nodes.Context, message: str, fix: str) -> None:
+    errors: Any = api.msg.errors
+    if _silencing.is_silenced(errors.file, code, [at.line]):
+        return
     # mypy tries overloads and contexts under watchers, and takes any error as a failed try.
     # Ours say nothing about its types, so they go past the watchers.
-    errors: Any = api.msg.errors
     watchers, errors._watchers = errors._watchers, []
     try:
         api.msg.note(fix, at, parent_error=api.msg.fail(message, at, code=ERROR_CODES[code]))

@@ -1,41 +1,35 @@
 """Starts mypy for `substrax check`, through interfaces that mypy does not promise to keep."""
 
 import sys
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable
 
 from mypy.options import Options
 from mypy.plugin import Plugin
 
 
-def read_command_line(arguments: Sequence[str]) -> tuple[list[Any], Options]:
-    """The sources and options that mypy would use, with the project's own config applied."""
-    from mypy.main import process_options
+def read_config() -> Options:
+    """The project's own options."""
+    from mypy.config_parser import parse_config_file
 
-    sources, options = process_options(list(arguments), require_targets=False)
-    if not sources:
-        sources, options = process_options([*arguments, "."])
-    return sources, options
-
-
-def is_excluded(path: str, options: Options) -> bool:
-    from mypy.fscache import FileSystemCache
-    from mypy.modulefinder import matches_exclude
-
-    parts = path.split("/")
-    prefixes = ("/".join(parts[: end + 1]) for end in range(len(parts)))
-    return any(
-        matches_exclude(each, options.exclude, FileSystemCache(), False) for each in prefixes
-    )
+    options = Options()
+    parse_config_file(options, lambda: None, None, stdout=sys.stderr)
+    return options
 
 
-def run_mypy(sources: list[Any], options: Options, plugin: Plugin) -> tuple[list[str], bool]:
-    """mypy's lines of output, and whether an error stopped it before it had checked all."""
+def run_mypy(
+    modules: Iterable[tuple[str, str, str]], options: Options, plugin: Plugin
+) -> tuple[list[str], bool]:
+    """mypy's lines of output, and whether an error stopped it before it had checked all.
+
+    A module is its name, its path and its root.
+    """
     from mypy.build import build
     from mypy.errors import CompileError
+    from mypy.modulefinder import BuildSource
 
     # As mypy's own command does, for deeply nested code.
     sys.setrecursionlimit(2**14)
+    sources = [BuildSource(path, name, None, root) for name, path, root in modules]
     lines: list[str] = []
     try:
         build(sources, options, None, lambda _, new, __: lines.extend(new), extra_plugins=[plugin])

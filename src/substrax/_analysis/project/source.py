@@ -5,10 +5,27 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
+
+
+class Place(NamedTuple):
+    """Where a person finds a line."""
+
+    line: int
+    text: str
+    cell: int | None = None
+    """In a notebook: counted from 1 over all cells. `line` then counts within the cell."""
+
+
+class Problem(NamedTuple):
+    """Why a file, or a cell of it, cannot be read."""
+
+    message: str
+    line: int | None = None
+    cell: int | None = None
 
 
 @dataclass(eq=False)
@@ -18,11 +35,33 @@ class Source:
     path: str
     text: str
     is_package: bool = False
+    unread: tuple[Problem, ...] = ()
+    """Why some or all of the file is missing from `text`."""
+
+    @cached_property
+    def _parsed(self) -> list[ast.stmt] | Problem:
+        return parse(self.text)
 
     @cached_property
     def body(self) -> list[ast.stmt]:
         """Empty if the text cannot be parsed."""
-        return statements_of(self.text)
+        return [] if isinstance(self._parsed, Problem) else self._parsed
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return (*self.unread, self._parsed) if isinstance(self._parsed, Problem) else self.unread
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def place(self, line: int) -> Place:
+        return Place(line, self._lines[line - 1] if 0 < line <= len(self._lines) else "")
+
+    def characters_before(self, line: int, column: int) -> int:
+        """Syntax trees count columns in UTF-8 bytes, and people in characters."""
+        start = self.place(line).text.encode(errors="replace")[:column]
+        return len(start.decode(errors="ignore"))
 
     def line_name(self, line: int) -> str:
         """How a message refers to a line."""
@@ -51,13 +90,22 @@ class Finder(Protocol):
         """The module of that dotted name, if the analysis may read it."""
 
 
-def statements_of(text: str | bytes) -> list[ast.stmt]:
-    """Empty if it cannot be parsed: mypy reads newer syntax than the Python that runs it."""
+def parse(text: str | bytes) -> list[ast.stmt] | Problem:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
+    except SyntaxError as error:
+        return Problem(error.msg, error.lineno)
+    except ValueError as error:
+        return Problem(str(error))
+    except (RecursionError, MemoryError):
+        return Problem("nested too deeply for Python's parser: split the longest expression")
+
+
+def statements_of(text: str | bytes) -> list[ast.stmt]:
+    """Empty if it cannot be parsed: mypy reads newer syntax than the Python that runs it."""
+    parsed = parse(text)
+    return [] if isinstance(parsed, Problem) else parsed
 
 
 def expression_of(text: str) -> ast.expr | None:

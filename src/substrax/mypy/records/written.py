@@ -16,7 +16,8 @@ from pathlib import Path
 
 from mypy import nodes
 
-from substrax.mypy import _names, _parsing, _syntax
+from substrax._analysis.project.source import expression_of, statements_of
+from substrax.mypy import _names, _syntax
 from substrax.mypy._internals import Modules
 
 _TELLING = re.compile(
@@ -67,7 +68,7 @@ def _digest(content: bytes) -> int:
 @lru_cache(maxsize=64)
 def _parsed(content: bytes) -> _Source:
     source = _Source()
-    body = _parsing.statements_of(content)
+    body = statements_of(content)
     at_run_time: set[str] = set()
     for statement, guarded, top in _statements(body, guarded=False, top=True):
         if isinstance(statement, ast.ClassDef):
@@ -238,7 +239,7 @@ class Reader:
                     yield from self._in(child, module, seen)
 
     def _in_quoted(self, text: str, module: nodes.MypyFile, seen: set[str]) -> Iterator[Mark]:
-        expression = _parsing.expression_of(text)
+        expression = expression_of(text)
         if expression and not isinstance(expression, ast.Constant):
             yield from self._in(expression, module, seen)
 

@@ -1,0 +1,142 @@
+"""Keeps what was worked out of a file for as long as all that it rests on has the same content."""
+
+import contextlib
+import json
+import os
+import sys
+import zlib
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any, NamedTuple
+
+from substrax._analysis.finding import Finding, Note, Related, Report, Span
+from substrax._analysis.project.files import digest_of, read_bytes
+from substrax._analysis.project.modules import Module, Search
+from substrax._analysis.project.source import Finder, Source
+
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+
+
+@cache
+def _checksum(part: str) -> int:
+    checksum = 0
+    for folder, folders, names in os.walk(os.path.join(_PACKAGE, part)):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        for name in sorted(each for each in names if each.endswith(".py")):
+            checksum = zlib.crc32(read_bytes(os.path.join(folder, name)), checksum)
+    return checksum
+
+
+def version(*fronts: str) -> str:
+    """Changes with Python, the analysis, and the other folders of substrax that are named."""
+    parts = [sys.version_info[:2], *map(_checksum, ("_analysis", "_spec", *fronts))]
+    return str(zlib.crc32(repr(parts).encode()))
+
+
+class Store:
+    """JSON values in a folder, or in none. What cannot be read or written is only a miss."""
+
+    def __init__(self, folder: str | None, version: str) -> None:
+        self.folder, self._version = folder, version
+
+    def _path(self, folder: str, key: Iterable[str]) -> str:
+        return os.path.join(folder, digest_of(ascii(tuple(key)).encode()))
+
+    def get(self, key: Iterable[str], stamp: str) -> Any:
+        """None unless the value was put with this stamp."""
+        if self.folder is None:
+            return None
+        try:
+            seal, _, body = read_bytes(self._path(self.folder, key)).partition(b"\n")
+        except OSError:
+            return None
+        return json.loads(body) if seal == self._seal(stamp, body) else None
+
+    def put(self, key: Iterable[str], stamp: str, value: object) -> None:
+        if self.folder is None:
+            return
+        path, body = self._path(self.folder, key), json.dumps(value).encode()
+        draft = f"{path}.{os.getpid()}"
+        with contextlib.suppress(OSError):
+            if not os.path.isdir(self.folder):
+                os.makedirs(self.folder)
+                _write(os.path.join(self.folder, ".gitignore"), b"*\n")
+        try:
+            _write(draft, self._seal(stamp, body) + b"\n" + body)
+            os.replace(draft, path)
+        except OSError:
+            with contextlib.suppress(OSError):
+                os.remove(draft)
+
+    def _seal(self, stamp: str, body: bytes) -> bytes:
+        """It covers the body too, so that a damaged entry is never believed."""
+        return f"{self._version} {stamp} {zlib.crc32(body)}".encode()
+
+
+def _write(path: str, content: bytes) -> None:
+    with open(path, "wb") as file:
+        file.write(content)
+
+
+class Analysed(NamedTuple):
+    report: Report
+    looked_up: tuple[str, ...]
+    """The modules that the analysis asked for, found or not."""
+
+
+class Reports:
+    """The report of each module, without facts."""
+
+    def __init__(self, search: Search, store: Store) -> None:
+        self.search, self.store = search, store
+
+    def kept(self, module: Module) -> Analysed | None:
+        entry = self.store.get(("report", *module), self.search.files.digest(module.path))
+        if entry is None:
+            return None
+        names, fingerprint, report = entry
+        is_fresh = fingerprint == self._fingerprint(module, names)
+        return Analysed(_report_of(*report), tuple(names)) if is_fresh else None
+
+    def make(self, module: Module, analyse: Callable[[Source, Finder], Report]) -> Analysed:
+        files, finder = self.search.files, self.search.finder(module.root)
+        source = files.source(module.name, module.path)
+        stamp = files.digest(module.path)
+        # One analysis sees one object for each module, whatever `files` lets go of meanwhile.
+        answers: dict[str, Source | None] = {}
+
+        def find(name: str, /) -> Source | None:
+            if name not in answers:
+                found = finder(name)
+                is_itself = found and (found.name, found.path) == (source.name, source.path)
+                answers[name] = source if is_itself else found
+            return answers[name]
+
+        try:
+            report = analyse(source, find)
+        except Exception as error:
+            fault = Note(Span(1, 0, 1, 0), f"substrax failed to analyse this file: {error!r}")
+            return Analysed(Report(faults=(fault,)), tuple(answers))
+        names = sorted(answers)
+        entry = [names, self._fingerprint(module, names), [report.findings, *report[2:]]]
+        self.store.put(("report", *module), stamp, entry)
+        return Analysed(report, tuple(names))
+
+    def _fingerprint(self, module: Module, names: Iterable[str]) -> str:
+        finder = self.search.finder(module.root)
+        return digest_of("\n".join(map(finder.fingerprint, names)).encode(errors="replace"))
+
+
+def _report_of(findings: Any, revealed: Any, faults: Any) -> Report:
+    return Report(
+        findings=tuple(
+            Finding(path, Span(*span), code, text, fix, tuple(lines), _related_of(related))
+            for path, span, code, text, fix, lines, related in findings
+        ),
+        revealed=tuple(Note(Span(*span), text) for span, text in revealed),
+        faults=tuple(Note(Span(*span), text) for span, text in faults),
+    )
+
+
+def _related_of(entries: Any) -> tuple[Related, ...]:
+    return tuple(Related(*each) for each in entries)

@@ -1,0 +1,181 @@
+"""Which module a file is, and which file a module is."""
+
+import os
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from substrax._analysis.project.files import SUFFIXES, Files, is_init
+from substrax._analysis.project.source import Source
+
+LIBRARIES = frozenset(
+    {"jax", "jaxlib", "numpy", "scipy", "flax", "optax", "equinox", "einops", "chex", "dask"}
+    | {"zarr", "ml_dtypes", "substrax", "jaxtyping", "beartype", "typeguard", "pydantic"}
+    | {"typing_extensions"}
+)
+"""The analysis knows these by their names, which following their imports would lose."""
+SCRIPT = "__main__"
+"""The name of a file that cannot be imported, such as a notebook."""
+
+# Of the other installed modules, only those that import one of these are worth following.
+_FOLLOWED_FOR = frozenset({"jax", "flax", "equinox", "jaxtyping", "substrax"})
+
+
+class Module(NamedTuple):
+    name: str
+    path: str
+    root: str
+    """The folder in which its imports are looked for first."""
+
+
+class Root(NamedTuple):
+    folder: str
+    is_installed: bool = False
+
+
+class Location(NamedTuple):
+    path: str
+    is_installed: bool
+    inside: tuple[Root, ...] = ()
+    """The folders that hold its submodules."""
+    is_namespace: bool = False
+
+
+def module_named(name: str, path: str) -> Module:
+    root = os.path.dirname(path)
+    for _ in range(name.count(".") + is_init(path)):
+        root = os.path.dirname(root)
+    return Module(name, path, root)
+
+
+def module_at(
+    files: Files, path: str, bases: Collection[str] = (), *, namespaces: bool = True
+) -> Module:
+    """Named as mypy does: from the nearest of `bases`, or else from the outermost package."""
+    folder, filename = os.path.split(path)
+    stem, suffix = os.path.splitext(filename)
+    if suffix not in SUFFIXES:
+        return Module(SCRIPT, path, folder)
+    parts = [] if is_init(path) else [stem.replace(".", "_")]
+    module = Module(".".join(parts) or SCRIPT, path, folder)
+    while folder not in bases:
+        is_package = _init_in(files, folder) is not None
+        folder, name = os.path.split(folder)
+        if not name.isidentifier() or not (is_package or namespaces):
+            return module
+        parts.insert(0, name)
+        module = Module(".".join(parts), path, folder) if is_package else module
+    return Module(".".join(parts) or SCRIPT, path, folder)
+
+
+def installed_folders(python_path: Iterable[str]) -> list[str]:
+    """Those of a `sys.path`, less the standard library."""
+    standard = os.path.dirname(os.__file__)
+    skipped = ("", standard, os.path.join(standard, "lib-dynload"))
+    return [os.path.abspath(each) for each in python_path if each not in skipped]
+
+
+def _init_in(files: Files, folder: str) -> str | None:
+    return _module_in(files, folder, "__init__")
+
+
+def _module_in(files: Files, folder: str, stem: str) -> str | None:
+    entries = files.entries(folder) or ()
+    names = (stem + suffix for suffix in SUFFIXES)
+    return next((os.path.join(folder, name) for name in names if name in entries), None)
+
+
+def _locate_in(files: Files, roots: Iterable[Root], part: str) -> Location | None:
+    """As Python does: a folder with no `__init__` counts only if nothing else has the name."""
+    portions: list[Root] = []
+    for folder, is_installed in roots:
+        inner = Root(os.path.join(folder, part), is_installed)
+        is_folder = part in (files.entries(folder) or ()) and files.entries(inner[0]) is not None
+        if is_folder and (init := _init_in(files, inner.folder)):
+            return Location(init, is_installed, (inner,))
+        if path := _module_in(files, folder, part):
+            return Location(path, is_installed)
+        portions += [inner] if is_folder else []
+    return Location(*portions[0], tuple(portions), is_namespace=True) if portions else None
+
+
+class Search:
+    """Where all of a project's modules look, after their own root.
+
+    It remembers what it found, so make a new one when files come or go.
+    """
+
+    def __init__(
+        self,
+        files: Files,
+        project: Sequence[str],
+        installed: Sequence[str],
+        last_resort: Sequence[str] = (),
+    ) -> None:
+        self.files = files
+        self.folders = (list(project), list(installed), list(last_resort))
+        self._roots = [*map(Root, project), *(Root(each, True) for each in installed)]
+        self._last_resort = [*map(Root, last_resort)]
+        self._stray: dict[str, Location | None] = {}
+        self._finders: dict[str, ModuleFinder] = {}
+
+    def finder(self, root: str) -> "ModuleFinder":
+        if root not in self._finders:
+            self._finders[root] = ModuleFinder(self, root)
+        return self._finders[root]
+
+    def top_level(self, root: str, name: str) -> Location | None:
+        if name in LIBRARIES:
+            return None
+        if name in sys.stdlib_module_names:
+            own = _locate_in(self.files, [Root(root)], name)
+            return None if own is None or own.is_namespace else own
+        found = _locate_in(self.files, [Root(root), *self._roots], name)
+        if found is None and name not in self._stray:
+            self._stray[name] = _locate_in(self.files, self._last_resort, name)
+        return found or self._stray[name]
+
+
+class ModuleFinder:
+    """The `Finder` for the modules of one root."""
+
+    def __init__(self, search: Search, root: str) -> None:
+        self._search, self._root, self._files = search, root, search.files
+        self._located: dict[str, Location | None] = {}
+
+    def locate(self, name: str) -> Location | None:
+        if name not in self._located:
+            parent, _, last = name.rpartition(".")
+            if not last:
+                found = None
+            elif not parent:
+                found = self._search.top_level(self._root, last)
+            else:
+                package = self.locate(parent)
+                found = package and _locate_in(self._files, package.inside, last)
+            self._located[name] = found
+        return self._located[name]
+
+    def fingerprint(self, name: str) -> str:
+        """Changes whenever the answer for that name does, and needs no parsing."""
+        found = self.locate(name)
+        if found is None:
+            return ""
+        content = "" if found.is_namespace else self._files.digest(found.path)
+        return f"{content} {found.is_installed:d} {found.path}"
+
+    def __call__(self, name: str, /) -> Source | None:
+        found = self.locate(name)
+        if found is None:
+            return None
+        if found.is_namespace:
+            return Source(name, found.path, "", is_package=True)
+        source = self._files.source(name, found.path)
+        return source if not found.is_installed or source.is_package or _is_ours(source) else None
+
+
+def _is_ours(source: Source) -> bool:
+    # The first test only spares the parsing.
+    return any(name in source.text for name in _FOLLOWED_FOR) and any(
+        name.partition(".")[0] in _FOLLOWED_FOR for name in source.imports
+    )

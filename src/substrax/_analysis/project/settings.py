@@ -1,0 +1,128 @@
+"""`[tool.substrax]`. As in ruff, a file follows the nearest `pyproject.toml` that has the table."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, cast
+
+from substrax._analysis.project.files import read_bytes
+from substrax._analysis.project.globs import Globs
+from substrax._spec.codes import Code
+
+_KEYS = ("include", "exclude", "ignore", "per-file-ignores")
+_NO_GLOBS = Globs("", ())
+
+
+class SettingsError(Exception):
+    """Its text names the file, the cause and the fix."""
+
+
+class _PerFile(NamedTuple):
+    globs: Globs
+    is_negated: bool
+    codes: frozenset[str]
+
+
+class Settings(NamedTuple):
+    include: Globs | None = None
+    exclude: Globs = _NO_GLOBS
+    ignore: frozenset[str] = frozenset()
+    per_file_ignores: tuple[_PerFile, ...] = ()
+
+    def includes(self, path: str) -> bool:
+        return self.include is None or self.include.cover(path)
+
+    def ignored_in(self, path: str) -> frozenset[str]:
+        return self.ignore.union(
+            *(e.codes for e in self.per_file_ignores if e.globs.match(path) != e.is_negated)
+        )
+
+
+class SettingsTree:
+    """The settings of each folder, read once. Paths are absolute."""
+
+    def __init__(self) -> None:
+        self._by_folder: dict[str, Settings] = {}
+
+    def of_folder(self, folder: str) -> Settings:
+        if folder not in self._by_folder:
+            parent = os.path.dirname(folder)
+            found = _read(folder) or (Settings() if parent == folder else self.of_folder(parent))
+            self._by_folder[folder] = found
+        return self._by_folder[folder]
+
+    def of_file(self, path: str) -> Settings:
+        return self.of_folder(os.path.dirname(path))
+
+
+def codes_named(name: str) -> frozenset[str]:
+    """One code, or a family such as `checkpoint`. Empty if there is none of that name."""
+    return frozenset(code.value for code in Code if f"{code}-".startswith(f"{name}-"))
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    names = [*map(str, known)]
+    closest = get_close_matches(name.lower(), names, 1)
+    fix = f'Did you mean "{closest[0]}"?' if closest else f"Use one of: {', '.join(names)}"
+    return f'there is no {kind} "{name}". {fix}'
+
+
+def _read(folder: str) -> Settings | None:
+    path = os.path.join(folder, "pyproject.toml")
+    try:
+        content = read_bytes(path)
+    except OSError:
+        return None
+    if b"substrax" not in content:  # This only spares the parsing.
+        return None
+    import tomllib
+
+    try:
+        tools = _table(tomllib.loads(content.decode("utf-8-sig")).get("tool", {}), "[tool]")
+        return _settings(folder, tools["substrax"]) if "substrax" in tools else None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise SettingsError(f"{os.path.relpath(path)}: not valid TOML: {error}") from error
+    except ValueError as error:
+        raise SettingsError(f"{os.path.relpath(path)}: [tool.substrax]: {error}") from error
+
+
+def _settings(folder: str, written: object) -> Settings:
+    table = _table(written, "it")
+    for key in table:
+        if key not in _KEYS:
+            raise ValueError(unknown("setting", key, _KEYS))
+    per_file = _table(table.get("per-file-ignores", {}), '"per-file-ignores"')
+    return Settings(
+        Globs(folder, _strings(table, "include")) if "include" in table else None,
+        Globs(folder, _strings(table, "exclude")),
+        _codes(table, "ignore"),
+        tuple(
+            _PerFile(Globs(folder, [key.removeprefix("!")]), key[:1] == "!", _codes(per_file, key))
+            for key in per_file
+        ),
+    )
+
+
+def _table(value: object, what: str) -> Mapping[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError(f"{what} must be a table, not {value!r}")
+    return cast("Mapping[str, Any]", value)
+
+
+def _strings(table: Mapping[str, Any], key: str) -> list[str]:
+    value: object = table.get(key, [])
+    items = cast("list[object]", value) if isinstance(value, list) else [None]
+    strings = [each for each in items if isinstance(each, str)]
+    if len(strings) < len(items):
+        example = table[key] if isinstance(table[key], str) else "..."
+        raise ValueError(f'"{key}" must be a list of strings, such as ["{example}"]')
+    return strings
+
+
+def _codes(table: Mapping[str, Any], key: str) -> frozenset[str]:
+    names = _strings(table, key)
+    for name in names:
+        if not codes_named(name):
+            raise ValueError(f'in "{key}", {unknown("code", name, Code)}')
+    return frozenset(code for name in names for code in codes_named(name))

@@ -1,0 +1,120 @@
+"""Gathers what the analysis and mypy say, less what the project has silenced."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from substrax._analysis.finding import Finding, Related, Report, Span
+from substrax._analysis.project.modules import Module
+from substrax._analysis.project.source import Problem, Source
+from substrax._spec.codes import UNCHECKED, Code
+from substrax.cli._project import Project
+from substrax.cli._report import Row, where
+from substrax.cli._selection import shown
+
+if TYPE_CHECKING:
+    from substrax._analysis.project.ignores import Ignores
+
+_MOST_LISTED = 10
+
+
+class Results:
+    def __init__(self, project: Project, modules: Sequence[Module]) -> None:
+        self._project = project
+        self._modules = {each.path: each for each in modules}
+        self._ignores: dict[Module, Ignores] = {}
+        self.rows: set[Row] = set()
+        self.failures: list[str] = []
+        """Why something could not be checked."""
+        self.warnings: list[str] = list(project.warnings)
+        self.hidden: list[str] = []
+        """The lines that tell what unresolved imports left unchecked."""
+
+    def add_problems(self, path: str, problems: Iterable[Problem]) -> None:
+        self.failures += [f"{where(shown(path), e.cell, e.line)}: {e.message}" for e in problems]
+
+    def add_report(self, module: Module, report: Report) -> None:
+        for finding in report.findings:
+            self._add(module, finding)
+        for span, message in report.faults:
+            self.warnings.append(f"{self._where(module.path, span.line)}: {message}")
+
+    def add_from_mypy(self, messages: Sequence[dict[str, Any]]) -> None:
+        for each in messages:
+            module = self._modules.get(each.get("file", ""))
+            if each.get("stopped"):
+                self.failures.append(self._described(each))
+            elif module and each["code"] in Code:
+                span = Span(each["line"], max(each["column"], 0), each["line"], 0)
+                fix = each["hint"] or ""
+                self._add(module, Finding(module.path, span, each["code"], each["message"], fix))
+        self._add_hidden([e for e in messages if e.get("file") in self._modules])
+
+    def _add_hidden(self, messages: Sequence[dict[str, Any]]) -> None:
+        hidden = sorted({self._described(each) for each in messages if each["code"] == UNCHECKED})
+        if not hidden:
+            return
+        failed = (each["message"] for each in messages if str(each["code"]).startswith("import"))
+        names = sorted({name for text in failed for name in re.findall(r'"([\w.]+)"', text)[:1]})
+        more = [f"and {len(hidden) - _MOST_LISTED} more"] * (len(hidden) > _MOST_LISTED)
+        self.hidden = [
+            "Not checked, because of unresolved imports:",
+            *(f"  {each}" for each in (*hidden[:_MOST_LISTED], *more)),
+            *[f"Install these, with their types, beside substrax: {', '.join(names)}"]
+            * bool(names),
+        ]
+
+    def _described(self, message: dict[str, Any]) -> str:
+        file = message.get("file")
+        return f"{self._where(file, message['line']) if file else 'mypy'}: {message['message']}"
+
+    def _source(self, module: Module) -> Source:
+        return self._project.files.source(module.name, module.path)
+
+    def _where(self, path: str, line: int) -> str:
+        if path not in self._modules or line < 1:
+            return where(shown(path), None, line if line > 0 else None)
+        place = self._source(self._modules[path]).place(line)
+        return where(shown(path), place.cell, place.line)
+
+    def _add(self, module: Module, finding: Finding) -> None:
+        if self._is_silenced(module, finding):
+            return
+        source, (line, column, _, _) = self._source(module), finding.span
+        place = source.place(line)
+        self.rows.add(
+            Row(
+                shown(module.path),
+                place.cell,
+                place.line,
+                source.characters_before(line, column) + 1,
+                finding.code,
+                finding.message,
+                finding.fix,
+                tuple(map(self._related, finding.related)),
+                place.text,
+            )
+        )
+
+    def _related(self, related: Related) -> str:
+        return f"{self._where(related.path, related.line)}: {related.message}"
+
+    def _is_silenced(self, module: Module, finding: Finding) -> bool:
+        code, lines = finding.code, finding.ignorable_lines or (finding.span.line,)
+        ignores = self._ignores_of(module)
+        return (
+            self._project.config.ignores_errors(module.name)
+            or code in self._project.settings.of_file(module.path).ignored_in(module.path)
+            or code in ignores.disabled(self._project.config.disabled(module.name))
+            or ignores.by_substrax(code, lines)
+            or ignores.by_type_ignore(code, lines)
+        )
+
+    def _ignores_of(self, module: Module) -> "Ignores":
+        from substrax._analysis.project.ignores import Ignores
+
+        if module not in self._ignores:
+            self._ignores[module] = Ignores(self._source(module).text)
+            for line, text in self._ignores[module].mistakes:
+                self.warnings.append(f"{self._where(module.path, line)}: {text}")
+        return self._ignores[module]

@@ -1,0 +1,120 @@
+"""Shows the analysis's findings through mypy, and keeps them fresh."""
+
+import os
+from functools import cached_property
+
+from mypy import nodes, types
+from mypy.plugin import FunctionContext
+
+from substrax._analysis.finding import Finding, Report
+from substrax._analysis.project import cache
+from substrax._analysis.project.files import Files, digest_of
+from substrax._analysis.project.modules import LIBRARIES, Module, Search, module_named
+from substrax.mypy import _ahead, _internals, _silencing
+from substrax.mypy._build import Build
+
+PROBE = "substrax analysis probe"
+_DIGEST = "text@substrax"
+
+
+class Adapter:
+    """A module's findings depend on the text of others, where mypy follows only their types.
+
+    So mypy's cache is given a digest of the module's report, and rechecks the module just when
+    that changes. The daemon asks for no such digest. For it, each module carries a digest of its
+    text as a hidden variable, on which the modules that read it depend.
+    """
+
+    def __init__(self, modules: dict[str, nodes.MypyFile]) -> None:
+        self._build = Build(modules)
+        self._files = Files(self._build.read)
+        self._analysed: dict[Module, cache.Analysed] = {}
+
+    @cached_property
+    def _reports(self) -> cache.Reports:
+        store = cache.Store(self._build.cache_folder("substrax"), cache.version())
+        return cache.Reports(Search(self._files, *self._build.search_folders()), store)
+
+    @cached_property
+    def _ahead(self) -> _ahead.Ahead:
+        return _ahead.Ahead(self._reports)
+
+    def cache_key(self, name: str, path: str) -> str:
+        """All beside its own text that decides what we say of a module. Empty for most."""
+        if not self._build.may_show_errors(name, path):
+            return ""
+        report = self._analyse(_module(name, path)).report
+        # Paths are left out, so that mypy's cache can be moved with the project.
+        findings = [(*each[1:6], [e[1:] for e in each.related]) for each in report.findings]
+        said = [findings, report.revealed, report.faults, sorted(_silencing.ignored_in(path))]
+        return digest_of(ascii(said).encode()) if any(said) else ""
+
+    def on_parsed(self, tree: nodes.MypyFile) -> None:
+        if self._build.is_daemon:
+            self._add_probe(tree)
+        elif self._build.works_alone and self._build.may_show_errors(tree.fullname, tree.path):
+            self._ahead.expect(_module(tree.fullname, tree.path))
+
+    def on_probe(self, ctx: FunctionContext) -> types.Type:
+        self._check(_internals.current_module(ctx.api))
+        return ctx.default_return_type
+
+    def on_checked(self, tree: nodes.MypyFile) -> None:
+        if not _has_probe(tree):
+            if self._build.is_daemon:
+                self._add_probe(tree)
+            self._check(tree)
+
+    def _add_probe(self, tree: nodes.MypyFile) -> None:
+        """The daemon calls `on_checked` too late for ignore comments, and not on a recheck."""
+        function = self._build.builtin("function")
+        if function and not _has_probe(tree) and self._may_be_read(tree):
+            tree.defs.insert(0, _internals.new_probe(PROBE, function, _internals.position(1, 0)))
+
+    def _may_be_read(self, tree: nodes.MypyFile) -> bool:
+        is_library = tree.fullname.partition(".")[0] in LIBRARIES
+        return self._build.shows_errors(tree) or not (is_library or self._build.is_typeshed(tree))
+
+    def _analyse(self, module: Module) -> cache.Analysed:
+        if module not in self._analysed:
+            self._analysed[module] = _ahead.analysed(self._reports, module)
+        return self._analysed[module]
+
+    def _check(self, tree: nodes.MypyFile) -> None:
+        build, module = self._build, _module(tree.fullname, tree.path)
+        if build.is_daemon:
+            self._files.refresh()
+            self._analysed.clear()
+            self.__dict__.pop("_reports", None)
+        if build.serves_daemon and self._may_be_read(tree) and (string := build.builtin("str")):
+            _internals.hide(tree, _DIGEST, self._files.digest(module.path), string)
+        if not build.shows_errors(tree):
+            return
+        report, looked_up = self._analyse(module)
+        self._show(module, report)
+        if build.serves_daemon:
+            _internals.depend_on_names(tree, (f"{name}.{_DIGEST}" for name in looked_up))
+
+    def _show(self, module: Module, report: Report) -> None:
+        for finding in report.findings:
+            text = self._files.source(module.name, module.path).text
+            lines = finding.ignorable_lines or (finding.span.line,)
+            if not _silencing.is_silenced(module.path, finding.code, lines, text):
+                error = self._build.report(finding.span, lines, finding.message, finding.code)
+                for note in _notes(finding):
+                    self._build.report(finding.span, lines, note, parent=error)
+        for span, message in (*report.revealed, *report.faults):
+            self._build.report(span, [span.line], message)
+
+
+def _notes(finding: Finding) -> list[str]:
+    related = (f"{os.path.relpath(e.path)}:{e.line}: {e.message}" for e in finding.related)
+    return [*filter(None, [finding.fix]), *related]
+
+
+def _module(name: str, path: str) -> Module:
+    return module_named(name, os.path.abspath(path))
+
+
+def _has_probe(tree: nodes.MypyFile) -> bool:
+    return any(_internals.probe_name(each) == PROBE for each in tree.defs[:1])
