@@ -34,7 +34,7 @@ test-oldest:
 	$(MAKE) test VENV=.venv-oldest CONSTRAINTS=.venv-oldest/floors.txt
 
 benchmark: $(VENV)/installed
-	for each in plugin shapes records arrays stubs; do $(BIN)/python -m tests.benchmarks.$$each || exit; done
+	for each in check plugin shapes records arrays stubs; do $(BIN)/python -m tests.benchmarks.$$each || exit; done
 
 # PACKAGES="flax optax" scans only those. SUBSTRAX_REAL_CODE names the folder that keeps them.
 real-code: $(VENV)/installed

@@ -34,6 +34,16 @@ def best(folder, rounds, *, cold):
     return {name: min(run[name] for run in runs) for name in COMMANDS}
 
 
+def compare(folder, *, cold_rounds, warm_rounds):
+    plain = checkers.PLUGIN_CONFIG.replace("plugins = substrax.mypy\n", "")
+    checkers.write(folder, {"plain.ini": plain, "plugin.ini": checkers.PLUGIN_CONFIG})
+    print_row("Run", *COMMANDS)
+    cold = best(folder, cold_rounds, cold=True)
+    for name, times in [("Cold", cold), ("Warm", best(folder, warm_rounds, cold=False))]:
+        base = times.pop("mypy")
+        print_row(name, shown(base), *(f"{each / base:.2f}x" for each in times.values()))
+
+
 if __name__ == "__main__":
     # As pip does on installing it.
     compileall.compile_dir(checkers.ROOT / "src", quiet=1)
@@ -41,12 +51,4 @@ if __name__ == "__main__":
         folder = Path(temporary) / "project"
         source = sys.argv[1] if sys.argv[1:] else checkers.ROOT / "docs/examples"
         shutil.copytree(source, folder, ignore=shutil.ignore_patterns(".*"))
-        plain = checkers.PLUGIN_CONFIG.replace("plugins = substrax.mypy\n", "")
-        checkers.write(folder, {"plain.ini": plain, "plugin.ini": checkers.PLUGIN_CONFIG})
-        print_row("Run", *COMMANDS)
-        for name, times in [
-            ("Cold", best(folder, 3, cold=True)),
-            ("Warm", best(folder, 15, cold=False)),
-        ]:
-            base = times.pop("mypy")
-            print_row(name, shown(base), *(f"{each / base:.2f}x" for each in times.values()))
+        compare(folder, cold_rounds=3, warm_rounds=15)

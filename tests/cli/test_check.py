@@ -150,6 +150,11 @@ def test_folders_of_scripts_with_the_same_names(check):
     ) == ["b/main.py"]
 
 
+def test_two_copies_of_a_folder_are_both_reported(check):
+    files = {f"run-{each}/main.py": CONFIG + USES_IT.replace("from config", "#") for each in "ab"}
+    assert files_in(check(files, "--format=json")) == [*files]
+
+
 def test_a_folder_imported_as_a_package_without_an_init_file(check):
     files = {"conf/config.py": CONFIG, "main.py": USES_IT.replace("config", "conf.config")}
     assert files_in(check(files, "--format=json")) == ["main.py"]
@@ -223,7 +228,6 @@ def test_the_gate_changes_no_finding(check, tmp_path, monkeypatch):
     }
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "installed"))
     monkeypatch.syspath_prepend(tmp_path / "installed")
-    monkeypatch.syspath_prepend(tmp_path / "where the command is")
     gated = [json.loads(e) for e in check(reaching | others, "--format=json").stdout.splitlines()]
     assert {each["file"] for each in gated} == reaching.keys() - {
         *("base.py", "halves.py", "protocols.py", "io_.py")

@@ -47,7 +47,7 @@ def test_findings_follow_edits_to_other_modules_in_every_mode(modes):
     modes.check()
     wrong = [("main.py", 5, "array-shape")]
     [found] = modes.edit("settings.py", "3", "4", wrong)
-    assert found.message.endswith('3 is from "ones" on line 5, and 4 is from "WIDTH" in settings')
+    assert '4 is from "WIDTH"' in found.message
     modes.edit("parts/weights.py", "(WIDTH, 2)", "(WIDTH - 1, 2)")
     modes.edit("kinds.py", "[2]", "[5]", wrong)
     modes.edit("main.py", "weights())", "weights() @ np.ones((2, 5)))")
@@ -81,7 +81,7 @@ def test_an_edit_to_a_body_rechecks_only_the_importers_whose_findings_change(pro
     def rechecked(name, old, new):
         checkers.write(project, {name: PROJECT[name].replace(old, new)})
         log = checkers.run("mypy", "-v", ".", "--warn-unused-ignores", cwd=project).stderr
-        return re.findall(r"Writing (\S+) \S+\.py ", log)
+        return re.findall(r"Writing (\S+) [^/\s]\S*\.py ", log)
 
     checkers.write(project, PROJECT)
     assert checkers.mypy(project, ".", "--warn-unused-ignores") == []

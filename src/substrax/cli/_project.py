@@ -71,13 +71,12 @@ class Project:
 
 def _python_path(python: str | None) -> list[str]:
     if python is None:
-        # The first entry is where the command itself was started from.
-        return sys.path[0 if sys.flags.safe_path else 1 :]
+        return sys.path
     import subprocess
 
     program = (
-        "import json, os, sys; standard = os.path.dirname(os.__file__); "
-        "print(json.dumps([each for each in sys.path[1:] if each != standard]))"
+        "import sys; del sys.path[0]; import json, os; standard = os.path.dirname(os.__file__); "
+        "print(json.dumps([each for each in sys.path if each != standard]))"
     )
     try:
         return list(json.loads(subprocess.check_output([python, "-c", program])))

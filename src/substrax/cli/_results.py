@@ -1,5 +1,6 @@
 """Gathers what the analysis and mypy say, less what the project has silenced."""
 
+import ast
 import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -45,7 +46,8 @@ class Results:
             if each.get("stopped"):
                 self.failures.append(self._described(each))
             elif module and each["code"] in Code:
-                span = Span(each["line"], max(each["column"], 0), each["line"], 0)
+                column = _column_in_bytes(self._source(module), each["line"], each["column"])
+                span = Span(each["line"], column, each["line"], column)
                 fix = each["hint"] or ""
                 self._add(module, Finding(module.path, span, each["code"], each["message"], fix))
         self._add_hidden([e for e in messages if e.get("file") in self._modules])
@@ -118,3 +120,16 @@ class Results:
             for line, text in self._ignores[module].mistakes:
                 self.warnings.append(f"{self._where(module.path, line)}: {text}")
         return self._ignores[module]
+
+
+def _column_in_bytes(source: Source, line: int, given: int) -> int:
+    """By release and parser, mypy counts bytes or characters, or converts twice."""
+    if source.place(line).text.isascii():
+        return max(given, 0)
+    nodes = (node for statement in source.body for node in ast.walk(statement))
+    starts = {
+        e.col_offset for e in nodes if isinstance(e, ast.expr | ast.stmt) and e.lineno == line
+    }
+    once = {source.characters_before(line, each): each for each in starts}
+    twice = {source.characters_before(line, each): start for each, start in once.items()}
+    return twice.get(given, once.get(given, max(given, 0)))

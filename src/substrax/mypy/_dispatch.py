@@ -75,7 +75,10 @@ class SubstraxPlugin(Plugin):
         fields = 0 if is_installed or ctx.path.endswith(".pyi") else written.digest(ctx.path)
         if self._analysis:
             return f"{fields} {self._analysis.cache_key(ctx.id, ctx.path)}"
-        return f"{fields} {[] if is_installed else sorted(_silencing.ignored_in(ctx.path))}"
+        if is_installed:
+            return ""
+        # The command's runs share a cache, in which two files may have one name and one text.
+        return f"{fields} {ctx.path} {sorted(_silencing.ignored_in(ctx.path))}"
 
     def get_type_analyze_hook(
         self, fullname: str

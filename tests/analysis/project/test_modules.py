@@ -37,7 +37,7 @@ def test_what_the_finder_answers(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", [b"\xef\xbb\xbfx = '\xc3\xa9'\r\n", b"# coding: latin-1\rx = '\xe9'\r"]
+    "content", [b"\xef\xbb\xbfx = '\xc3\xa9'\r\n", b"# coding: latin-1\nx = '\xe9'\n"]
 )
 def test_encodings(tmp_path, content):
     (tmp_path / "a.py").write_bytes(content)

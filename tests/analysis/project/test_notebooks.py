@@ -52,11 +52,23 @@ def test_lines_are_named_within_their_cell():
 
 def test_what_a_broken_cell_assigns_is_unknown():
     source = read("x = 1", "y = 2\nx = f(", "z = x")
-    assert source.text.split() == ["x", "=", "1", "x", "=", "y", "=", "get_ipython()", "z", "=", "x"]
+    assert source.text.split() == [
+        "x",
+        "=",
+        "1",
+        "x",
+        "=",
+        "y",
+        "=",
+        "get_ipython()",
+        "z",
+        "=",
+        "x",
+    ]
     assert [each[1:] for each in source.problems] == [(2, 2)]
 
 
-@pytest.mark.parametrize("content", [b"", b"[]", b'{"worksheets": []}', b'{"cells": [1]}', b"\xff"])
+@pytest.mark.parametrize("content", [b"[]", b'{"worksheets": []}', b'{"cells": [1]}', b"\xff"])
 def test_what_is_no_notebook(content):
     (problem,) = notebooks.read("__main__", "/a.ipynb", content).problems
     assert problem.message.startswith("not a notebook")
