@@ -51,9 +51,7 @@ def cold(command, folder):
 
 
 def lines_in(folder):
-    return sum(each.read_bytes().count(b"\n") for each in folder.glob("[!.]*/**/*.py")) + sum(
-        each.read_bytes().count(b"\n") for each in folder.glob("*.py")
-    )
+    return sum(each.read_bytes().count(b"\n") for each in folder.rglob("*.py"))
 
 
 def published(top):

@@ -50,7 +50,7 @@ class MypyConfig(NamedTuple):
 
 
 def read(warnings: list[str]) -> MypyConfig:
-    path, sections = next(_configs(warnings), ("", {}))
+    path, sections = next(_configs(warnings), ("", dict[str, dict[str, Any]]()))
     top: _Section = sections.get("", {})
 
     def expanded(text: str) -> str:

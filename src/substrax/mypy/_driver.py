@@ -128,7 +128,7 @@ def _run(batch: list[_Module], project: Options, cache: Path) -> tuple[list[_Mes
 
 def _parsed(line: str, copies: dict[str, str]) -> _Message:
     message: _Message = json.loads(line) if line.startswith("{") else {"message": line}
-    if file := message.get("file"):
+    if file := str(message.get("file") or ""):
         message["file"] = copies.get(os.path.relpath(file)) or os.path.abspath(file)
     for copy, path in copies.items():
         message["message"] = message["message"].replace(copy, os.path.relpath(path))
