@@ -4,7 +4,7 @@ import os
 from functools import cached_property
 
 from mypy import nodes, types
-from mypy.plugin import FunctionContext
+from mypy.plugin import FunctionContext, Plugin
 
 from substrax._analysis.finding import Finding, Report
 from substrax._analysis.project import cache
@@ -25,8 +25,9 @@ class Adapter:
     text as a hidden variable, on which the modules that read it depend.
     """
 
-    def __init__(self, modules: dict[str, nodes.MypyFile]) -> None:
-        self._build = Build(modules)
+    def __init__(self, plugin: Plugin) -> None:
+        _silencing.start()
+        self._build = Build(plugin)
         self._files = Files(self._build.read)
         self._analysed: dict[Module, cache.Analysed] = {}
 

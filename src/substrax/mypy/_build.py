@@ -11,6 +11,7 @@ from functools import cached_property
 from mypy import nodes, types
 from mypy.build import BuildManager
 from mypy.errors import CompileError, ErrorInfo
+from mypy.plugin import Plugin
 from mypy.version import __version__ as mypy_version
 
 from substrax._analysis.project.files import read_bytes
@@ -27,9 +28,10 @@ def _holders(held: object) -> Iterator[object]:
 class Build:
     """mypy has no hook for a whole module that can report, so this reports through the build."""
 
-    def __init__(self, modules: dict[str, nodes.MypyFile]) -> None:
-        # A plugin is handed only the table of modules, and the manager is the one that holds it.
-        manager = next((e for e in _holders(modules) if isinstance(e, BuildManager)), None)
+    def __init__(self, plugin: Plugin) -> None:
+        # A plugin is handed only the options, and its manager is among those that hold them.
+        managers = (each for each in _holders(plugin.options) if isinstance(each, BuildManager))
+        manager = next((e for e in managers if plugin in getattr(e.plugin, "_plugins", ())), None)
         if manager is None:
             message = (
                 f"substrax: error: The plugin cannot find the build of mypy {mypy_version}, "
@@ -37,7 +39,6 @@ class Build:
             )
             raise CompileError([message])
         self._manager = manager
-        self.modules = modules
 
     @property
     def is_daemon(self) -> bool:
@@ -97,7 +98,8 @@ class Build:
 
     def builtin(self, name: str) -> types.Instance | None:
         """None until mypy has read `builtins`."""
-        symbol = self.modules["builtins"].names.get(name) if "builtins" in self.modules else None
+        module = self._manager.modules.get("builtins")
+        symbol = module.names.get(name) if module else None
         info = symbol.node if symbol else None
         return types.Instance(info, []) if isinstance(info, nodes.TypeInfo) else None
 

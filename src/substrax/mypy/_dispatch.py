@@ -36,9 +36,13 @@ class SubstraxPlugin(Plugin):
     def __init__(self, options: Options, *, with_analysis: bool = True) -> None:
         super().__init__(options)
         self._with_analysis = with_analysis
-        self._analysis: _adapter.Adapter | None = None
         self._key_alias = KeyAliasRule()
         self._signatures = ArraySignatures()
+
+    @cached_property
+    def _analysis(self) -> _adapter.Adapter | None:
+        """It needs mypy's build, which is made after the plugin."""
+        return _adapter.Adapter(self) if self._with_analysis else None
 
     @cached_property
     def _records(self) -> "RecordRule":
@@ -57,8 +61,8 @@ class SubstraxPlugin(Plugin):
 
     def set_modules(self, modules: dict[str, nodes.MypyFile]) -> None:
         super().set_modules(modules)
-        _silencing.start()
-        self._analysis = _adapter.Adapter(modules) if self._with_analysis else None
+        # A worker of `mypy -n` goes on to freeze its objects, which hides the build from us.
+        _ = self._analysis
 
     def get_additional_deps(self, file: nodes.MypyFile) -> list[tuple[int, str, int]]:
         if self._analysis:
