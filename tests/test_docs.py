@@ -10,9 +10,9 @@ import types
 
 import pytest
 
+from substrax._analysis.libraries import table
 from substrax._spec import annotations
 from substrax._spec.codes import MEANINGS
-from substrax.mypy.shapes.operations import table
 from tests.support import checkers, operations_page
 from tests.support.checkers import ROOT
 from tests.support.manual import PAGES, blocks

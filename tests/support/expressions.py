@@ -3,7 +3,7 @@
 import random
 import string
 
-from substrax.mypy.shapes.operations import elementwise
+from substrax._analysis.libraries.arrays import elementwise
 
 
 def _named(parameters):

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from substrax.mypy.shapes.operations import table
-from substrax.mypy.shapes.operations.arguments import METHOD
+from substrax._analysis.libraries import table
+from substrax._analysis.libraries.rows import METHOD
 
 _INTRODUCTION = """# Operations
 

@@ -1,0 +1,85 @@
+"""A call's arguments, and the one protocol through which a library's row reaches the interpreter."""
+
+from collections.abc import Callable as Function
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from substrax._analysis.domain.dims import Variadic
+from substrax._analysis.domain.sizes import Origin
+from substrax._analysis.domain.state import State
+from substrax._analysis.domain.values import Callable, Trace, Value
+
+UNKNOWN_KEYWORDS = "**"
+
+
+class Host(Protocol):
+    """The code that makes a call."""
+
+    @property
+    def state(self) -> State: ...
+    @property
+    def traces(self) -> Sequence[Trace]:
+        """The transforms that it runs under, the innermost last."""
+        ...
+
+    def invoke(self, function: Value, call: "Call") -> Value: ...
+    def attribute(self, owner: Value, name: str) -> Value: ...
+    def tracing(self, trace: Trace) -> AbstractContextManager[None]: ...
+    def record(self, about: object) -> None:
+        """Note an event at this place, for the rules."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A variadic stands for `*args` of unknown length, and `UNKNOWN_KEYWORDS` for `**kwargs`."""
+
+    arguments: Sequence[Value]
+    keywords: Mapping[str, Value]
+    origin: Origin
+    host: Host
+
+    @property
+    def everything(self) -> tuple[Value, ...]:
+        return (*self.arguments, *self.keywords.values())
+
+    @property
+    def is_open(self) -> bool:
+        """Whether there may be more arguments than we know of."""
+        return UNKNOWN_KEYWORDS in self.keywords or Variadic in map(type, self.arguments)
+
+    def at(self, place: int | str) -> Value:
+        return self.arguments[place] if isinstance(place, int) else self.keywords[place]
+
+    def given(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> "Call":
+        return Call(arguments, keywords, self.origin, self.host)
+
+    def after(self, *first: Value) -> "Call":
+        return self.given((*first, *self.arguments), self.keywords)
+
+    def to(self, function: Value) -> Value:
+        return self.host.invoke(function, self)
+
+    def of(self, function: Value, *arguments: Value) -> Value:
+        """Another call from the same place."""
+        return self.given(arguments, {}).to(function)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Operation(Callable):
+    """A function that a library has made, whose effect is a rule. None is an unknown result."""
+
+    run: Function[[Call], Value | None]
+    holds: Sequence[Value] = ()
+    """The functions and arguments that it wraps."""
+    attributes: Mapping[str, Value] = field(default_factory=dict[str, Value])
+    binds: bool = False
+    """In a class it is a method, as a function is."""
+    parameters: Sequence[str] | None = None
+
+    def parameter_names(self) -> Sequence[str] | None:
+        return self.parameters
+
+    def reaches(self) -> Sequence[Value]:
+        return self.holds

@@ -1,0 +1,70 @@
+"""What the interpreter records as it runs, which is all that the rules read."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from substrax._analysis.domain.sizes import Module
+from substrax._analysis.domain.values import Value
+from substrax._analysis.finding import Span
+
+
+class Site(NamedTuple):
+    module: Module
+    span: Span
+    lines: range
+    """Those of the call or statement around it."""
+
+    @property
+    def start(self) -> tuple[str, int, int]:
+        return self.module.path, self.span.line, self.span.column
+
+
+class Entered(NamedTuple):
+    """A call that was followed into its function."""
+
+    title: str
+    site: Site
+
+
+class Event[T](NamedTuple):
+    about: T
+    site: Site
+    calls: tuple[Entered, ...]
+    """From the code being checked down to the function that holds `site`."""
+    conditions: int
+    """How many conditions that we cannot decide must hold for the code to get here."""
+    is_sure: bool
+    """No condition that we cannot decide lies between the first of those calls and here."""
+    is_behind_a_flag: bool
+    """Such a condition lies anywhere on the way, other than a test for an optional value."""
+
+
+class Assigned(NamedTuple):
+    subject: str
+    shape: str | None
+    dtype: str | None
+    reason: str | None
+
+
+class Revealed(NamedTuple):
+    fact: Assigned
+    value: Value
+
+
+class Fault(NamedTuple):
+    error: Exception
+
+
+@dataclass
+class Recording:
+    module: Module
+    events: list[Event[object]] = field(default_factory=list[Event[object]])
+    equal_settings: set[tuple[object, frozenset[str]]] = field(
+        default_factory=set[tuple[object, frozenset[str]]]
+    )
+    """Two parameters or fields that some call gives one size, and the function or class of them."""
+
+    def of[T](self, kind: type[T]) -> list[Event[T]]:
+        return [
+            Event(each.about, *each[1:]) for each in self.events if isinstance(each.about, kind)
+        ]

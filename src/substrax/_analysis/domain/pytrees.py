@@ -1,0 +1,143 @@
+"""Pytrees: the one flatten and the one map that every transform and module system uses."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from substrax._analysis.domain import dims, values
+from substrax._analysis.domain.dims import VARIADIC, Variadic
+from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.values import (
+    PYTHON_NONE,
+    UNKNOWN,
+    Dict,
+    Entries,
+    Items,
+    List,
+    Object,
+    Value,
+)
+
+# A larger tree, or one that holds itself, is unknown from there on.
+_MOST_NODES, _DEEPEST = 2000, 24
+
+
+class Node(NamedTuple):
+    """One level of a tree."""
+
+    kind: object
+    """`tuple`, `list`, `dict`, `None` or a class."""
+    children: dict[Hashable, Value]
+    is_complete: bool
+    """These are all its children. If not, the one under the key `...` stands for many."""
+
+
+def node_of(value: Value) -> Node | None:
+    """None for a leaf, and for what is not known to be a tree."""
+    if row := values.items_of(value):
+        kind = list if isinstance(value, List) else tuple
+        if dims.rank(row.items) is None:
+            return Node(kind, {...: values.element_of(row)}, is_complete=False)
+        return Node(kind, dict(enumerate(row.items)), is_complete=True)
+    if isinstance(value, Dict):
+        return Node(dict, dict(value.content.entries), value.content.is_complete)
+    if isinstance(value, Object) and (names := value.cls.children(value)) is not None:
+        found: dict[Hashable, Value] = {name: value.slots.get(name, UNKNOWN) for name in names}
+        return Node(value.cls, found, value.is_exact)
+    return Node(None, {}, is_complete=True) if value == PYTHON_NONE else None
+
+
+def _rebuilt(value: Value, children: dict[Hashable, Value]) -> Value:
+    if isinstance(value, Dict):
+        return Dict(Entries(children, value.content.is_complete))
+    if isinstance(value, Object):
+        return Object(value.cls, value.origin, value.slots | children, is_exact=value.is_exact)
+    if value == PYTHON_NONE:
+        return value
+    row = Items((VARIADIC,), children[...]) if ... in children else Items(tuple(children.values()))
+    return List(row) if isinstance(value, List) else row
+
+
+def flatten(tree: Value) -> Iterator[Value]:
+    """Its leaves. An unknown value is among them wherever there may be more."""
+    found: list[Value] = []
+
+    def note(leaf: Value) -> Value:
+        found.append(leaf)
+        return leaf
+
+    mapped(note, tree, on_incomplete=lambda: found.append(VARIADIC))
+    return iter(found)
+
+
+def mapped(
+    function: Callable[..., Value],
+    tree: Value,
+    *others: Value,
+    on_incomplete: Callable[[], None] = lambda: None,
+    on_difference: Callable[[Value, Value], None] = lambda _a, _b: None,
+) -> Value:
+    """`function` of each leaf and of what stands in its place in the others, in a new tree."""
+    nodes_left = _MOST_NODES
+
+    def visit(value: Value, beside: Sequence[Value], depth: int) -> Value:
+        nonlocal nodes_left
+        nodes_left -= 1
+        if isinstance(value, Variadic):
+            return value
+        node = node_of(value)
+        if node is None:
+            return function(values.current(value), *map(values.current, beside))
+        if nodes_left < 0 or depth > _DEEPEST or not node.is_complete:
+            on_incomplete()
+            if nodes_left < 0 or depth > _DEEPEST:
+                return UNKNOWN
+        columns = [_matching(node, value, each, on_difference) for each in beside]
+        children = {
+            key: visit(child, [each.get(key, UNKNOWN) for each in columns], depth + 1)
+            for key, child in node.children.items()
+        }
+        return _rebuilt(value, children)
+
+    return visit(tree, others, 0)
+
+
+def _matching(
+    node: Node, value: Value, other: Value, on_difference: Callable[[Value, Value], None]
+) -> dict[Hashable, Value]:
+    found = node_of(other)
+    if found is None:
+        if is_leaf(other):
+            on_difference(value, other)
+        return {}
+    is_sure = node.is_complete and found.is_complete
+    if is_sure and (found.kind is not node.kind or found.children.keys() != node.children.keys()):
+        on_difference(value, other)
+        return {}
+    return found.children if is_sure or node.kind not in (list, tuple) else {}
+
+
+def is_leaf(value: Value) -> bool:
+    """Whether it is sure to be one."""
+    is_number = isinstance(value, Size | values.Scalar | values.Constant)
+    is_array = isinstance(value, values.Array) and dims.ends(value.dims) != ((), ())
+    return (is_number and value != PYTHON_NONE) or is_array or _is_scalar_array(value)
+
+
+def _is_scalar_array(value: Value) -> bool:
+    return isinstance(value, values.Array) and not value.dims
+
+
+def mapped_with_prefix(
+    function: Callable[[Value, Value], Value], prefix: Value, tree: Value
+) -> Value:
+    """`function` of each leaf and of the option for it, as `in_axes` gives one for a subtree."""
+    options, node = (node_of(each) if each != PYTHON_NONE else None for each in (prefix, tree))
+    if options is None:
+        return mapped(lambda leaf: function(prefix, leaf), tree)
+    if node is None or not node.is_complete or node.children.keys() != options.children.keys():
+        return UNKNOWN
+    children = {
+        key: mapped_with_prefix(function, options.children[key], child)
+        for key, child in node.children.items()
+    }
+    return _rebuilt(tree, children)

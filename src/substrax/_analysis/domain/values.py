@@ -1,0 +1,496 @@
+"""What is known of a Python value. No value ever changes: what does lies in a cell of the state."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+from substrax._analysis.domain import dims, sizes
+from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic
+from substrax._analysis.domain.sizes import Kind, Origin, Size, Symbol
+from substrax._analysis.domain.state import Cell
+from substrax._spec import dtypes
+from substrax._spec.dtypes import Names
+
+type Value = Abstract | Size | Variadic
+
+MOST_ITEMS = 256
+"""The longest list, tuple or dictionary whose items are known one by one."""
+_MOST_OPTIONS = 6
+_CONTAINERS = ("object", "void", "str", "bytes")
+
+
+class Abstract:
+    __slots__ = ()
+
+
+class Library(Enum):
+    """Whose rules an array follows, which differ on dtypes and on indices out of range."""
+
+    PYTHON = auto()
+    NUMPY = auto()
+    EITHER = auto()
+    JAX = auto()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Trace:
+    """One run of a function under a transform."""
+
+    origin: Origin
+    is_abstract: bool
+    """Its values are not there yet, as under `jit`. Under `grad` they are."""
+    stages: bool = False
+    """Even an operation on constants is traced, as under `jit` and not under `vmap`."""
+
+
+class Learned(Enum):
+    """The slots of an identity."""
+
+    ARRAY = auto()
+    """The value as an array, with all that its uses have shown of its shape."""
+    GENERATION = auto()
+    """Changes when an unknown object may have, so that its attributes are read anew."""
+
+
+class Identity(Cell):
+    """Which array or unknown value this is, under whatever name."""
+
+    __slots__ = ("name", "origin", "parts", "scope", "size")
+
+    def __init__(self, name: str = "?", origin: Origin | None = None, scope: object = None) -> None:
+        super().__init__()
+        self.name, self.origin, self.scope = name, origin, scope
+        self.size: Size | None = None
+        self.parts: dict[Hashable, Identity] | None = None
+        """Those of its attributes and items, each the same whenever it is read."""
+
+    def merged(self, key: Any, contents: list[Any]) -> Any:
+        if key is Learned.GENERATION:
+            return object()
+        if None in contents:
+            return None
+        return join_all(contents) if key is Learned.ARRAY else contents[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown(Abstract):
+    reason: Origin | None = field(default=None, compare=False)
+    """What lost it. The interpreter gives one to each that a library's row leaves bare."""
+    identity: Identity | None = field(default=None, compare=False)
+    trace: Trace | None = None
+    may_be: tuple[Value, ...] = field(default=(), compare=False)
+    """Containers and functions that it may be, and that may so be changed or called through it."""
+
+
+UNKNOWN = Unknown()
+
+
+def setting(name: str, reason: Origin, scope: object = None) -> Unknown:
+    """An unknown value that is a size of that name if it is used as one, as a parameter may be."""
+    return Unknown(reason, Identity(name[-60:], reason._replace(what=f'"{name}"'), scope))
+
+
+@dataclass(frozen=True, slots=True)
+class Array(Abstract):
+    dims: Dims = dims.UNKNOWN
+    dtype: Names = dtypes.ALL
+    library: Library = Library.EITHER
+    trace: Trace | None = None
+    identity: Identity | None = field(default=None, compare=False)
+    reason: Origin | None = field(default=None, compare=False)
+    """What lost the part of its shape that is not known."""
+
+    def shaped(self, shape: Sequence[Dim]) -> "Array":
+        """Another array of this kind."""
+        return Array(dims.chained(shape), self.dtype, self.library, self.trace, None, self.reason)
+
+    def seen_as(self, shape: Dims) -> "Array":
+        """This very array, of which more is known."""
+        return Array(shape, self.dtype, self.library, self.trace, self.identity, self.reason)
+
+    def part(self, shape: Sequence[Dim]) -> "Array":
+        """One element of a NumPy array of objects is that object, which may be any array."""
+        holds_objects = self.library is not Library.JAX and not self.dtype.isdisjoint(_CONTAINERS)
+        return Array(reason=self.reason) if holds_objects and not shape else self.shaped(shape)
+
+
+@dataclass(frozen=True, slots=True)
+class Constant(Abstract):
+    """`None`, `...`, a bool, a float or a string. An integer is a `Size`."""
+
+    value: object
+
+
+PYTHON_NONE, ELLIPSIS = Constant(None), Constant(...)
+TRUE, FALSE = Constant(True), Constant(False)
+UNSET = Constant(NotImplementedError)
+"""An attribute that some path has not set."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scalar(Abstract):
+    """Some value of a class, such as `float`, `str` or `Path`."""
+
+    kind: str
+
+
+INT, FLOAT, BOOL, STRING = Scalar("int"), Scalar("float"), Scalar("bool"), Scalar("str")
+REAL = Scalar("float or int")
+
+type Equalities = tuple[tuple[Value, Value], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Condition(Abstract):
+    """A bool that is not known, and the sizes or shapes that are equal if it holds or fails."""
+
+    if_true: Equalities = ()
+    if_false: Equalities = ()
+    tests_presence: bool = False
+    """It asks only whether an optional value is there."""
+
+
+@dataclass(frozen=True, slots=True)
+class Items(Abstract):
+    """A tuple, or what a list holds. Whatever stands in a variadic is `each`."""
+
+    items: tuple[Value, ...]
+    each: Value = UNKNOWN
+    shape_of: Array | None = field(default=None, compare=False)
+    weight: int = field(default=1, init=False, compare=False)
+    """How many values a walk through it meets."""
+
+    def __post_init__(self) -> None:
+        inside = (getattr(each, "weight", 1) for each in (*self.items, self.each))
+        object.__setattr__(self, "weight", sum(inside))
+
+
+ANY_ITEMS = Items((VARIADIC,))
+
+
+@dataclass(frozen=True, slots=True)
+class Entries(Abstract):
+    """What a dictionary holds."""
+
+    entries: Mapping[Hashable, Value]
+    is_complete: bool = True
+    is_shared: bool = False
+    """Code that we do not follow holds it too, so nothing stays known of it."""
+
+
+class Container(Cell, Abstract):
+    __slots__ = ()
+
+    def merged(self, key: Any, contents: list[Any]) -> Any:
+        return join_all(contents)
+
+
+class List(Container):
+    __slots__ = ()
+
+    def __init__(self, content: Items) -> None:
+        super().__init__({None: content})
+
+    @property
+    def content(self) -> Items:
+        found = self.slots[None]
+        return found if isinstance(found, Items) else Items((VARIADIC,), found)
+
+
+class Dict(Container):
+    __slots__ = ()
+
+    def __init__(self, content: Entries) -> None:
+        super().__init__({None: content})
+
+    @property
+    def content(self) -> Entries:
+        found: Entries = self.slots[None]
+        return found
+
+
+class Callable(Abstract):
+    """A function or a class, which is equal only to itself."""
+
+    __slots__ = ()
+
+    def reaches(self) -> Sequence[Value]:
+        """What it may change or call when it is run."""
+        return ()
+
+    def parameter_names(self) -> Sequence[str] | None:
+        """Those that it takes by position, if they are known."""
+        return None
+
+    def rebinds(self) -> Sequence[tuple[Cell, str]]:
+        """The variables outside it that it may set."""
+        return ()
+
+
+class Type(Callable):
+    """A class of the project or of a library."""
+
+    __slots__ = ()
+    name: str
+
+    @property
+    def is_tuple(self) -> bool:
+        return False
+
+    def changeable(self, instance: "Object") -> Sequence[str]:
+        """The attributes that code which we do not follow may set."""
+        return ()
+
+    def unsettled(self, instance: "Object") -> Sequence[str]:
+        """The attributes that may have been set since its construction, by the time it is used."""
+        return ()
+
+    def children(self, instance: "Object") -> Sequence[str] | None:
+        """The attributes that make up the instance as a pytree. None if it is not known as one."""
+        return None
+
+    def stands_for(self, instance: "Object") -> Value:
+        """What the instance is in arithmetic, as an `nnx.Param` is its array."""
+        return instance
+
+
+class Object(Cell, Abstract):
+    """An instance. Its slots are its attributes."""
+
+    __slots__ = ("__weakref__", "cls", "is_exact", "origin")
+
+    def __init__(
+        self, cls: Type, origin: Origin, slots: dict[str, Value], *, is_exact: bool = True
+    ) -> None:
+        super().__init__(slots)
+        self.cls, self.origin = cls, origin
+        self.is_exact = is_exact
+        """We saw it made. If not, it may be of a subclass, and have other attributes."""
+
+    def merged(self, key: Any, contents: list[Any]) -> Any:
+        return join_all([each or UNSET for each in contents])
+
+
+@dataclass(frozen=True, slots=True)
+class Stacked(Abstract):
+    """Objects whose arrays all have one more axis, as `vmap` makes a stack of layers."""
+
+    each: Value
+    length: Dim
+
+
+@dataclass(frozen=True, slots=True)
+class Slice(Abstract):
+    start: Value
+    stop: Value
+    step: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Name(Abstract):
+    """A module, or something in a library, by its qualified name."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Dtype(Abstract):
+    names: Names
+
+
+@dataclass(frozen=True, slots=True)
+class OneOf(Abstract):
+    """One of a few objects or functions, or a value that may be `None` or unset."""
+
+    options: tuple[Value, ...]
+
+
+def options_of(value: Value) -> tuple[Value, ...]:
+    return value.options if isinstance(value, OneOf) else (value,)
+
+
+def present(value: Value) -> Value:
+    """An optional value where it is used, and so is not `None`."""
+    if isinstance(value, OneOf):
+        value = join_all([each for each in value.options if each not in (PYTHON_NONE, UNSET)])
+    return current(value.cls.stands_for(value) if isinstance(value, Object) else value)
+
+
+def current(value: Value) -> Value:
+    """The value with what has been learned of it since it was made."""
+    if not isinstance(value, Array | Unknown) or value.identity is None or not value.identity.slots:
+        return value
+    learned: Array | None = value.identity.slots.get(Learned.ARRAY)
+    if learned is None or learned is value:
+        return value
+    if isinstance(value, Unknown):
+        return Array(learned.dims, trace=value.trace, identity=value.identity, reason=value.reason)
+    return value.seen_as(learned.dims)
+
+
+def as_size(value: Value | None) -> Size | None:
+    """A value in a place where only an integer can stand."""
+    if isinstance(value, Unknown) and (identity := value.identity) and value.trace is None:
+        if identity.size is None:
+            kind = Kind.SETTING if identity.origin else Kind.MEASURED
+            identity.size = sizes.of(Symbol(identity.name, kind, identity.scope), identity.origin)
+        return identity.size
+    return dims.size(value)
+
+
+def text_of(value: Value | None) -> str | None:
+    return value.value if isinstance(value, Constant) and isinstance(value.value, str) else None
+
+
+def key_of(value: Value) -> Hashable | None:
+    """What a value is as the key of a dictionary. None if that is not known."""
+    if isinstance(value, Size):
+        return None if value.number is None else sizes.exactly(value.number)
+    return value if isinstance(value, Constant | Name) else None
+
+
+def items_of(value: Value | None) -> Items | None:
+    return value.content if isinstance(value, List) else value if isinstance(value, Items) else None
+
+
+def fixed_items(value: Value | None) -> tuple[Value, ...] | None:
+    row = items_of(value)
+    return row.items if row and dims.variadic_in(row.items) is None else None
+
+
+def row_of(items: Sequence[Value], each: Value = UNKNOWN) -> Items:
+    """A tuple, with less known of it if it holds so much that walking it would be slow."""
+    chained = dims.chained(items, MOST_ITEMS)
+    row = Items(chained, each if len(chained) == len(items) else _lost(items))
+    return row if row.weight <= 4 * MOST_ITEMS else Items((VARIADIC,), _lost(items))
+
+
+def truth(value: Value) -> bool | None:
+    if isinstance(value, Constant):
+        return bool(value.value)
+    if isinstance(value, Dict):
+        return bool(value.content.entries) or (False if value.content.is_complete else None)
+    if row := items_of(value):
+        return any(item.__class__ is not Variadic for item in row.items) or (
+            None if row.items else False
+        )
+    number = sizes.number_of(value)
+    return True if isinstance(value, Callable) else None if number is None else number != 0
+
+
+def element_of(value: Value) -> Value:
+    """Whatever iterating over a value gives."""
+    value = present(value)
+    if isinstance(value, Array):
+        return value.part(dims.exposed(value.dims, 1, 0)[1:]) if value.dims else UNKNOWN
+    if row := items_of(value):
+        return join_all([row.each if isinstance(item, Variadic) else item for item in row.items])
+    if isinstance(value, Unknown):
+        return Unknown(value.reason, may_be=value.may_be)
+    return UNKNOWN
+
+
+def join_all(values: Sequence[Value]) -> Value:
+    result = values[0] if values else UNKNOWN
+    for value in values[1:]:
+        result = join(result, value)
+    return result
+
+
+def join(a: Value, b: Value) -> Value:
+    """What is sure of a value that is either of the two."""
+    if a is b:
+        return a
+    if type(a) is type(b) and (rule := _JOINS.get(type(a))):
+        return rule(a, b)
+    if a == b:
+        return a
+    if all(isinstance(each, Size) or each == INT for each in (a, b)):
+        return INT
+    if all(isinstance(each, Condition) or each in (BOOL, TRUE, FALSE) for each in (a, b)):
+        return BOOL
+    return _one_of([*options_of(a), *options_of(b)])
+
+
+def _one_of(options: Sequence[Value]) -> Value:
+    absent = [each for each in (PYTHON_NONE, UNSET) if each in options]
+    others = [each for each in options if each not in absent]
+    if all(isinstance(each, Object | Callable | Name) for each in others):
+        distinct = [e for i, e in enumerate(others) if not any(alike(e, o) for o in others[:i])]
+        if len(distinct) == 1 and not absent:
+            return distinct[0]
+        return OneOf((*distinct, *absent)) if len(distinct) <= _MOST_OPTIONS else _lost(others)
+    if not absent:
+        return _lost(others)
+    value = join_all(others)
+    is_useful = UNSET in absent or isinstance(value, Array | OneOf)
+    return OneOf((*options_of(value), *absent)) if is_useful else _lost([value])
+
+
+def alike(a: Value | None, b: Value | None, depth: int = 8) -> bool:
+    """Whether the same is known of both, as of the layers that two turns of a loop make."""
+    if a is b or type(a) is not type(b) or depth < 0:
+        return a is b
+    if isinstance(a, Container | Object) and isinstance(b, Cell):
+        is_same_class = getattr(a, "cls", None) is getattr(b, "cls", None)
+        return is_same_class and _alike_entries(a.slots, b.slots, depth - 1)
+    if isinstance(a, Entries) and isinstance(b, Entries):
+        return a.is_complete == b.is_complete and _alike_entries(a.entries, b.entries, depth)
+    if isinstance(a, Items | OneOf) and isinstance(b, Items | OneOf):
+        first, second = (e.options if isinstance(e, OneOf) else (*e.items, e.each) for e in (a, b))
+        pairs = zip(first, second, strict=False)
+        return len(first) == len(second) and all(alike(x, y, depth) for x, y in pairs)
+    return a == b
+
+
+def _alike_entries(a: Mapping[Any, Value], b: Mapping[Any, Value], depth: int) -> bool:
+    return a.keys() == b.keys() and all(alike(value, b[key], depth) for key, value in a.items())
+
+
+def _lost(values: Sequence[Value]) -> Unknown:
+    """An unknown value that may be any of these."""
+    held: list[Value] = []
+    for value in values:
+        if isinstance(value, Unknown):
+            held += value.may_be
+        elif isinstance(value, Cell | Callable | Items | OneOf):
+            held.append(value)
+    reason = next((each.reason for each in values if isinstance(each, Unknown)), None)
+    return Unknown(reason, may_be=tuple({id(each): each for each in held}.values()))
+
+
+def _join_arrays(a: Array, b: Array) -> Value:
+    library = a.library if a.library is b.library else Library.EITHER
+    identity = a.identity if a.identity is b.identity else None
+    trace = a.trace if b.trace else None
+    shape = dims.joined(a.dims, b.dims)
+    return Array(shape, a.dtype | b.dtype, library, trace, identity, a.reason or b.reason)
+
+
+def _join_items(a: Items, b: Items) -> Value:
+    if len(a.items) == len(b.items) and dims.variadic_in(a.items) == dims.variadic_in(b.items):
+        pairs = zip(a.items, b.items, strict=True)
+        items = (VARIADIC if isinstance(x, Variadic) else join(x, y) for x, y in pairs)
+        return Items(tuple(items), join(a.each, b.each))
+    return Items((VARIADIC,), join_all([element_of(each) for each in (a, b) if each.items]))
+
+
+def _join_entries(a: Entries, b: Entries) -> Value:
+    shared = {
+        key: join(value, b.entries[key]) for key, value in a.entries.items() if key in b.entries
+    }
+    is_complete = a.is_complete and b.is_complete and a.entries.keys() == b.entries.keys()
+    return Entries(shared, is_complete, a.is_shared or b.is_shared)
+
+
+def _join_unknowns(a: Unknown, b: Unknown) -> Value:
+    return a if a.identity is b.identity is not None else _lost([a, b])
+
+
+_JOINS: dict[type, Any] = {
+    Array: _join_arrays,
+    Items: _join_items,
+    Entries: _join_entries,
+    Unknown: _join_unknowns,
+}

@@ -1,0 +1,295 @@
+"""Reads and sets the attributes of any value."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from substrax._analysis.annotations import promises
+from substrax._analysis.annotations.declared import Bindings
+from substrax._analysis.domain import identities, values
+from substrax._analysis.domain.calls import Operation
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.sizes import Kind
+from substrax._analysis.domain.values import (
+    PYTHON_NONE,
+    UNKNOWN,
+    UNSET,
+    Array,
+    Dict,
+    Items,
+    List,
+    Name,
+    Object,
+    OneOf,
+    Type,
+    Unknown,
+    Value,
+)
+from substrax._analysis.interpreter import instances
+from substrax._analysis.interpreter.classes import Class
+from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.functions import Descriptor, Function, Unfollowed
+from substrax._analysis.libraries import table
+from substrax._analysis.libraries.classes import LibraryClass
+from substrax._analysis.libraries.python import dictionaries, literals, sequences
+from substrax._analysis.libraries.python.functions import partial
+from substrax._analysis.libraries.python.records import Field, Trait
+from substrax._analysis.project import scopes
+from substrax._analysis.project.changes import changes_in
+
+MAY_HAVE_OTHERS = "*"
+"""The slot of an object on which attributes of unknown names have been set."""
+
+
+@dataclass(frozen=True, slots=True)
+class Super(values.Abstract):
+    instance: Object
+    after: Type
+
+
+def read(frame: Frame, owner: Value, name: str) -> Value:
+    reader = _READERS.get(type(owner))
+    found = reader(frame, owner, name) if reader else None
+    if found is not None:
+        return values.current(found)
+    # It may be a method that changes its owner.
+    is_changeable = isinstance(owner, values.Container | Object)
+    return Unknown(getattr(owner, "reason", None), may_be=(owner,) * is_changeable)
+
+
+def _of_array(frame: Frame, array: Array, name: str) -> Value | None:
+    return table.attribute(array, name, frame.call_at(frame.node, f'"{name}"'))
+
+
+def _of_unknown(frame: Frame, owner: Unknown, name: str) -> Value | None:
+    if name in ("shape", "reshape") and not frame.program.modules.has_other_tensors(frame.source):
+        return _of_array(frame, identities.as_array(owner), name)
+    return identities.part_of(owner, name)
+
+
+def _of_one_of(frame: Frame, owner: OneOf, name: str) -> Value:
+    options = (each for each in owner.options if each not in (PYTHON_NONE, UNSET))
+    return values.join_all([read(frame, values.current(each), name) for each in options])
+
+
+def _of_class(frame: Frame, cls: Class, name: str) -> Value | None:
+    definer = cls.definer(name)
+    if definer is None and cls.has(Trait.VALIDATED) and name in _VALIDATING_CONSTRUCTORS:
+        return Operation(lambda call: Object(cls, call.origin, {}, is_exact=False))
+    if not isinstance(definer, Class) or name in changes_in(frame.program.checked).attributes:
+        return None
+    member = definer.members.get(name)
+    if isinstance(member, Descriptor):
+        if member.kind == "classmethod":
+            return partial(member.function, [cls])
+        return member.function if member.kind == "staticmethod" else None
+    if isinstance(member, Field):
+        return member.default
+    # A member of an enum is not its value.
+    is_plain = cls.is_understood and None not in cls.ancestry
+    return member if is_plain or isinstance(member, Function) else None
+
+
+_VALIDATING_CONSTRUCTORS = ("model_validate", "model_validate_json", "model_validate_strings")
+
+
+def _of_object(frame: Frame, instance: Object, name: str) -> Value | None:
+    cls = instance.cls
+    if isinstance(cls, LibraryClass):
+        contents = cls.stands_for(instance)
+        found = instance.slots.get(name) or cls.bound(instance, name)
+        return found or (
+            None if contents is instance else read(frame, values.current(contents), name)
+        )
+    if not isinstance(cls, Class):
+        return None
+    if name == "__class__":
+        return cls if instance.is_exact else None
+    instances.build(instance, cls)
+    stored: Value | None = instance.slots.get(name)
+    if stored is None:
+        return _member(frame, instance, cls, name) or _unset(frame, instance, cls, name)
+    if isinstance(stored, OneOf) and UNSET in stored.options:
+        inherited = _member(frame, instance, cls, name) or _unset(frame, instance, cls, name)
+        is_inherited = cls.definer(name) is not None or None in cls.ancestry
+        others = [each for each in stored.options if each != UNSET]
+        return values.join_all([*others, *[inherited or UNKNOWN] * is_inherited])
+    return _as_declared(frame, instance, cls, name, stored)
+
+
+def _as_declared(frame: Frame, instance: Object, cls: Class, name: str, stored: Value) -> Value:
+    if not isinstance(stored, Unknown | Array) or (
+        stored.identity and name not in cls.declarations
+    ):
+        return stored
+    origin = instances.field_origin(cls, name)
+    value = identities.identified(stored, origin)
+    names = Bindings(Kind.MEASURED) if stored is UNKNOWN else instances.names_of(instance)
+    promise = promises.promised(cls.annotation(name), names, origin)
+    value = promises.narrowed(value, None if promise == values.REAL else promise)
+    if stored.identity is None or type(value) is not type(stored):
+        frame.state.write(instance, name, value)
+    return value
+
+
+def _unset(frame: Frame, instance: Object, cls: Class, name: str) -> Value | None:
+    """An attribute that no code that we have followed has set."""
+    if name in ("replace", "_replace") and cls.has(Trait.RECORD):
+        return Operation(lambda call: call.after(instance).to(Name("dataclasses.replace")))
+    if instance.is_exact:
+        return None
+    origin, names = instances.field_origin(cls, name), instances.names_of(instance)
+    scope = cls if instance is cls.sample or not cls.has(Trait.MODEL) else instance
+    value = promises.parameter(cls.annotation(name), name, names, origin, scope)
+    if cls.field(name).default == PYTHON_NONE and not isinstance(value, Unknown):
+        value = values.join(value, PYTHON_NONE)
+    if isinstance(value, Unknown) and name not in cls.declarations:
+        value = Unknown(value.reason, value.identity, may_be=(instance,) * (None in cls.ancestry))
+    if name in changes_in(cls.source).attributes | cls.rebound:
+        frame.state.write(instance, name, value)
+    else:
+        instance.slots[name] = value  # It was there all along, so no branch undoes it.
+    return value
+
+
+def _member(
+    frame: Frame, instance: Object, cls: Class, name: str, after: Type | None = None
+) -> Value | None:
+    definer = cls.definer(name, after)
+    if not isinstance(definer, Class):
+        return definer and definer.bound(instance, name)
+    member = definer.members.get(name)
+    if isinstance(member, Descriptor):
+        if member.kind == "property":
+            getter = _bound(instance, cls, name, member.function)
+            return frame.call_at(frame.node, f'"{name}"').to(getter)
+        first = [cls if instance.is_exact else UNKNOWN] * (member.kind == "classmethod")
+        return _overridable(instance, cls, name, member.function, first)
+    binds = isinstance(member, Function) or (isinstance(member, Operation) and member.binds)
+    if binds and name not in cls.declarations:
+        return _bound(instance, cls, name, member)
+    if isinstance(member, Unknown):
+        return Unknown(member.reason, may_be=(instance,)) if name not in cls.declarations else None
+    # A subclass, or the constructor, may give it another value.
+    is_fixed = (
+        instance.is_exact
+        and MAY_HAVE_OTHERS not in instance.slots
+        and name not in cls.fields
+        and cls.is_understood
+    )
+    return member if is_fixed and name not in changes_in(frame.program.checked).attributes else None
+
+
+def _bound(instance: Object, cls: Class, name: str, method: Value) -> Value:
+    return _overridable(instance, cls, name, method, [instance])
+
+
+def _overridable(
+    instance: Object, cls: Class, name: str, method: Value, first: list[Value]
+) -> Value:
+    if instance.is_exact or _is_final(instance, cls, name, method):
+        return partial(method, first)
+
+    return partial(Unfollowed(method) if isinstance(method, Function) else UNKNOWN, first)
+
+
+def _is_final(instance: Object, cls: Class, name: str, method: Value) -> bool:
+    """A model's or a record's methods are seldom overridden out of sight, and others' often are."""
+    if isinstance(method, Function) and scopes.is_placeholder(method.node):
+        return False
+    modules = {cls.source, cls.program.checked}
+    defined = (each for source in modules for each in cls.program.modules.classes_in(source))
+    subclasses = (each for each in defined if isinstance(each, Class))
+    if any(each.overrides(name, cls) for each in subclasses):
+        return False
+    holds_a_layer = any(
+        isinstance(each, Object) and isinstance(each.cls, LibraryClass)
+        for each in instance.slots.values()
+    )
+    return holds_a_layer or cls.has(Trait.MODEL | Trait.RECORD) or name == "__init__"
+
+
+def _of_super(frame: Frame, proxy: Super, name: str) -> Value | None:
+    instance, cls = proxy.instance, proxy.instance.cls
+    if not isinstance(cls, Class):
+        return None
+    if name == "__init__":
+        return Operation(lambda call: instances.initialise(frame, instance, cls, call, proxy.after))
+    definer = cls.definer(name, proxy.after)
+    member = definer.members.get(name) if isinstance(definer, Class) else None
+    if isinstance(member, Function):
+        return partial(member, [instance])
+    found = _member(frame, instance, cls, name, proxy.after)
+    return found or Unknown(may_be=(instance,))
+
+
+def _of_constant(_: Frame, constant: values.Constant, name: str) -> Value | None:
+    text = values.text_of(constant)
+    return None if text is None else literals.text_method(text, name)
+
+
+_READERS: dict[type, Callable[[Frame, Any, str], Value | None]] = {
+    Name: lambda frame, owner, name: frame.program.modules.attribute(owner.name, name),
+    Array: _of_array,
+    Unknown: _of_unknown,
+    OneOf: _of_one_of,
+    Class: _of_class,
+    Object: _of_object,
+    Super: _of_super,
+    Operation: lambda _, owner, name: owner.attributes.get(name),
+    Items: lambda _, owner, name: sequences.method(owner, name),
+    List: lambda _, owner, name: sequences.method(owner, name),
+    Dict: lambda _, owner, name: dictionaries.method(owner, name),
+    values.Constant: _of_constant,
+}
+
+
+def has(frame: Frame, owner: Value, name: str) -> bool | None:
+    if not isinstance(owner, Object):
+        return None
+    stored = owner.slots.get(name)
+    if stored is not None:
+        return (
+            None
+            if stored is UNKNOWN or UNSET in values.options_of(stored)
+            else owner.is_exact or None
+        )
+    cls = owner.cls
+    if not isinstance(cls, Class) or not owner.is_exact or MAY_HAVE_OTHERS in owner.slots:
+        return None
+    if isinstance(cls.definer(name), Class):
+        return True
+    is_closed = len(cls.lineage) == len(cls.ancestry) and not cls.definer("__getattr__")
+    return (
+        False
+        if is_closed and name not in cls.rebound | changes_in(frame.source).attributes
+        else None
+    )
+
+
+def store(frame: Frame, owner: Value, name: str, value: Value) -> None:
+    state = frame.state
+    if isinstance(owner, Array) and name in ("shape", "dtype", "value"):
+        identities.reshape_in_place(state, owner)
+    elif not isinstance(owner, Object):
+        escape(state, (owner, value))
+        for each in values.options_of(owner):
+            if isinstance(each, Object):
+                state.write(each, name, UNKNOWN)
+    elif isinstance(owner.cls, Class):
+        _store_in_instance(frame, owner, owner.cls, name, value)
+    else:
+        state.write(owner, name, value)
+
+
+def _store_in_instance(frame: Frame, instance: Object, cls: Class, name: str, value: Value) -> None:
+    instances.build(instance, cls)
+    definer = cls.definer(name)
+    if isinstance(definer, Class) and isinstance(definer.members.get(name), Descriptor):
+        escape(frame.state, (instance, value))  # A property's setter may do anything.
+        return
+    kept = identities.as_setting(value, frame.origin(f'"{name}"'))
+    frame.state.write(instance, name, kept)
+    converts = cls.has(Trait.VALIDATED)
+    names = Bindings(Kind.MEASURED)
+    promises.check(cls.annotation(name), value, names, f'Attribute "{name}"', converts=converts)

@@ -1,0 +1,109 @@
+"""Runs both ways of a condition that cannot be decided, and joins them."""
+
+import ast
+from collections.abc import Callable, Sequence
+
+from substrax._analysis.domain import values
+from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.state import Outcome
+from substrax._analysis.domain.values import BOOL, PYTHON_NONE, Condition, OneOf, Value
+from substrax._analysis.interpreter.frame import Frame, Unreachable
+from substrax._analysis.libraries.python import conditions
+
+type Branch = Callable[[], bool]
+
+
+def either(frame: Frame, branches: Sequence[Branch], *, is_flag: bool = True) -> bool:
+    """Run each, and keep what is sure after those that go on. False if none does."""
+    state, outcomes = frame.state, list[Outcome]()
+    mark, before = state.mark(), (frame.conditions, frame.flags, frame.jumps)
+    for branch in branches:
+        frame.conditions, frame.flags = before[0] + 1, before[1] + is_flag
+        start = state.mark()
+        try:
+            goes_on = branch()
+        except Unreachable:
+            goes_on = False
+        except BaseException:
+            state.undo(start)
+            frame.conditions, frame.flags = before[:2]
+            raise
+        outcome = state.take_back(start)
+        outcomes += [outcome] * goes_on
+    # What follows a branch that returns or jumps runs only if that branch is not taken.
+    jumped = frame.jumps > before[2]
+    frame.conditions, frame.flags = before[0] + jumped, before[1] + (jumped and is_flag)
+    state.join(mark, outcomes)
+    return bool(outcomes)
+
+
+def any_of(frame: Frame, makers: Sequence[Callable[[], Value]], *, is_flag: bool = True) -> Value:
+    """The value that one or another of them gives."""
+    results: list[Value] = []
+
+    def branch(make: Callable[[], Value]) -> Branch:
+        def run() -> bool:
+            results.append(values.current(make()))
+            return True
+
+        return run
+
+    either(frame, [branch(each) for each in makers], is_flag=is_flag)
+    return values.join_all(results)
+
+
+def as_condition(frame: Frame, value: Value, node: ast.expr) -> Value:
+    try:
+        return conditions.tested(frame.state, value)
+    except Mismatch as mismatch:
+        frame.record(mismatch, node)
+        return BOOL
+
+
+def test(frame: Frame, node: ast.expr) -> Value:
+    if isinstance(node, ast.BoolOp):
+        return _test_in_turn(frame, node.values, is_all=isinstance(node.op, ast.And))
+    return as_condition(frame, frame.evaluate(node), node)
+
+
+def _test_in_turn(frame: Frame, nodes: Sequence[ast.expr], *, is_all: bool) -> Value:
+    """Each operand is reached only if those before it have not settled the matter."""
+    results: list[Value] = []
+    before = frame.conditions, frame.flags
+    for node in nodes:
+        results.append(test(frame, node))
+        truth = values.truth(results[-1])
+        if truth is not None and truth != is_all:
+            break
+        frame.conditions, frame.flags = (
+            e + (truth is None) for e in (frame.conditions, frame.flags)
+        )
+    frame.conditions, frame.flags = before
+    return conditions.both(results) if is_all else conditions.either(results)
+
+
+def is_flag(condition: Value) -> bool:
+    return not (isinstance(condition, Condition) and condition.tests_presence)
+
+
+def assume(frame: Frame, node: ast.expr, condition: Value, *, holds: bool) -> None:
+    conditions.assume(frame.state, condition, holds=holds)
+    _narrow(frame, node, holds=holds)
+
+
+def _narrow(frame: Frame, node: ast.expr, *, holds: bool) -> None:
+    """An optional variable that is tested against `None`."""
+    match node:
+        case ast.UnaryOp(op=ast.Not()):
+            _narrow(frame, node.operand, holds=not holds)
+        case ast.BoolOp() if isinstance(node.op, ast.And) == holds:
+            for each in node.values:
+                _narrow(frame, each, holds=holds)
+        case ast.Compare(ast.Name(id=name), [ast.Is() | ast.IsNot() as op], [ast.Constant(None)]):
+            value = frame.scope.slots.get(name)
+            if isinstance(value, OneOf) and PYTHON_NONE in value.options:
+                others = [each for each in value.options if each != PYTHON_NONE]
+                is_none = isinstance(op, ast.Is) == holds
+                frame.set(name, PYTHON_NONE if is_none else values.join_all(others))
+        case _:
+            pass

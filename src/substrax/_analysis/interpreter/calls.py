@@ -1,0 +1,192 @@
+"""Hands a call to the row, the function or the class that it is for."""
+
+import ast
+import itertools
+from collections.abc import Sequence
+from functools import partial
+
+from substrax._analysis.annotations import forms
+from substrax._analysis.domain import identities, learning, values
+from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call, Operation
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.values import (
+    PYTHON_NONE,
+    UNKNOWN,
+    UNSET,
+    Array,
+    Dict,
+    Items,
+    Name,
+    Object,
+    OneOf,
+    Unknown,
+    Value,
+)
+from substrax._analysis.interpreter import branching, following, instances, reflection, variables
+from substrax._analysis.interpreter.classes import Class
+from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.functions import Function, Unfollowed
+from substrax._analysis.libraries import table
+from substrax._analysis.libraries.python import sequences
+
+
+def spread(frame: Frame, nodes: Sequence[ast.expr]) -> Items:
+    """The items of a display or of a call, with `*` applied."""
+    if not any(isinstance(node, ast.Starred) for node in nodes):
+        return values.row_of([frame.evaluate(node) for node in nodes])
+    return sequences.concatenated(
+        [
+            sequences.iterated(frame.evaluate(node.value))
+            if isinstance(node, ast.Starred)
+            else Items((frame.evaluate(node),))
+            for node in nodes
+        ]
+    )
+
+
+def _keywords(frame: Frame, nodes: Sequence[ast.keyword]) -> dict[str, Value]:
+    found: dict[str, Value] = {}
+    for node in nodes:
+        value = frame.evaluate(node.value)
+        if node.arg is not None:
+            found[node.arg] = value
+            continue
+        known = value.content if isinstance(value, Dict) else None
+        for key, each in known.entries.items() if known else ():
+            found[str(getattr(key, "value", UNKNOWN_KEYWORDS))] = each
+        if known is None or not known.is_complete:
+            found[UNKNOWN_KEYWORDS] = UNKNOWN
+    return found
+
+
+def _written_name(node: ast.expr) -> str:
+    """`b` for `a.b[0]` and for `a.b()`."""
+    while isinstance(node, ast.Subscript | ast.Call):
+        node = node.value if isinstance(node, ast.Subscript) else node.func
+    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "a call")
+
+
+def _callee(frame: Frame, node: ast.expr) -> tuple[Value, Value]:
+    """The function, and the unknown object whose method it is."""
+    if not isinstance(node, ast.Attribute):
+        return frame.evaluate(node), UNKNOWN
+    owner = frame.evaluate(node.value)
+    frame.node = node
+    function = frame.attribute(owner, node.attr)
+    return function, owner if isinstance(owner, Unknown) and type(function) is Unknown else UNKNOWN
+
+
+def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Value:
+    function, owner = _callee(frame, node.func)
+    row, keywords = spread(frame, node.args), _keywords(frame, node.keywords)
+    is_foreign = isinstance(function, Name) and not is_modelled(function.name)
+    name = function.name if isinstance(function, Name) and is_foreign else _written_name(node)
+    frame.node = node
+    call = Call(row.items, keywords, frame.origin(f'"{name.removeprefix("builtins.")}"'), frame)
+    if is_statement and (is_foreign or isinstance(function, Unknown)):
+        _allow_for_a_guard(frame, call)
+    escape(frame.state, (owner, row.each))
+    result = invoke(frame, function, call)
+    if isinstance(result, Unknown) and result.reason is None and isinstance(owner, Unknown):
+        result = Unknown(owner.reason, may_be=owner.may_be)
+    return identities.identified(result, call.origin)
+
+
+def _sizes_in(value: Value) -> list[Size]:
+    value = values.present(value)
+    row = values.items_of(value)
+    parts = value.dims if isinstance(value, Array) else row.items if row else (value,)
+    return [each for each in parts if isinstance(each, Size)]
+
+
+def _allow_for_a_guard(frame: Frame, call: Call) -> None:
+    """Code that we cannot read, called for no result, may refuse all but some of its sizes."""
+    given = [e for each in call.everything for e in _arrays_or_itself(each)]
+    groups = [sizes for sizes in map(_sizes_in, given[:6]) if sizes]
+    for first, second in itertools.combinations(groups, 2):
+        for a, b in itertools.product(first[:6], second[:6]):
+            if a != b:
+                learning.note_test(frame.state, a, b)
+
+
+def _arrays_or_itself(value: Value) -> Sequence[Value]:
+    items = values.fixed_items(value) or ()
+    return items if any(isinstance(each, Array) for each in items) else (value,)
+
+
+def is_modelled(name: str) -> bool:
+    return name in table.ROWS or name in forms.CALLS or name in reflection.FUNCTIONS
+
+
+def invoke(frame: Frame, function: Value, call: Call) -> Value:
+    try:
+        result = _invoke(frame, function, call)
+    except Unsure:
+        result = None
+    if result is not None:
+        return result
+    escape(frame.state, (function, *call.everything))
+    if any(isinstance(each, Function) for each in call.everything) or type(function) is Unknown:
+        variables.forget_globals(frame)
+    return UNKNOWN
+
+
+def _invoke(frame: Frame, function: Value, call: Call) -> Value | None:
+    if isinstance(function, Name):
+        return _invoke_by_name(frame, function.name, call)
+    if isinstance(function, Operation):
+        return function.run(call)
+    if isinstance(function, Function):
+        return following.call(frame, function, call)
+    if isinstance(function, Unfollowed):
+        return following.call(frame, function.function, call, is_followed=False)
+    if isinstance(function, Class):
+        return instances.construct(frame, function, call)
+    if isinstance(function, Object):
+        method = frame.attribute(function, "__call__")
+        return None if isinstance(method, Object) else invoke(frame, method, call)
+    return _invoke_one_of(frame, function, call) if isinstance(function, OneOf) else None
+
+
+def _invoke_by_name(frame: Frame, name: str, call: Call) -> Value | None:
+    if name in table.ROWS:
+        return table.apply(name, call)
+    if name in reflection.FUNCTIONS:
+        return reflection.FUNCTIONS[name](frame, call)
+    return forms.CALLS[name](call) if name in forms.CALLS else None
+
+
+def _invoke_one_of(frame: Frame, function: OneOf, call: Call) -> Value:
+    """Code that we cannot decide picks the one that fits, so only a call that none fits is wrong."""
+    options = [each for each in function.options if each not in (PYTHON_NONE, UNSET)]
+    if len(options) == 1:
+        return invoke(frame, options[0], call)
+    mismatches: list[Mismatch] = []
+
+    def attempt(option: Value) -> Value:
+        try:
+            return invoke(frame, option, call)
+        except Mismatch as mismatch:
+            mismatches.append(mismatch)
+            return UNKNOWN
+
+    was_expecting, frame.expects_error = frame.expects_error, True
+    try:
+        result = branching.any_of(frame, [partial(attempt, each) for each in options])
+    finally:
+        frame.expects_error = was_expecting
+    if len(mismatches) == len(options):
+        raise mismatches[0]
+    return result
+
+
+def culprit(node: ast.expr, mismatch: Mismatch) -> ast.expr:
+    """The argument that a mismatch is about, if it is about one."""
+    if not isinstance(node, ast.Call) or mismatch.argument is None:
+        return node
+    given: dict[int | str | None, ast.expr] = {each.arg: each.value for each in node.keywords}
+    if not any(isinstance(each, ast.Starred) for each in node.args):
+        given |= dict(enumerate(node.args))
+    return given.get(mismatch.argument, node)

@@ -1,0 +1,255 @@
+"""A project's own classes: their bases, members and fields."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import or_
+from typing import NamedTuple
+
+from substrax._analysis.annotations import forms, promises
+from substrax._analysis.domain import values
+from substrax._analysis.domain.values import UNKNOWN, Name, Object, Type, Value
+from substrax._analysis.interpreter import functions
+from substrax._analysis.interpreter.frame import Frame, Program, Scope
+from substrax._analysis.interpreter.namespaces import Namespace
+from substrax._analysis.libraries import table
+from substrax._analysis.libraries.classes import LibraryClass
+from substrax._analysis.libraries.python import records
+from substrax._analysis.libraries.python.records import Field, Trait
+from substrax._analysis.project.changes import ANY_ATTRIBUTE, changes_in
+from substrax._analysis.project.source import Source
+
+_MOST_ANCESTORS = 32
+
+
+class Decorator(NamedTuple):
+    name: str
+    options: dict[str, Value]
+
+
+@dataclass(eq=False)
+class Class(Type):
+    node: ast.ClassDef
+    program: Program
+    source: Source
+    closure: Scope | None
+    bases: list[Value]
+    decorators: list[Decorator]
+    has_metaclass: bool
+    sample: Object | None = None
+    """What `self` is when one of its methods is checked."""
+
+    def __post_init__(self) -> None:
+        self.name = self.node.name
+
+    @cached_property
+    def members(self) -> Namespace:
+        return Namespace(self.program, self.source, self.node.body, self, self.closure)
+
+    @cached_property
+    def ancestry(self) -> "list[Class | LibraryClass | None]":
+        """In the order of lookup. `None` is a base that may define anything."""
+        order: list[Class | LibraryClass | None] = [self]
+        for base in self.bases:
+            if isinstance(base, Class):
+                order = [each for each in order if each is None or each not in base.ancestry]
+                order += base.ancestry
+            elif not isinstance(base, Name):
+                order.append(None)
+            elif base.name not in records.BASES:
+                order.append(table.library_class(base.name))
+        return order if len(order) <= _MOST_ANCESTORS else [self, None]
+
+    @cached_property
+    def lineage(self) -> "list[Class]":
+        return [each for each in self.ancestry if isinstance(each, Class)]
+
+    @cached_property
+    def own_traits(self) -> Trait:
+        found = [records.BASES.get(e.name, Trait.PLAIN) for e in self.bases if isinstance(e, Name)]
+        found += [records.DECORATORS.get(each.name, Trait.PLAIN) for each in self.decorators]
+        return reduce(or_, found, Trait.FROZEN if self.option("frozen") else Trait.PLAIN)
+
+    @cached_property
+    def traits(self) -> Trait:
+        return reduce(or_, (each.own_traits for each in self.lineage))
+
+    def has(self, trait: Trait) -> bool:
+        return bool(self.traits & trait)
+
+    def option(self, name: str) -> bool | None:
+        """One that a decorator is given. False if none is, and None if it is not known."""
+        given = [each.options[name] for each in self.decorators if name in each.options]
+        return values.truth(given[0]) if given else False
+
+    @property
+    def is_tuple(self) -> bool:
+        return self.has(Trait.TUPLE)
+
+    @property
+    def takes_fields(self) -> bool:
+        """Whether this very class is given a constructor."""
+        return bool(self.own_traits & Trait.RECORD) or self.has(Trait.INHERITED)
+
+    @cached_property
+    def has_unknown_decorator(self) -> bool:
+        return any(d.name not in records.DECORATORS for e in self.lineage for d in e.decorators)
+
+    @cached_property
+    def is_understood(self) -> bool:
+        """Whether calling it does just what its `__init__` or its fields say."""
+        hooks = {"__new__", "__getattribute__", "__setattr__"}
+        is_custom = any(e.has_metaclass or hooks & e.members.bindings.keys() for e in self.lineage)
+        return not is_custom and not self.has_unknown_decorator
+
+    @cached_property
+    def has_validators(self) -> bool:
+        return self.has(Trait.VALIDATED) and any(
+            decorator_of(each.members.frame(method), written).name in records.VALIDATORS
+            for each in self.lineage
+            for method in each.node.body
+            if isinstance(method, ast.FunctionDef)
+            for written in method.decorator_list
+        )
+
+    @cached_property
+    def _changes(self) -> tuple[set[str], set[str]]:
+        own = [changes_in(each.source).classes[each.node] for each in self.lineage]
+        return {n for each in own for n in each.rebound}, {n for each in own for n in each.mutated}
+
+    @property
+    def rebound(self) -> set[str]:
+        """The attributes that its methods set once it is constructed."""
+        return self._changes[0]
+
+    def may_rewrite(self, name: str) -> bool:
+        """Whether a field may be given in one form, and be converted to the declared one."""
+        own = (changes_in(each.source).classes[each.node] for each in self.lineage)
+        return self.has_validators or any({name, ANY_ATTRIBUTE} & each.initialised for each in own)
+
+    def _changed_by_its_methods(self, instance: Object) -> list[str]:
+        rebound, mutated = self._changes
+        if ANY_ATTRIBUTE in rebound:
+            return list(instance.slots)
+        holds_items = (e for e in mutated if isinstance(instance.slots.get(e), values.Container))
+        return sorted({*rebound, *holds_items})
+
+    def changeable(self, instance: Object) -> Sequence[str]:
+        """An open record may be a config that an argument parser fills in."""
+        is_open = self.has(Trait.RECORD) and not self.has(Trait.FROZEN | Trait.MODEL)
+        settings = self.fields if is_open and instance.is_exact else ()
+        return [*self._changed_by_its_methods(instance), *settings]
+
+    def unsettled(self, instance: Object) -> Sequence[str]:
+        """A layer is seldom replaced by one that the class's own code would not fit."""
+        outside = {n for e in (self.source, self.program.checked) for n in changes_in(e).attributes}
+        plain = (n for n, e in instance.slots.items() if n in outside and not isinstance(e, Object))
+        return [*self._changed_by_its_methods(instance), *([] if self.has(Trait.FROZEN) else plain)]
+
+    def children(self, instance: Object) -> Sequence[str] | None:
+        if not self.has(Trait.PYTREE) or self.has(Trait.REGISTERED) or None in self.ancestry:
+            return None
+        options = {name: self.field(name).is_static for name in self.fields}
+        return None if None in options.values() else [e for e in options if not options[e]]
+
+    @cached_property
+    def declarations(self) -> "dict[str, tuple[Class, ast.AnnAssign]]":
+        return {
+            statement.target.id: (each, statement)
+            for each in reversed(self.lineage)
+            for statement in each.node.body
+            if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name)
+        }
+
+    @cached_property
+    def fields(self) -> list[str]:
+        return [
+            name
+            for name in self.declarations
+            if any(
+                e.takes_fields and e.declarations.get(name, (None,))[0] is e for e in self.lineage
+            )
+            and not forms.is_form(self.annotation(name), "ClassVar")
+            and self.annotation(name) not in (Name("typing.ClassVar"), Name("dataclasses.KW_ONLY"))
+        ]
+
+    def field(self, name: str) -> Field:
+        definer = next((e for e in self.lineage if e.has_value(name)), None)
+        default = definer.members.get(name) if definer else None
+        return default if isinstance(default, Field) else Field(default)
+
+    def has_value(self, name: str) -> bool:
+        found = self.members.bindings.get(name, ())
+        return any(not (isinstance(e, ast.AnnAssign) and e.value is None) for e in found)
+
+    @cached_property
+    def positional_fields(self) -> list[str]:
+        """The fields that a call fills by position, as far as their order is plain."""
+        names: list[str] = []
+        for name, (owner, _) in self.declarations.items():
+            field = self.field(name)
+            is_marker = self.annotation(name) == Name("dataclasses.KW_ONLY")
+            options = (field.is_in_init, field.is_keyword_only, owner.option("kw_only"))
+            if is_marker or None in options:
+                break
+            names += [name] * (name in self.fields and options == (True, False, False))
+        return names
+
+    @cached_property
+    def _annotations(self) -> dict[str, Value]:
+        return {}
+
+    def annotation(self, name: str) -> Value:
+        if name not in self._annotations:
+            self._annotations[name] = UNKNOWN
+            with self.program.state.lasting():
+                written = self._read_annotation(name)
+            is_stacked = self.has(Trait.PYTREE | Trait.REGISTERED) and not self.has(Trait.MODEL)
+            self._annotations[name] = promises.with_leading_axes(written) if is_stacked else written
+        return self._annotations[name]
+
+    def _read_annotation(self, name: str) -> Value:
+        if name in self.declarations:
+            owner, statement = self.declarations[name]
+            return functions.annotation(owner.members.frame(statement), statement.annotation)
+        for each in self.lineage:
+            if written := changes_in(each.source).classes[each.node].annotations.get(name):
+                return functions.annotation(each.members.frame(written), written)
+        return UNKNOWN
+
+    def definer(self, name: str, after: Type | None = None) -> "Class | LibraryClass | None":
+        """The ancestor whose member of that name is used, if that is sure."""
+        start = next((i + 1 for i, each in enumerate(self.ancestry) if after and each is after), 0)
+        for each in self.ancestry[start:]:
+            if not isinstance(each, Class) or each.has_value(name):
+                return each
+            if name == "__init__" and each.takes_fields:
+                return each
+        return None
+
+    def overrides(self, name: str, base: "Class") -> bool:
+        return (
+            self is not base
+            and base in self.lineage
+            and self.definer(name) is not base.definer(name)
+        )
+
+
+def decorator_of(frame: Frame, written: ast.expr) -> Decorator:
+    """Its name is empty if it is no library's."""
+    call = written if isinstance(written, ast.Call) else None
+    named = frame.evaluate(call.func if call else written)
+    options = {e.arg or "": frame.evaluate(e.value) for e in call.keywords} if call else {}
+    return Decorator(named.name if isinstance(named, Name) else "", options)
+
+
+def define(frame: Frame, node: ast.ClassDef) -> Class:
+    written = (each.value if isinstance(each, ast.Subscript) else each for each in node.bases)
+    bases = [frame.evaluate(each) for each in written]
+    decorators = [decorator_of(frame, each) for each in node.decorator_list]
+    keywords = {each.arg or "": frame.evaluate(each.value) for each in node.keywords}
+    has_metaclass = keywords.pop("metaclass", Name("abc.ABCMeta")) != Name("abc.ABCMeta")
+    decorators += [Decorator("typing.final", keywords)] * bool(keywords)
+    closure = functions.enclosing_scope(frame)
+    return Class(node, frame.program, frame.source, closure, bases, decorators, has_metaclass)

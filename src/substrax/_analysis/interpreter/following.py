@@ -1,0 +1,222 @@
+"""A call of one of the project's functions: checked by its annotations, and followed into it."""
+
+import itertools
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+
+from substrax._analysis.annotations import promises
+from substrax._analysis.annotations.declared import Bindings
+from substrax._analysis.domain import dims, identities, values
+from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
+from substrax._analysis.domain.dims import VARIADIC
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.events import Entered
+from substrax._analysis.domain.mismatch import Unsure, blaming
+from substrax._analysis.domain.sizes import Kind, Origin, Size, Symbol
+from substrax._analysis.domain.state import Mark
+from substrax._analysis.domain.values import (
+    PYTHON_NONE,
+    UNKNOWN,
+    Array,
+    Constant,
+    Dict,
+    Entries,
+    Items,
+    Name,
+    Object,
+    Scalar,
+    Unknown,
+    Value,
+)
+from substrax._analysis.interpreter import variables
+from substrax._analysis.interpreter.frame import Frame, Scope, Unreachable
+from substrax._analysis.interpreter.functions import Function
+
+DEEPEST = 40
+
+
+def _places(function: Function, given: Call) -> dict[str, int | str]:
+    """The position or keyword from which each parameter is filled."""
+    declared, positional = function.node.args, function.positional
+    count = len(given.arguments[: dims.variadic_in(given.arguments)])
+    named = {each.arg for each in (*declared.args, *declared.kwonlyargs)} & given.keywords.keys()
+    has_strangers = not declared.kwarg and given.keywords.keys() - named - {UNKNOWN_KEYWORDS}
+    if (count > len(positional) and not declared.vararg) or has_strangers:
+        raise Unsure
+    return {**{name: name for name in named}, **dict(zip(positional, range(count), strict=False))}
+
+
+def _arguments(function: Function, given: Call, bindings: Bindings) -> dict[str, Value]:
+    places, arguments = _places(function, given), dict[str, Value]()
+    for name in (each.arg for each in function.parameters):
+        place = places.get(name)
+        if place is None:
+            arguments[name] = UNKNOWN if given.is_open else function.defaults.get(name, UNKNOWN)
+            continue
+        value = given.at(place)
+        if name in function.annotations:
+            subject = f'Argument "{name}" of "{function.title}"'
+            with blaming(place):
+                declared = function.annotations[name]
+                promises.check(declared, value, bindings, subject, converts=function.converts)
+        arguments[name] = UNKNOWN if function.converts and not isinstance(value, Array) else value
+    return arguments
+
+
+def _gathered(function: Function, given: Call) -> dict[str, Value]:
+    """`*args` and `**kwargs`."""
+    declared, found = function.node.args, dict[str, Value]()
+    if declared.vararg:
+        count = len(function.positional)
+        is_placed = dims.rank(given.arguments[:count]) is not None
+        found[declared.vararg.arg] = values.row_of(
+            given.arguments[count:] if is_placed else [VARIADIC]
+        )
+    if declared.kwarg:
+        taken = {UNKNOWN_KEYWORDS, *(each.arg for each in (*declared.args, *declared.kwonlyargs))}
+        rest: dict[Hashable, Value] = {
+            Constant(name): value for name, value in given.keywords.items() if name not in taken
+        }
+        found[declared.kwarg.arg] = Dict(Entries(rest, UNKNOWN_KEYWORDS not in given.keywords))
+    return found
+
+
+def note_equal_settings(frame: Frame, scope: object, arguments: Mapping[str, Value]) -> None:
+    """`Block(dim, dim)` shows that two parameters of `Block` are equal by convention."""
+    by_size: dict[Size, list[str]] = {}
+    for name, value in arguments.items():
+        if size := values.as_size(value):
+            by_size.setdefault(size, []).append(name)
+    pairs = (pair for names in by_size.values() for pair in itertools.combinations(names[:16], 2))
+    frame.program.recording.equal_settings.update((scope, frozenset(pair)) for pair in pairs)
+
+
+def call(caller: Frame, function: Function, given: Call, *, is_followed: bool = True) -> Value:
+    bindings = Bindings(Kind.MEASURED)
+    try:
+        arguments = _arguments(function, given, bindings)
+    except Unsure:
+        return skip(caller, function, given)
+    if function.name == "__init__":
+        note_equal_settings(caller, function.node, arguments)
+    if is_followed and _can_follow(caller, function, given):
+        result = _memoised(caller, function, given, arguments, bindings)
+    else:
+        result = skip(caller, function, given)
+    if "return" not in function.annotations or not function.returns_at_once:
+        return result
+    promise = promises.promised(function.annotations["return"], bindings, given.origin)
+    # Numerical code says `-> float` of arrays too.
+    return result if promise == values.REAL else promises.narrowed(result, promise)
+
+
+def skip(caller: Frame, function: Value, given: Call) -> Value:
+    escape(caller.state, (function, *given.everything))
+    variables.forget_globals(caller)
+    return UNKNOWN
+
+
+def _entry(function: Function, given: Call) -> tuple[object, object]:
+    """A method may run again, inside itself, for another object."""
+    receiver = next(iter(given.arguments), None)
+    return function, id(receiver) if function.owner and isinstance(receiver, Object) else None
+
+
+def _can_follow(caller: Frame, function: Function, given: Call) -> bool:
+    run = caller.run
+    has_room = run.steps_left > 0 and len(run.running) < DEEPEST
+    return has_room and _entry(function, given) not in run.running and function.returns_at_once
+
+
+def _is_plain(value: Value, since: Mark | None = None) -> bool:
+    """Whether it holds nothing that can change, nor any size that was made since the mark."""
+    if isinstance(value, Items):
+        return all(_is_plain(each, since) for each in (*value.items, value.each))
+    if isinstance(value, Array):
+        return all(dim is None or _is_plain(dim, since) for dim in value.dims)
+    if isinstance(value, Size):
+        return since is None or all(symbol.born < since.time for symbol in value.symbols)
+    if isinstance(value, Unknown):
+        return not value.may_be and (since is None or value.identity is None)
+    return isinstance(value, Constant | Scalar | Name | dims.Variadic | values.Dtype)
+
+
+def _without_identity(value: Value, given: Call) -> Value:
+    """A result as another call could give it too. One that is an argument itself cannot be."""
+    if isinstance(value, Items):
+        return Items(tuple(_without_identity(each, given) for each in value.items), value.each)
+    if not isinstance(value, Array | Unknown):
+        return value
+    identity = value.identity
+    symbols = identity.size.symbols if identity and identity.size else set[Symbol]()
+    is_given = identity and any(
+        identity is getattr(each, "identity", 0) for each in given.everything
+    )
+    if is_given or any(each.kind is not Kind.MEASURED for each in symbols):
+        raise Unsure
+    return replace(value, identity=None)
+
+
+def _memoised(
+    caller: Frame, function: Function, given: Call, arguments: dict[str, Value], bindings: Bindings
+) -> Value:
+    """A call that has no effect gives the same for the same arguments, until the state changes."""
+    run, state = caller.run, caller.state
+    if not all(map(_is_plain, given.everything)):
+        return _follow(caller, function, given, arguments, bindings)
+    version, effects, mark = state.version, run.effects, state.mark()
+    key = (function, version, *run.traces[-1:], tuple(given.arguments), *given.keywords.items())
+    if key in run.memo:
+        return run.memo[key]
+    result = _follow(caller, function, given, arguments, bindings)
+    if effects == run.effects and not state.touched_older_cells(mark):
+        try:
+            general = _without_identity(result, given)
+        except Unsure:
+            return result
+        is_open = any(isinstance(each, Unknown) for each in given.everything)
+        if _is_plain(general, mark) and (not is_open or isinstance(general, Unknown | Constant)):
+            run.memo[key], state.version = general, version
+    return result
+
+
+def _follow(
+    caller: Frame, function: Function, given: Call, arguments: dict[str, Value], bindings: Bindings
+) -> Value:
+    for each in function.parameters:
+        origin = Origin(f'"{each.arg}"', function.source, each.lineno)
+        value = identities.identified(arguments[each.arg], origin)
+        if each.arg in function.annotations:
+            promise = promises.promised(function.annotations[each.arg], bindings, origin)
+            value = promises.narrowed(value, promise)
+        arguments[each.arg] = value
+    start = caller.state.mark()
+    scope = Scope(function.closure, function.body, arguments | _gathered(function, given))
+    frame = Frame(caller.program, caller.run, function.source, scope, function.node)
+    frame.function, frame.owner, frame.bindings, frame.start = (
+        function,
+        function.owner,
+        bindings,
+        start,
+    )
+    frame.path = caller.path_to(Entered(function.title, caller.site(caller.node)))
+    frame.expects_error = caller.expects_error
+    caller.run.running.append(_entry(function, given))
+    try:
+        goes_on = frame.execute(function.body)
+    finally:
+        caller.run.running.pop()
+    return _leave(caller, frame, start, goes_on=goes_on)
+
+
+def _leave(caller: Frame, frame: Frame, start: Mark, *, goes_on: bool) -> Value:
+    state = frame.state
+    frame.returned += [PYTHON_NONE] * goes_on
+    if frame.exits:
+        last = state.take_back(start)
+        state.join(start, [*frame.exits, *[last] * goes_on])
+    if frame.scope.is_private:
+        state.discard(start, frame.scope)
+    if not frame.returned and caller.conditions:
+        raise Unreachable
+    return values.join_all(frame.returned)

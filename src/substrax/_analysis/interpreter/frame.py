@@ -1,0 +1,245 @@
+"""One run through a function, a class body or a module."""
+
+import ast
+from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+from substrax._analysis.annotations.declared import Bindings
+from substrax._analysis.domain import values
+from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.events import Entered, Event, Recording, Site
+from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.sizes import Kind, Origin
+from substrax._analysis.domain.state import Cell, Mark, Outcome, State
+from substrax._analysis.domain.values import Trace, Type, Value
+from substrax._analysis.finding import Span
+from substrax._analysis.project import scopes
+from substrax._analysis.project.source import Source, statements_in
+
+type Node = ast.expr | ast.stmt | ast.arg
+
+STEPS_PER_FUNCTION = 10_000
+"""Statements that the check of one function may run in the calls and loops that it follows."""
+
+
+class Unreachable(Exception):
+    """A call that never returns."""
+
+
+class Scope(Cell):
+    """Its slots are its variables."""
+
+    def __init__(
+        self,
+        parent: "Scope | None",
+        body: Sequence[ast.stmt],
+        slots: dict[str, Value] | None = None,
+    ) -> None:
+        super().__init__(slots)
+        self.parent, self.body, self.is_private = parent, body, True
+        self.foreign: dict[str, ast.Global | ast.Nonlocal] = {}
+
+    def merged(self, key: Any, contents: list[Any]) -> Any:
+        """A variable that a branch leaves unbound cannot be read after it."""
+        return values.join_all([each for each in contents if each is not None])
+
+    @cached_property
+    def last_bound(self) -> dict[str, int]:
+        """The last line of a statement that binds each of its names."""
+        return {
+            name: max(
+                each.lineno if isinstance(each, scopes.DEFINITIONS) else each.end_lineno or 0
+                for each in statements
+            )
+            for name, statements in scopes.bindings_in(self.body).items()
+        }
+
+    @cached_property
+    def shared(self) -> set[str]:
+        """Its names that a function inside it may set."""
+        inside = statements_in(self.body, nested=True)
+        return {name for each in inside if isinstance(each, ast.Nonlocal) for name in each.names}
+
+    def holder(self, name: str) -> "Scope | None":
+        scope: Scope | None = self
+        while scope is not None and name not in scope.slots:
+            scope = scope.parent
+        return scope
+
+    def capture(self) -> None:
+        scope: Scope | None = self
+        while scope is not None:
+            scope.is_private, scope = False, scope.parent
+
+
+class Semantics(NamedTuple):
+    evaluate: Callable[["Frame", ast.expr], Value]
+    execute: Callable[["Frame", Sequence[ast.stmt]], bool]
+    invoke: Callable[["Frame", Value, Call], Value]
+    attribute: Callable[["Frame", Value, str], Value]
+
+
+class Names(Protocol):
+    """A module's or a class's names, each worked out when it is first needed."""
+
+    @property
+    def bindings(self) -> Mapping[str, Sequence[ast.stmt]]: ...
+    def get(self, name: str) -> Value: ...
+    def is_ready(self, name: str) -> bool: ...
+    def binding(self, name: str) -> ast.stmt | None: ...
+
+
+class Modules(Protocol):
+    def global_name(self, source: Source, name: str) -> Value | None: ...
+    def attribute(self, module: str, name: str) -> Value | None: ...
+    def has_other_tensors(self, source: Source) -> bool: ...
+    def classes_in(self, source: Source) -> Sequence[Value]: ...
+
+
+@dataclass(eq=False)
+class Program:
+    """What all the runs share that check one module."""
+
+    checked: Source
+    semantics: Semantics
+    recording: Recording
+    with_facts: bool
+    modules: Modules = field(init=False)
+    state: State = field(default_factory=State)
+    checked_definitions: set[ast.AST] = field(default_factory=set[ast.AST])
+
+
+@dataclass(eq=False, slots=True)
+class Run:
+    """The check of one function or top-level statement, with the calls that it follows."""
+
+    events: list[Event[object]] = field(default_factory=list[Event[object]])
+    script: Scope | None = None
+    """The checked module's variables, while its own statements are being run."""
+    steps_left: int = STEPS_PER_FUNCTION
+    traces: list[Trace] = field(default_factory=list[Trace])
+    running: list[tuple[object, object]] = field(default_factory=list[tuple[object, object]])
+    memo: dict[Hashable, Value] = field(default_factory=dict[Hashable, Value])
+    effects: int = 0
+    """Counts the events, which a call that is answered from the memo would not repeat."""
+
+
+@dataclass(eq=False, slots=True)
+class Loop:
+    start: Mark
+    turn: Mark
+    breaks: list[Outcome] = field(default_factory=list[Outcome])
+    continues: list[Outcome] = field(default_factory=list[Outcome])
+
+
+class Path(NamedTuple):
+    """How the code got to a call."""
+
+    calls: tuple[Entered, ...] = ()
+    conditions: int = 0
+    flags: int = 0
+    is_sure: bool = True
+
+
+@dataclass(eq=False, slots=True)
+class Frame:
+    program: Program
+    run: Run
+    source: Source
+    scope: Scope
+    node: Node
+    """The call or operation that it is at."""
+    namespace: Names | None = None
+    """The class or module whose body this is."""
+    owner: Type | None = None
+    """The class whose body or method this is."""
+    function: Value | None = None
+    is_checking: bool = False
+    """Its code is being checked, and is not run only for its result."""
+    path: Path = field(default_factory=Path)
+    conditions: int = 0
+    """How many conditions that we cannot decide must hold for it to get here."""
+    flags: int = 0
+    """Those of them that are no test for an optional value."""
+    jumps: int = 0
+    expects_error: bool = False
+    loops: list[Loop] = field(default_factory=list[Loop])
+    start: Mark | None = None
+    """Where a followed call began."""
+    exits: list[Outcome] = field(default_factory=list[Outcome])
+    returned: list[Value] = field(default_factory=list[Value])
+    bindings: Bindings = field(default_factory=lambda: Bindings(Kind.ANY))
+    declared_only: dict[str, Value] = field(default_factory=dict[str, Value])
+    """The annotations of variables that are declared without a value."""
+
+    @property
+    def state(self) -> State:
+        return self.program.state
+
+    @property
+    def traces(self) -> Sequence[Trace]:
+        return self.run.traces
+
+    def evaluate(self, node: ast.expr) -> Value:
+        return self.program.semantics.evaluate(self, node)
+
+    def execute(self, body: Sequence[ast.stmt]) -> bool:
+        """Whether the code goes on after it."""
+        return self.program.semantics.execute(self, body)
+
+    def invoke(self, function: Value, call: Call) -> Value:
+        return self.program.semantics.invoke(self, function, call)
+
+    def attribute(self, owner: Value, name: str) -> Value:
+        return self.program.semantics.attribute(self, owner, name)
+
+    @contextmanager
+    def tracing(self, trace: Trace) -> Generator[None]:
+        self.run.traces.append(trace)
+        try:
+            yield
+        finally:
+            self.run.traces.pop()
+
+    def origin(self, what: str, node: Node | None = None) -> Origin:
+        return Origin(what, self.source, (node or self.node).lineno)
+
+    def call_at(self, node: Node, what: str, *arguments: Value) -> Call:
+        self.node = node
+        return Call(arguments, {}, Origin(what, self.source, node.lineno), self)
+
+    def site(self, node: Node, within: Node | None = None) -> Site:
+        around = within or node
+        span = Span(node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0)
+        lines = range(around.lineno, (around.end_lineno or around.lineno) + 1)
+        return Site(self.source, span, lines)
+
+    def path_to(self, entered: Entered | None = None) -> Path:
+        calls, conditions, flags, is_sure = self.path
+        return Path(
+            (*calls, entered) if entered else calls,
+            conditions + self.conditions,
+            flags + self.flags,
+            is_sure and not (calls and self.conditions),
+        )
+
+    def note(self, about: object, node: Node, within: Node | None = None) -> None:
+        calls, conditions, flags, is_sure = self.path_to()
+        site = self.site(node, within)
+        self.run.events.append(Event(about, site, calls, conditions, is_sure, flags > 0))
+
+    def record(self, about: object, node: Node | None = None, within: Node | None = None) -> None:
+        self.run.effects += 1
+        if not (self.expects_error and isinstance(about, Mismatch)):
+            self.note(about, node or self.node, within)
+
+    def set(self, name: str, value: Value) -> None:
+        self.program.state.write(self.scope, name, value)
+
+
+def quiet_frame(program: Program, source: Source, scope: Scope | None, node: Node) -> Frame:
+    """For code that is run only for its value, with a budget of its own."""
+    return Frame(program, Run(), source, Scope(scope, ()), node)

@@ -1,0 +1,143 @@
+"""A project's own functions, as values."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from substrax._analysis.domain import identities, values
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.state import Cell
+from substrax._analysis.domain.values import UNKNOWN, Type, Value
+from substrax._analysis.interpreter.frame import Frame, Names, Program, Scope, quiet_frame
+from substrax._analysis.project import scopes
+from substrax._analysis.project.scopes import FunctionNode
+from substrax._analysis.project.source import Source, expression_of
+
+
+@dataclass(frozen=True, slots=True)
+class Descriptor(values.Abstract):
+    """A `property`, a `staticmethod` or a `classmethod`."""
+
+    kind: str
+    function: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Function(values.Callable):
+    node: FunctionNode
+    program: Program
+    source: Source
+    closure: Scope | None
+    defaults: dict[str, Value]
+    owner: Type | None = None
+    members: Names | None = None
+    """Those of its class, which its annotations can name."""
+    converts: bool = False
+    """pydantic validates its arguments."""
+    wrapped: "Function | None" = None
+    """The one that `functools.wraps` has it stand for."""
+
+    @property
+    def name(self) -> str:
+        return getattr(self.node, "name", "lambda")
+
+    @property
+    def title(self) -> str:
+        if self.wrapped:
+            return self.wrapped.title
+        is_special = self.owner and self.name in ("__init__", "__post_init__", "__call__")
+        return self.owner.name if self.owner and is_special else self.name
+
+    @cached_property
+    def body(self) -> list[ast.stmt]:
+        return scopes.body_of(self.node)
+
+    @cached_property
+    def parameters(self) -> list[ast.arg]:
+        return scopes.parameters_of(self.node)
+
+    @cached_property
+    def annotations(self) -> dict[str, Value]:
+        """Only those that are written."""
+        written = {each.arg: each.annotation for each in self.parameters}
+        written["return"] = getattr(self.node, "returns", None)
+        frame = quiet_frame(self.program, self.source, self.closure, self.node)
+        frame.namespace, frame.owner = self.members, self.owner
+        with self.program.state.lasting():
+            return {name: annotation(frame, node) for name, node in written.items() if node}
+
+    @cached_property
+    def returns_at_once(self) -> bool:
+        is_async = isinstance(self.node, ast.AsyncFunctionDef)
+        return not is_async and not scopes.usage_of(self.node).is_generator
+
+    def parameter_names(self) -> Sequence[str]:
+        return self.wrapped.parameter_names() if self.wrapped else self.positional
+
+    @cached_property
+    def positional(self) -> Sequence[str]:
+        return [each.arg for each in (*self.node.args.posonlyargs, *self.node.args.args)]
+
+    def reaches(self) -> Sequence[Value]:
+        names = scopes.usage_of(self.node).names if self.closure else ()
+        held = [scope.slots[name] for name, scope in self._holders(names)]
+        return [each for each in held if isinstance(each, values.Container | values.Callable)]
+
+    def rebinds(self) -> Sequence[tuple[Cell, str]]:
+        names = scopes.usage_of(self.node).outer if self.closure else ()
+        return [(scope, name) for name, scope in self._holders(names)]
+
+    def _holders(self, names: frozenset[str] | tuple[()]) -> list[tuple[str, Scope]]:
+        found = ((name, self.closure and self.closure.holder(name)) for name in sorted(names))
+        return [(name, scope) for name, scope in found if scope]
+
+
+@dataclass(frozen=True, slots=True)
+class Unfollowed(values.Abstract):
+    """A method that a subclass may replace, so that only its annotations hold."""
+
+    function: Function
+
+
+def annotation(frame: Frame, node: ast.expr) -> Value:
+    """An annotation as a value."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        inner = expression_of(node.value)
+        if inner is None:
+            return UNKNOWN
+        for part in ast.walk(inner):
+            ast.copy_location(part, node)
+        node = inner
+    return frame.evaluate(node)
+
+
+def enclosing_scope(frame: Frame) -> Scope | None:
+    """What a function defined here closes over: never a class's or a module's names."""
+    scope = frame.scope.parent if frame.namespace and frame.scope.body else frame.scope
+    if scope is not None:
+        scope.capture()
+    return scope
+
+
+def define(frame: Frame, node: FunctionNode) -> Function:
+    given = node.args
+    positional = zip(
+        reversed([*given.posonlyargs, *given.args]), reversed(given.defaults), strict=False
+    )
+    defaults: dict[str, Value] = {}
+    for each, default in (*positional, *zip(given.kwonlyargs, given.kw_defaults, strict=True)):
+        if default is not None:
+            origin = frame.origin(f'"{each.arg}"', default)
+            defaults[each.arg] = identities.as_setting(frame.evaluate(default), origin)
+    # A default that is changed stays changed for the next call.
+    escape(
+        frame.state, [e for e in defaults.values() if isinstance(e, values.Dict) or _is_empty(e)]
+    )
+    members = frame.namespace if frame.owner else None
+    closure = enclosing_scope(frame)
+    return Function(node, frame.program, frame.source, closure, defaults, frame.owner, members)
+
+
+def _is_empty(value: Value) -> bool:
+    return isinstance(value, values.List) and not value.content.items

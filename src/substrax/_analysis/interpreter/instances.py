@@ -1,0 +1,183 @@
+"""How instances of a project's classes are constructed."""
+
+import ast
+import contextlib
+from collections.abc import Mapping
+from weakref import WeakKeyDictionary
+
+from substrax._analysis.annotations import promises
+from substrax._analysis.annotations.declared import Bindings
+from substrax._analysis.domain import dims, identities, values
+from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
+from substrax._analysis.domain.dims import VARIADIC
+from substrax._analysis.domain.escaping import escape, forget_attributes
+from substrax._analysis.domain.mismatch import Mismatch, Unsure, blaming
+from substrax._analysis.domain.sizes import Kind, Origin, Size
+from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Object, Type, Value
+from substrax._analysis.interpreter import following, functions
+from substrax._analysis.interpreter.classes import Class
+from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.functions import Function
+from substrax._analysis.libraries.classes import LibraryClass
+from substrax._analysis.libraries.python.records import Trait
+from substrax._analysis.libraries.rows import Arguments
+
+
+def construct(frame: Frame, cls: Class, call: Call) -> Value:
+    if not cls.is_understood:
+        escape(frame.state, call.everything)
+        return (
+            UNKNOWN if cls.has_unknown_decorator else Object(cls, call.origin, {}, is_exact=False)
+        )
+    instance = Object(cls, call.origin, {})
+    initialise(frame, instance, cls, call)
+    return instance
+
+
+def initialise(
+    frame: Frame, instance: Object, cls: Class, call: Call, after: Type | None = None
+) -> Value:
+    """Run the `__init__` that `cls` has, or that it inherits from beyond `after`."""
+    definer = cls.definer("__init__", after)
+    if isinstance(definer, LibraryClass):
+        _initialise_layer(frame, instance, definer, call)
+    elif definer is None:
+        escape(frame.state, call.everything)
+    elif definer.has_value("__init__"):
+        call.after(instance).to(definer.members.get("__init__"))
+    else:
+        _fill(frame, instance, definer, call)
+        _finish(frame, instance, cls, call)
+    return PYTHON_NONE
+
+
+def _initialise_layer(frame: Frame, instance: Object, base: LibraryClass, call: Call) -> None:
+    with contextlib.suppress(Unsure):
+        made = Arguments(instance.cls.name, base.parameters, call, values.Library.JAX)
+        for name, value in base.attributes(made).items():
+            frame.state.write(instance, name, value)
+
+
+def _finish(frame: Frame, instance: Object, cls: Class, call: Call) -> None:
+    definer = cls.definer("__post_init__")
+    if isinstance(definer, Class):
+        call.of(definer.members.get("__post_init__"), instance, VARIADIC)
+    elif None in cls.ancestry:
+        escape(frame.state, [instance])
+
+
+def field_origin(cls: Class, name: str) -> Origin:
+    owner, node = cls.declarations.get(name, (cls, cls.node))
+    return Origin(f'"{cls.name}.{name}"', owner.source, node.lineno)
+
+
+def _fill(frame: Frame, record: Object, cls: Class, call: Call) -> None:
+    count = len(call.arguments[: dims.variadic_in(call.arguments)])
+    places: dict[str, int | str] = {name: name for name in call.keywords if name in cls.fields}
+    places |= dict(zip(cls.positional_fields, range(count), strict=False))
+    # Any default may have been replaced by an argument that we cannot place.
+    strangers = call.keywords.keys() - places.keys() - {"name", "parent"}
+    is_open = call.is_open or bool(strangers) or count > len(cls.positional_fields)
+    given = _checked_fields(cls, call, places)
+    for name in cls.fields:
+        value = given.get(name) or (None if is_open else _default(cls, name, call))
+        if value is not None or record.is_exact:
+            is_kept = value is not None and not cls.has_validators
+            frame.state.write(record, name, value if value and is_kept else UNKNOWN)
+    following.note_equal_settings(frame, cls, record.slots)
+
+
+def _default(cls: Class, name: str, call: Call) -> Value | None:
+    field = cls.field(name)
+    value = call.of(field.factory) if field.factory else field.default
+    if value is None or field.is_converted:
+        return None
+    return identities.as_setting(value, field_origin(cls, name))
+
+
+def _checked_fields(cls: Class, call: Call, places: Mapping[str, int | str]) -> dict[str, Value]:
+    bindings, found = Bindings(Kind.MEASURED), dict[str, Value]()
+    converts = cls.has(Trait.VALIDATED)
+    for name in (name for name in cls.fields if name in places):
+        value, is_converted = call.at(places[name]), cls.field(name).is_converted
+        if not is_converted and not cls.may_rewrite(name):
+            with blaming(places[name]):
+                subject = f'Field "{cls.name}.{name}"'
+                promises.check(cls.annotation(name), value, bindings, subject, converts=converts)
+        is_as_given = isinstance(value, Array | Size | Object) or value in _NEVER_CONVERTED
+        origin = call.origin._replace(what=f'"{cls.name}.{name}"')
+        is_kept = not is_converted and (is_as_given or not converts)
+        found[name] = identities.as_setting(value, origin) if is_kept else UNKNOWN
+    return found
+
+
+_NEVER_CONVERTED = (PYTHON_NONE, values.TRUE, values.FALSE)
+
+
+def replaced(frame: Frame, call: Call) -> Value:
+    """`dataclasses.replace`, and the methods like it."""
+    record = next(iter(call.arguments), None)
+    cls = record.cls if isinstance(record, Object) else None
+    if not isinstance(record, Object) or not isinstance(cls, Class) or not cls.has(Trait.RECORD):
+        escape(frame.state, call.everything)
+        return UNKNOWN
+    new = _checked_fields(cls, call, {name: name for name in call.keywords if name in cls.fields})
+    if UNKNOWN_KEYWORDS in call.keywords or cls.has_validators:
+        return Object(cls, call.origin, {}, is_exact=False)
+    copy = Object(cls, call.origin, record.slots | new, is_exact=record.is_exact)
+    if not cls.is_tuple:
+        _finish(frame, copy, cls, call)
+    return copy
+
+
+def any_arguments(function: Function, bindings: Bindings) -> dict[str, Value]:
+    """Arguments that stand for all that the function's annotations allow."""
+    found: dict[str, Value] = {}
+    for each in function.parameters:
+        name, declared = each.arg, function.annotations.get(each.arg, UNKNOWN)
+        origin = Origin(f'the parameter "{name}"', function.source, each.lineno)
+        value = promises.parameter(declared, name, bindings, origin, function.node)
+        if function.defaults.get(name) == PYTHON_NONE and not isinstance(value, values.Unknown):
+            value = values.join(value, PYTHON_NONE)
+        found[name] = identities.identified(value, origin)
+    return found
+
+
+_BUILT: WeakKeyDictionary[Object, Bindings] = WeakKeyDictionary()
+
+
+def names_of(instance: Object) -> Bindings:
+    """What the names in the annotations of its attributes stand for."""
+    return _BUILT.setdefault(instance, Bindings(Kind.NAMED))
+
+
+def build(instance: Object, cls: Class, *, is_self: bool = False) -> None:
+    """Give an instance that we did not see made the attributes that any `__init__` would."""
+    if instance.is_exact or instance.slots or instance in _BUILT:
+        return
+    names_of(instance)
+    definer, state = cls.definer("__init__"), cls.program.state
+    if not isinstance(definer, Class) or not (is_self or cls.has(Trait.MODEL)):
+        return
+    frame, init = definer.members.frame(definer.node), definer.members.binding("__init__")
+    # Another object's settings may be equal in a way that its class does not show.
+    keywords: dict[str, Value] = {UNKNOWN_KEYWORDS: UNKNOWN}
+    with state.lasting():
+        if isinstance(init, ast.FunctionDef) and is_self:
+            arguments = any_arguments(functions.define(frame, init), Bindings(Kind.NAMED))
+            keywords |= dict(list(arguments.items())[1:])
+        with contextlib.suppress(Mismatch):
+            initialise(frame, instance, cls, frame.call_at(cls.node, cls.name).given((), keywords))
+        escape(state, forget_attributes(state, instance, cls.unsettled(instance)))
+
+
+def self_in(cls: Class, method: str) -> Object:
+    origin = Origin(f'"{cls.name}"', cls.source, cls.node.lineno)
+    if method in ("__init__", "__post_init__"):
+        fresh = Object(cls, origin, {}, is_exact=False)
+        names_of(fresh)
+        return fresh
+    if cls.sample is None:
+        cls.sample = Object(cls, origin, {}, is_exact=False)
+        build(cls.sample, cls, is_self=True)
+    return cls.sample

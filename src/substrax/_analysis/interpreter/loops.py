@@ -1,0 +1,197 @@
+"""Loops and comprehensions. A short known one is unrolled, and any other run until it settles."""
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from substrax._analysis.domain import values
+from substrax._analysis.domain.dims import VARIADIC
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.events import Assigned
+from substrax._analysis.domain.state import Cell, Outcome, Writes
+from substrax._analysis.domain.values import UNKNOWN, Container, Dict, Items, List, Object, Value
+from substrax._analysis.interpreter import assignments, branching, variables
+from substrax._analysis.interpreter.frame import Frame, Loop, Scope, Unreachable
+from substrax._analysis.libraries.python import dictionaries, sequences
+from substrax._analysis.project import scopes
+
+type Comprehension = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
+type LoopNode = ast.For | ast.AsyncFor | ast.While
+type Turn = Callable[[], bool]
+
+LONGEST_UNROLLED = 12
+_DEEPEST_REPEATED, _MOST_PASSES = 3, 5
+
+
+def _is_cheap(frame: Frame) -> bool:
+    return frame.run.steps_left > 0 and len(frame.loops) <= _DEEPEST_REPEATED
+
+
+def _to_unroll(frame: Frame, row: Items) -> tuple[Value, ...] | None:
+    items = values.fixed_items(row)
+    is_short = items is not None and len(items) <= LONGEST_UNROLLED
+    return items if is_short and (_is_cheap(frame) or not items) else None
+
+
+def _turn(frame: Frame, loop: Loop, turn: Turn) -> bool:
+    """Whether the code gets to the next turn."""
+    state, before = frame.state, (frame.conditions, frame.flags, len(frame.returned))
+    loop.turn, loop.continues = state.mark(), []
+    goes_on = turn()
+    if loop.continues:
+        last = state.take_back(loop.turn)
+        state.join(loop.turn, [*loop.continues, *[last] * goes_on])
+    if not loop.breaks and len(frame.returned) == before[2]:
+        frame.conditions, frame.flags = before[:2]
+    return goes_on or bool(loop.continues)
+
+
+def _run(frame: Frame, node: LoopNode, turns: Callable[[Loop], bool]) -> bool:
+    state, before = frame.state, (frame.conditions, frame.flags, frame.jumps, len(frame.returned))
+    loop = Loop(state.mark(), state.mark())
+    frame.loops.append(loop)
+    try:
+        goes_on = turns(loop)
+    finally:
+        frame.loops.pop()
+    if len(frame.returned) == before[3]:
+        frame.conditions, frame.flags, frame.jumps = before[:3]
+    frame.conditions += bool(loop.breaks and node.orelse)
+    goes_on = goes_on and frame.execute(node.orelse)
+    if loop.breaks:
+        last = state.take_back(loop.start)
+        state.join(loop.start, [*loop.breaks, *[last] * goes_on])
+    return goes_on or bool(loop.breaks)
+
+
+def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
+    row = sequences.iterated(frame.evaluate(node.iter))
+
+    def turn(element: Value) -> bool:
+        assignments.bind(frame, node.target, element, node.target)
+        return frame.execute(node.body)
+
+    items = _to_unroll(frame, row)
+    if items is None:
+        each = partial(turn, values.element_of(row))
+        return _run(frame, node, lambda loop: _repeat(frame, node, loop, each))
+    return _run(frame, node, lambda loop: all(_turn(frame, loop, partial(turn, e)) for e in items))
+
+
+def while_loop(frame: Frame, node: ast.While) -> bool:
+    def turn() -> bool:
+        condition = branching.test(frame, node.test)
+        if values.truth(condition) is False:
+            return False
+        branching.assume(frame, node.test, condition, holds=True)
+        return frame.execute(node.body)
+
+    is_endless = isinstance(node.test, ast.Constant) and bool(node.test.value)
+    return _run(frame, node, lambda loop: _repeat(frame, node, loop, turn) and not is_endless)
+
+
+def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Turn) -> bool:
+    """Run the first turn, and then one that stands for all, unless it changes what is known."""
+    state, events, scope = frame.state, frame.run.events, frame.scope
+    bound = scopes.bindings_in([node]).keys() - scope.foreign.keys()
+    own = (bound - scope.slots.keys()).union(
+        scopes.names_in(node.target) if not isinstance(node, ast.While) else ()
+    )
+    is_cheap, conditions = _is_cheap(frame), frame.path_to().conditions
+    variables.forget(frame, sorted(own if is_cheap else bound))
+    for count in range(_MOST_PASSES if is_cheap else 1):
+        first, mark = len(events), state.mark()
+        try:
+            goes_on = _turn(frame, loop, turn)
+        except Unreachable:
+            goes_on = False
+        outcome = state.take_back(mark)
+        if not goes_on:
+            return True
+        joined = state.joined(mark, [Outcome({}, mark.time, mark.time), outcome])
+        changed = _changed(joined, mark.time)
+        state.join(mark, [Outcome(joined, mark.time, mark.time)])
+        if not changed:
+            for name in sorted(own):
+                frame.set(name, outcome.writes.get((scope, name)) or UNKNOWN)
+            return True
+        # A branch that fails in the first turn may be there for later ones.
+        sure = (e for e in events[first:] if e.conditions <= conditions and count == 0)
+        events[first:] = [each for each in sure if not isinstance(each.about, Assigned)]
+        if count >= 2 or not is_cheap:
+            _give_up(frame, changed)
+    variables.forget(frame, sorted(bound))
+    return True
+
+
+def _changed(joined: Writes, time: int) -> list[tuple[Cell, object]]:
+    return [
+        (cell, key)
+        for (cell, key), content in joined.items()
+        if isinstance(cell, Scope | Container | Object)
+        and cell.born < time
+        and not values.alike(content, cell.slots.get(key))
+    ]
+
+
+def _give_up(frame: Frame, changed: Sequence[tuple[Cell, object]]) -> None:
+    for cell, key in changed:
+        escape(frame.state, [cell if isinstance(cell, Container) else cell.slots.get(key, UNKNOWN)])
+        if not isinstance(cell, Container):
+            frame.state.write(cell, key, UNKNOWN)
+
+
+def comprehension(frame: Frame, node: Comprehension) -> Value:
+    outer, start = frame.scope, frame.state.mark()
+    first = frame.evaluate(node.generators[0].iter)
+    results: list[Value] = []
+    inner = frame.scope = Scope(outer, ())
+    try:
+        is_exact = _generate(frame, node, node.generators, first, results)
+    finally:
+        frame.scope = outer
+    if inner.is_private:
+        frame.state.discard(start, inner)
+    row = values.row_of(results) if is_exact else Items((VARIADIC,), values.join_all(results))
+    if isinstance(node, ast.DictComp):
+        return Dict(dictionaries.from_value(frame.state, row))
+    if isinstance(node, ast.SetComp):
+        escape(frame.state, [row])
+        return UNKNOWN
+    return List(row)
+
+
+def _generate(
+    frame: Frame,
+    node: Comprehension,
+    clauses: Sequence[ast.comprehension],
+    iterable: Value,
+    results: list[Value],
+) -> bool:
+    """Whether `results` has one value for each that the comprehension makes."""
+    row, exact = sequences.iterated(iterable), [True]
+
+    def produce() -> bool:
+        if clauses[1:]:
+            exact[0] &= _generate(
+                frame, node, clauses[1:], frame.evaluate(clauses[1].iter), results
+            )
+        elif isinstance(node, ast.DictComp):
+            results.append(Items((frame.evaluate(node.key), frame.evaluate(node.value))))
+        else:
+            results.append(frame.evaluate(node.elt))
+        return True
+
+    def turn(element: Value) -> bool:
+        frame.run.steps_left -= 1
+        assignments.bind(frame, clauses[0].target, element, clauses[0].target)
+        truths = [values.truth(branching.test(frame, each)) for each in clauses[0].ifs]
+        if False in truths:
+            return True
+        exact[0] &= None not in truths
+        return branching.either(frame, [produce, lambda: True]) if None in truths else produce()
+
+    items = _to_unroll(frame, row)
+    for element in [values.element_of(row)] if items is None else items:
+        turn(element)
+    return exact[0] and items is not None

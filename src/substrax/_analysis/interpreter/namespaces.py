@@ -1,0 +1,229 @@
+"""The one resolver: what a name in a module or a class is, through any imports and aliases."""
+
+import ast
+import builtins
+from collections.abc import Sequence
+from functools import cached_property
+
+from substrax._analysis.annotations import forms
+from substrax._analysis.domain import identities
+from substrax._analysis.domain.escaping import escape, forget_attributes
+from substrax._analysis.domain.values import UNKNOWN, Name, Object, Type, Value
+from substrax._analysis.interpreter.frame import Frame, Program, Run, Scope
+from substrax._analysis.libraries import table
+from substrax._analysis.project import scopes
+from substrax._analysis.project.changes import changes_in
+from substrax._analysis.project.names import public_home
+from substrax._analysis.project.source import Finder, Source
+
+_BUILTINS = frozenset({*dir(builtins), "reveal_type"}) - {"__name__", "__doc__", "__debug__"}
+EXCEPTIONS = frozenset(
+    f"builtins.{name}"
+    for name, value in vars(builtins).items()
+    if isinstance(value, type) and issubclass(value, Exception) and not issubclass(value, Warning)
+)
+_ALSO_NUMPYS = frozenset({"abs", "all", "any", "bool", "divmod", "max", "min", "round", "sum"})
+# Their tensors have methods of the same names as an array's that do other things.
+_OTHER_TENSORS = frozenset({"torch", "tensorflow", "paddle", "mxnet", "mlx", "xarray", "haliax"})
+_SIMPLE = (
+    ast.Assign,
+    ast.AnnAssign,
+    ast.TypeAlias,
+    ast.Import,
+    ast.ImportFrom,
+    *scopes.DEFINITIONS,
+)
+_LONGEST_NAME = 200
+
+
+class Namespace:
+    """The names of a module or a class, each worked out when it is first needed."""
+
+    def __init__(
+        self,
+        program: Program,
+        source: Source,
+        body: Sequence[ast.stmt],
+        owner: Type | None = None,
+        closure: Scope | None = None,
+    ) -> None:
+        self.program, self.source, self.owner = program, source, owner
+        self.body, self.closure = body, closure
+        self.bindings = scopes.bindings_in(body)
+        self._values: dict[str, Value] = {}
+        self._pending: set[str] = set()
+
+    def frame(self, node: ast.stmt | ast.expr, run: Run | None = None) -> Frame:
+        scope = Scope(self.closure, self.body)
+        return Frame(self.program, run or Run(), self.source, scope, node, self, self.owner)
+
+    def is_ready(self, name: str) -> bool:
+        """In `dtype = dtype`, a class reads the name of its module."""
+        return name not in self._pending
+
+    def binding(self, name: str) -> ast.stmt | None:
+        """The statement that gives a name its only value."""
+        found = self.bindings.get(name, [])
+        is_imported = bool(found) and isinstance(found[0], ast.Import | ast.ImportFrom)
+        if len(found) > 1:
+            found = [e for e in found if not self._is_placeholder(e, is_imported)] or found[:1]
+        is_single = all(_import_the_same(found[0], each, name) for each in found[1:])
+        return found[0] if found and is_single and isinstance(found[0], _SIMPLE) else None
+
+    def _is_placeholder(self, statement: ast.stmt, is_imported: bool) -> bool:
+        """A declaration, an overload, a setter, or the `None` that stands in for a failed import."""
+        match statement:
+            case ast.AnnAssign(value=None):
+                return True
+            case ast.Assign(value=ast.Constant(value=None)):
+                return is_imported
+            case ast.FunctionDef(
+                decorator_list=[ast.Attribute(ast.Name(id=own), "setter" | "deleter")]
+            ):
+                return own == statement.name
+            case ast.FunctionDef(decorator_list=[first, *_]) if scopes.is_placeholder(statement):
+                return self.frame(statement).evaluate(first) == Name("typing.overload")
+            case _:
+                return False
+
+    def get(self, name: str) -> Value:
+        if name not in self._values:
+            self._values[name] = UNKNOWN
+            statement = self.binding(name)
+            if isinstance(statement, ast.ImportFrom) and self.owner is None:
+                # What it is while it is being worked out, as in a package's `from . import part`.
+                self._values[name] = Name(f"{self.source.name}.{name}")
+            self._pending.add(name)
+            try:
+                with self.program.state.lasting():
+                    self._values[name] = self._work_out(name, statement) if statement else UNKNOWN
+            finally:
+                self._pending.discard(name)
+        return self._values[name]
+
+    def _work_out(self, name: str, statement: ast.stmt) -> Value:
+        frame = self.frame(statement)
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            return imported(frame, statement, name)
+        is_variable = isinstance(statement, ast.Assign | ast.AnnAssign)
+        if is_variable and self.owner is None and name in changes_in(self.source).rebound:
+            return UNKNOWN
+        frame.execute([statement])
+        value: Value = frame.scope.slots.get(name, UNKNOWN)
+        if is_variable:
+            self._settle(name, value)
+        return identities.as_setting(value, frame.origin(f'"{name}"', statement))
+
+    def _settle(self, name: str, value: Value) -> None:
+        """Forget what other code may have changed in it by the time that it is read."""
+        state = self.program.state
+        surveys = [changes_in(each) for each in (self.source, self.program.checked)]
+        if any(name in (each.mutated if self.owner is None else each.touched) for each in surveys):
+            escape(state, [value])
+        if isinstance(value, Object):
+            escape(state, forget_attributes(state, value, value.cls.unsettled(value)))
+
+    @cached_property
+    def packages(self) -> set[str]:
+        return {name.partition(".")[0] for name in self.source.imports}
+
+    @cached_property
+    def starred(self) -> list[str]:
+        stars = self.bindings.get("*", [])
+        return [self.source.imported_module(s) for s in stars if isinstance(s, ast.ImportFrom)]
+
+
+def _import_the_same(first: ast.stmt, other: ast.stmt, name: str) -> bool:
+    def meaning(statement: ast.stmt) -> object:
+        if not isinstance(statement, ast.Import | ast.ImportFrom):
+            return statement
+        alias = _alias_of(statement, name)
+        home = (getattr(statement, "level", 0), public_home(getattr(statement, "module", "") or ""))
+        return home, alias.name if alias.asname else name
+
+    return meaning(first) == meaning(other)
+
+
+def _alias_of(node: ast.Import | ast.ImportFrom, name: str) -> ast.alias:
+    return next(a for a in node.names if (a.asname or a.name.partition(".")[0]) == name)
+
+
+def imported(frame: Frame, node: ast.Import | ast.ImportFrom, name: str) -> Value:
+    alias = _alias_of(node, name)
+    if isinstance(node, ast.Import):
+        return Name(alias.name if alias.asname else name)
+    module = frame.source.imported_module(node)
+    return frame.program.modules.attribute(module, alias.name) or UNKNOWN
+
+
+class Resolver:
+    def __init__(self, program: Program, find: Finder) -> None:
+        self._program, self._find = program, find
+        self._by_name: dict[str, Namespace | None] = {}
+        self._by_source: dict[Source, Namespace] = {}
+        self._searching: set[tuple[str, str]] = set()
+
+    def namespace(self, source: Source) -> Namespace:
+        if source not in self._by_source:
+            self._by_source[source] = Namespace(self._program, source, source.body)
+        return self._by_source[source]
+
+    def _module(self, name: str) -> Namespace | None:
+        if name not in self._by_name:
+            checked = self._program.checked
+            is_modelled = name.partition(".")[0] in table.PACKAGES
+            found = None if is_modelled else checked if name == checked.name else self._find(name)
+            self._by_name[name] = found and self.namespace(found)
+        return self._by_name[name]
+
+    def has_other_tensors(self, source: Source) -> bool:
+        return not _OTHER_TENSORS.isdisjoint(self.namespace(source).packages)
+
+    def classes_in(self, source: Source) -> Sequence[Value]:
+        """Those at its top level that have a base."""
+        namespace = self.namespace(source)
+        return [
+            namespace.get(e.name) for e in source.body if isinstance(e, ast.ClassDef) and e.bases
+        ]
+
+    def global_name(self, source: Source, name: str) -> Value | None:
+        namespace = self.namespace(source)
+        if name in namespace.bindings:
+            return namespace.get(name)
+        found = self._starred(namespace, name) if namespace.starred else None
+        is_shadowed = bool(namespace.starred) and name in _ALSO_NUMPYS
+        return found or (
+            Name(f"builtins.{name}") if name in _BUILTINS and not is_shadowed else None
+        )
+
+    def attribute(self, module: str, name: str) -> Value | None:
+        namespace = self._module(module)
+        if namespace and name in namespace.bindings:
+            value = namespace.get(name)
+            is_fixed = (
+                isinstance(value, Name) or name not in changes_in(self._program.checked).attributes
+            )
+            return value if is_fixed else None
+        qualified = f"{public_home(module)}.{name}"
+        if qualified not in table.ROWS and public_home(f"{module}.{name}") != f"{module}.{name}":
+            qualified = f"{module}.{name}"  # A module on the way to a definition.
+        found = (namespace and self._starred(namespace, name)) or table.CONSTANTS.get(qualified)
+        return found or (Name(qualified) if len(qualified) < _LONGEST_NAME else None)
+
+    def _starred(self, namespace: Namespace, name: str) -> Value | None:
+        key = (namespace.source.name, name)
+        if key in self._searching:
+            return None
+        self._searching.add(key)
+        try:
+            found = (self._exported(each, name) for each in reversed(namespace.starred))
+            return next(filter(None, found), None)
+        finally:
+            self._searching.discard(key)
+
+    def _exported(self, module: str, name: str) -> Value | None:
+        other = self._module(module)
+        if other is not None:
+            return other.get(name) if name in other.bindings else self._starred(other, name)
+        qualified = f"{public_home(module)}.{name}"
+        return Name(qualified) if qualified in table.ROWS or forms.knows(qualified) else None

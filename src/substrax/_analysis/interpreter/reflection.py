@@ -1,0 +1,227 @@
+"""Python's functions that look into classes, attributes and the frame that calls them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from substrax._analysis.annotations import forms, promises
+from substrax._analysis.annotations.declared import Bindings
+from substrax._analysis.domain import dims, values
+from substrax._analysis.domain.calls import Call, Operation
+from substrax._analysis.domain.escaping import escape, forget_attributes
+from substrax._analysis.domain.events import Revealed
+from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.sizes import Kind, Size
+from substrax._analysis.domain.values import (
+    BOOL,
+    PYTHON_NONE,
+    UNKNOWN,
+    Array,
+    Constant,
+    Dict,
+    Items,
+    Library,
+    List,
+    Name,
+    Object,
+    Value,
+)
+from substrax._analysis.interpreter import attributes, facts, instances
+from substrax._analysis.interpreter.classes import Class
+from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.functions import Descriptor, Function
+from substrax._analysis.libraries import table
+from substrax._analysis.libraries.python import conditions
+
+type Builtin = Callable[[Frame, Call], Value | None]
+
+
+def _given(call: Call, least: int, most: int | None = None) -> list[Value]:
+    if call.is_open or not least <= len(call.arguments) <= (most or least):
+        raise Unsure
+    return list(call.arguments)
+
+
+def _super(frame: Frame, call: Call) -> Value | None:
+    function = frame.function
+    if len(call.arguments) == 2:
+        after, instance = call.arguments
+    elif isinstance(function, Function) and function.owner and function.parameters:
+        after, instance = function.owner, frame.scope.slots.get(function.parameters[0].arg, UNKNOWN)
+    else:
+        return None
+    is_known = isinstance(instance, Object) and isinstance(after, Class)
+    return attributes.Super(instance, after) if is_known else None
+
+
+def _getattr(frame: Frame, call: Call) -> Value:
+    owner, name, *default = _given(call, 2, 3)
+    text = values.text_of(name)
+    if text is None:
+        return values.Unknown(may_be=(owner,))
+    is_there = attributes.has(frame, owner, text) if default else True
+    if is_there is False:
+        return default[0]
+    found = frame.attribute(owner, text)
+    return found if is_there else values.join(found, default[0])
+
+
+def _hasattr(frame: Frame, call: Call) -> Value:
+    owner, name = _given(call, 2)
+    is_there = (
+        attributes.has(frame, owner, values.text_of(name) or "") if values.text_of(name) else None
+    )
+    return values.Condition(tests_presence=True) if is_there is None else Constant(is_there)
+
+
+def _setattr(frame: Frame, call: Call) -> Value:
+    owner, name, value = _given(call, 3)
+    if text := values.text_of(name):
+        attributes.store(frame, owner, text, value)
+    else:
+        forget_all(frame, owner)
+        escape(frame.state, (owner, value))
+    return PYTHON_NONE
+
+
+def forget_all(frame: Frame, owner: Value) -> None:
+    if isinstance(owner, Object):
+        escape(frame.state, forget_attributes(frame.state, owner, list(owner.slots)))
+        frame.state.write(owner, attributes.MAY_HAVE_OTHERS, values.TRUE)
+
+
+def _vars(frame: Frame, call: Call) -> Value:
+    forget_all(frame, _given(call, 1)[0])
+    return UNKNOWN
+
+
+_SEQUENCES = ("typing.Sequence", "collections.abc.Sequence")
+_ITERABLES = ("typing.Iterable", "collections.abc.Iterable")
+_NUMBERS = ("numbers.Number", "numbers.Real")
+_CLASSES_OF: dict[type, tuple[str, ...]] = {
+    Items: ("builtins.tuple", "typing.Tuple", *_SEQUENCES, *_ITERABLES),
+    List: ("builtins.list", "typing.List", *_SEQUENCES, *_ITERABLES),
+    Dict: (
+        "builtins.dict",
+        "typing.Dict",
+        "typing.Mapping",
+        "collections.abc.Mapping",
+        *_ITERABLES,
+    ),
+    Size: ("builtins.int", "numbers.Integral", *_NUMBERS),
+    float: ("builtins.float", *_NUMBERS),
+    bool: ("builtins.bool", "builtins.int", "numbers.Integral", *_NUMBERS),
+    str: ("builtins.str", *_SEQUENCES, *_ITERABLES),
+    type(None): (),
+    Array: ("jax.Array", "jax.numpy.ndarray", "jaxtyping.Array", *_ITERABLES),
+}
+_DECIDED = frozenset(name for names in _CLASSES_OF.values() for name in names)
+
+
+def _is_instance(value: Value, cls: Value) -> bool | None:
+    if isinstance(value, Object):
+        return _is_instance_of_a_class(value, cls)
+    kind = type(value.value) if isinstance(value, Constant) else type(value)
+    if kind not in _CLASSES_OF or (isinstance(value, Array) and value.library is not Library.JAX):
+        return None
+    if isinstance(cls, Class):
+        return False if not cls.traits and None not in cls.ancestry and kind is not Items else None
+    if not isinstance(cls, Name) or cls.name not in _DECIDED:
+        return None
+    # What is annotated as a sequence may be a list or a tuple.
+    is_vague = (row := values.items_of(value)) and dims.rank(row.items) is None
+    either = (*_CLASSES_OF[Items][:2], *_CLASSES_OF[List][:2])
+    return None if is_vague and cls.name in either else cls.name in _CLASSES_OF[kind]
+
+
+def _is_instance_of_a_class(instance: Object, cls: Value) -> bool | None:
+    own = instance.cls
+    ancestry = own.ancestry if isinstance(own, Class) else [own]
+    if isinstance(cls, Class):
+        is_closed = instance.is_exact and None not in ancestry and not cls.bases
+        return cls in ancestry or (False if is_closed else None)
+    layer = table.library_class(cls.name) if isinstance(cls, Name) else None
+    if layer is not None and instance.is_exact and None not in ancestry and not layer.contents:
+        return None if " " in layer.name and layer in ancestry else layer in ancestry
+    return None
+
+
+def _isinstance(_: Frame, call: Call) -> Value:
+    value, classes = _given(call, 2)
+    union = classes.arguments if forms.is_form(classes, "Union") else None
+    verdicts = [_is_instance(value, e) for e in union or values.fixed_items(classes) or (classes,)]
+    return conditions.either([BOOL if each is None else Constant(each) for each in verdicts])
+
+
+def _callable(_: Frame, call: Call) -> Value:
+    [value] = _given(call, 1)
+    if isinstance(value, Constant | Size | Array | Items | List | Dict):
+        return values.FALSE
+    return values.TRUE if isinstance(value, values.Callable) else BOOL
+
+
+def _of_the_given_type(_: Frame, call: Call) -> Value:
+    annotation = next(iter(call.arguments), UNKNOWN)
+    return promises.promised(annotation, Bindings(Kind.MEASURED), call.origin) or UNKNOWN
+
+
+def _cast(frame: Frame, call: Call) -> Value:
+    """A cast to a plain class says nothing against what is known."""
+    declared, value = _of_the_given_type(frame, call), _given(call, 2)[1]
+    is_shaped = isinstance(declared, Array) and declared.dims != dims.UNKNOWN
+    return (
+        declared if is_shaped else promises.narrowed(value, declared if value == UNKNOWN else None)
+    )
+
+
+def _reveal(frame: Frame, call: Call) -> Value:
+    [value] = _given(call, 1)
+    if frame.is_checking and (fact := facts.described("", value, frame.source)):
+        frame.record(
+            Revealed(fact, values.present(value)), getattr(frame.node, "args", [frame.node])[0]
+        )
+    return value
+
+
+def _validate_call(_: Frame, call: Call) -> Value:
+    def converting(given: Call) -> Value | None:
+        function = next(iter(given.arguments), None)
+        return replace(function, converts=True) if isinstance(function, Function) else None
+
+    return converting(call) or UNKNOWN if call.arguments else Operation(converting)
+
+
+def _wraps(_: Frame, call: Call) -> Value:
+    wrapped = next(iter(call.arguments), None)
+
+    def standing_for(given: Call) -> Value:
+        [wrapper] = _given(given, 1)
+        is_plain = isinstance(wrapper, Function) and isinstance(wrapped, Function)
+        return replace(wrapper, wrapped=wrapped) if is_plain else wrapper
+
+    return Operation(standing_for)
+
+
+def _descriptor(kind: str) -> Builtin:
+    return lambda _, call: Descriptor(kind, _given(call, 1)[0])
+
+
+FUNCTIONS: dict[str, Builtin] = {
+    "builtins.super": _super,
+    "builtins.getattr": _getattr,
+    "builtins.hasattr": _hasattr,
+    "builtins.setattr": _setattr,
+    "builtins.object.__setattr__": _setattr,
+    "builtins.vars": _vars,
+    "builtins.isinstance": _isinstance,
+    "builtins.callable": _callable,
+    **{f"builtins.{e}": _descriptor(e) for e in ("staticmethod", "classmethod", "property")},
+    "functools.cached_property": _descriptor("property"),
+    "functools.wraps": _wraps,
+    "typing.cast": _cast,
+    "typing.reveal_type": _reveal,
+    "builtins.reveal_type": _reveal,
+    "pydantic.validate_call": _validate_call,
+    "dataclasses.replace": instances.replaced,
+    "substrax.records.read_record": _of_the_given_type,
+    "substrax.records.load_record": _of_the_given_type,
+}

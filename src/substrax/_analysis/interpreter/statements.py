@@ -1,0 +1,289 @@
+"""Runs statements. Each tells whether the code goes on after it."""
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from substrax._analysis.annotations import promises
+from substrax._analysis.domain import learning, values
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Name, Value
+from substrax._analysis.interpreter import (
+    assignments,
+    branching,
+    calls,
+    definitions,
+    expressions,
+    facts,
+    functions,
+    loops,
+    namespaces,
+    variables,
+)
+from substrax._analysis.interpreter.frame import Frame, Scope, Unreachable
+from substrax._analysis.libraries.python import conditions
+from substrax._analysis.project import scopes
+
+# Past this many ways out of one call, the state after it is given up instead of joined.
+_MOST_EXITS = 32
+_RAISED_BY_A_MISMATCH = frozenset(
+    {f"builtins.{name}Error" for name in ("Type", "Value", "Index", "Lookup", "Assertion")}
+    | {"builtins.Exception", "builtins.BaseException", "pydantic.ValidationError"}
+    | {"numpy.exceptions.AxisError", "numpy.AxisError", "numpy.linalg.LinAlgError"}
+)
+
+
+def execute(frame: Frame, body: Sequence[ast.stmt]) -> bool:
+    for statement in body:
+        frame.run.steps_left -= 1
+        runner = _RUNNERS.get(type(statement))
+        try:
+            if runner is not None and not runner(frame, statement):
+                return False
+        except Unreachable:
+            return False
+    return True
+
+
+def _expression(frame: Frame, node: ast.Expr) -> bool:
+    rule = partial(calls.evaluate, is_statement=True) if isinstance(node.value, ast.Call) else None
+    expressions.evaluate(frame, node.value, rule)
+    return True
+
+
+def _return(frame: Frame, node: ast.Return) -> bool:
+    value, function = frame.evaluate(node.value) if node.value else PYTHON_NONE, frame.function
+    if isinstance(function, functions.Function) and "return" in function.annotations:
+        try:
+            subject = f'The result of "{function.name}"'
+            promises.check(function.annotations["return"], value, frame.bindings.copy(), subject)
+        except Mismatch as mismatch:
+            frame.record(mismatch, node.value or node, node)
+            value = UNKNOWN
+    if node.value and node.col_offset != node.value.col_offset:  # Not the body of a lambda.
+        facts.note(frame, node, value)
+    frame.returned.append(values.current(value))
+    frame.jumps += 1
+    is_nested = frame.conditions or frame.loops or frame.exits
+    if frame.start and is_nested and len(frame.exits) < _MOST_EXITS:
+        frame.exits.append(frame.state.outcome(frame.start))
+    elif frame.start and is_nested:
+        frame.returned.append(UNKNOWN)
+        escape(frame.state, frame.scope.slots.values())
+        frame.exits[-1] = frame.state.outcome(frame.start)
+    return False
+
+
+def _jump(frame: Frame, node: ast.Break | ast.Continue) -> bool:
+    frame.jumps += 1
+    for loop in frame.loops[-1:]:
+        if isinstance(node, ast.Break):
+            loop.breaks.append(frame.state.outcome(loop.start))
+        else:
+            loop.continues.append(frame.state.outcome(loop.turn))
+    return False
+
+
+def _assert(frame: Frame, node: ast.Assert) -> bool:
+    condition = branching.test(frame, node.test)
+    branching.assume(frame, node.test, condition, holds=True)
+    return values.truth(condition) is not False
+
+
+def _if(frame: Frame, node: ast.If) -> bool:
+    condition = branching.test(frame, node.test)
+    truth = values.truth(condition)
+    if truth is not None:
+        return execute(frame, node.body if truth else node.orelse)
+
+    def branch(holds: bool) -> bool:
+        branching.assume(frame, node.test, condition, holds=holds)
+        return execute(frame, node.body if holds else node.orelse)
+
+    branches = [partial(branch, True), partial(branch, False)]
+    return branching.either(frame, branches, is_flag=branching.is_flag(condition))
+
+
+def _matches(frame: Frame, subject: Value, pattern: ast.pattern) -> bool | None:
+    match pattern:
+        case ast.MatchValue(value=written):
+            return values.truth(
+                conditions.compared(frame.state, "==", subject, frame.evaluate(written))
+            )
+        case ast.MatchOr(patterns=patterns):
+            verdicts = [_matches(frame, subject, each) for each in patterns]
+            return True if True in verdicts else None if None in verdicts else False
+        case ast.MatchAs(pattern=None):
+            return True
+        case _:
+            for each in values.fixed_items(subject) or (subject,):
+                learning.note_test(frame.state, each if isinstance(each, Size) else None, None)
+            return None
+
+
+def _match(frame: Frame, node: ast.Match) -> bool:
+    subject = frame.evaluate(node.subject)
+
+    def case(clause: ast.match_case) -> bool:
+        captured = scopes.captured_by(clause.pattern)
+        escape(frame.state, [subject] * bool(captured))
+        variables.forget(frame, captured)
+        if clause.guard:
+            branching.test(frame, clause.guard)
+        return execute(frame, clause.body)
+
+    branches: list[branching.Branch] = []
+    for clause in node.cases:
+        verdict = _matches(frame, subject, clause.pattern)
+        branches += [partial(case, clause)] * (verdict is not False)
+        if verdict and not clause.guard:
+            return branching.either(frame, branches) if branches[1:] else branches[0]()
+    return branching.either(frame, [*branches, lambda: True])
+
+
+def _may_catch_a_mismatch(caught: Value) -> bool:
+    classes = values.fixed_items(caught) or (caught,)
+    return any(
+        isinstance(each, Name) and (each.name in _RAISED_BY_A_MISMATCH or _is_an_error_of_jax(each))
+        for each in classes
+    )
+
+
+def _is_an_error_of_jax(name: Name) -> bool:
+    return name.name.startswith(("jax.errors.", "flax.errors.", "einops.", "jaxtyping."))
+
+
+def _attempt(frame: Frame, body: Sequence[ast.stmt], *, is_expected: bool) -> bool:
+    was_expecting = frame.expects_error
+    frame.expects_error |= is_expected
+    try:
+        return execute(frame, body)
+    finally:
+        frame.expects_error = was_expecting
+
+
+def _interrupted(frame: Frame, body: Sequence[ast.stmt]) -> None:
+    """The state wherever an exception may have stopped the body."""
+    for name, statements in scopes.bindings_in(body).items():
+        is_import = all(isinstance(each, ast.Import | ast.ImportFrom) for each in statements)
+        if name in frame.scope.slots or not is_import:
+            escape(frame.state, [frame.scope.slots.get(name, UNKNOWN)])
+            variables.forget(frame, [name])
+
+
+def _try(frame: Frame, node: ast.Try | ast.TryStar) -> bool:
+    caught = (
+        frame.evaluate(e.type) if e.type else Name("builtins.Exception") for e in node.handlers
+    )
+    is_expected = any(map(_may_catch_a_mismatch, list(caught)))
+
+    def attempt() -> bool:
+        if node.handlers:  # It is what happens unless something goes wrong.
+            frame.flags -= 1
+        return _attempt(frame, node.body, is_expected=is_expected) and execute(frame, node.orelse)
+
+    def handle(handler: ast.ExceptHandler) -> bool:
+        rebound = scopes.bindings_in(handler.body)
+        _interrupted(frame, [e for e in node.body if not _binds_only(e, rebound)])
+        variables.forget(frame, [handler.name] if handler.name else [])
+        return execute(frame, handler.body)
+
+    handlers = [partial(handle, each) for each in node.handlers]
+    goes_on = branching.either(frame, [attempt, *handlers]) if handlers else attempt()
+    if not goes_on and node.finalbody:
+        _interrupted(frame, node.body)
+    return execute(frame, node.finalbody) and goes_on
+
+
+def _binds_only(statement: ast.stmt, names: dict[str, list[ast.stmt]]) -> bool:
+    """A single assignment that fails has set nothing."""
+    return (
+        isinstance(statement, ast.Assign) and scopes.bindings_in([statement]).keys() <= names.keys()
+    )
+
+
+def _expects_an_error(frame: Frame, manager: ast.expr) -> bool:
+    """As `pytest.raises(TypeError)` and `suppress(ValueError)` do: it is given an error's class."""
+    given = manager.args[:2] if isinstance(manager, ast.Call) else []
+    names = [each for each in given if isinstance(each, ast.Name | ast.Attribute | ast.Tuple)]
+    classes = [e for each in map(frame.evaluate, names) for e in values.fixed_items(each) or [each]]
+    return any(_is_an_exception(each) for each in classes)
+
+
+def _is_an_exception(value: Value) -> bool:
+    if isinstance(value, Name):
+        return value.name in namespaces.EXCEPTIONS or _may_catch_a_mismatch(value)
+    return any(map(_is_an_exception, getattr(value, "bases", ())))
+
+
+def _with(frame: Frame, node: ast.With | ast.AsyncWith) -> bool:
+    is_expected = False
+    for item in node.items:
+        frame.evaluate(item.context_expr)
+        is_expected |= _expects_an_error(frame, item.context_expr)
+        if item.optional_vars:
+            assignments.bind(frame, item.optional_vars, UNKNOWN, item.optional_vars)
+    if not is_expected:
+        return execute(frame, node.body)
+    branching.either(frame, [partial(_attempt, frame, node.body, is_expected=True), lambda: True])
+    _interrupted(frame, node.body)
+    return True
+
+
+def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> bool:
+    for name in scopes.bindings_in([node]).keys() - {"*"}:
+        # A module or a class gives what is imported once when it is asked, and need not load it.
+        if not (frame.namespace and frame.namespace.binding(name)):
+            variables.write(frame, name, namespaces.imported(frame, node, name))
+    return True
+
+
+def _definition(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:
+    if isinstance(node, ast.ClassDef):
+        variables.write(frame, node.name, definitions.class_(frame, node))
+    else:
+        variables.write(frame, node.name, definitions.function(frame, node))
+    return True
+
+
+def _alias(frame: Frame, node: ast.TypeAlias) -> bool:
+    outer = frame.scope
+    frame.scope = Scope(outer, (), {getattr(e, "name", ""): UNKNOWN for e in node.type_params})
+    try:
+        value = functions.annotation(frame, node.value)
+    finally:
+        frame.scope = outer
+    variables.write(frame, node.name.id, value)
+    return True
+
+
+def _declare(frame: Frame, node: ast.Global | ast.Nonlocal) -> bool:
+    if frame.function:
+        frame.scope.foreign.update(dict.fromkeys(node.names, node))
+    return True
+
+
+_RUNNERS: dict[type[ast.stmt], Callable[[Frame, Any], bool]] = {
+    ast.Expr: _expression,
+    ast.Return: _return,
+    ast.Raise: lambda _frame, _node: False,
+    ast.Assert: _assert,
+    ast.If: _if,
+    ast.Match: _match,
+    ast.TypeAlias: _alias,
+    ast.Assign: assignments.assign,
+    ast.AnnAssign: assignments.annotate,
+    ast.AugAssign: assignments.augment,
+    ast.Delete: assignments.delete,
+    ast.While: loops.while_loop,
+    **dict.fromkeys((ast.For, ast.AsyncFor), loops.for_loop),
+    **dict.fromkeys((ast.Break, ast.Continue), _jump),
+    **dict.fromkeys((ast.Try, ast.TryStar), _try),
+    **dict.fromkeys((ast.With, ast.AsyncWith), _with),
+    **dict.fromkeys((ast.Import, ast.ImportFrom), _import),
+    **dict.fromkeys((ast.Global, ast.Nonlocal), _declare),
+    **dict.fromkeys(scopes.DEFINITIONS, _definition),
+}

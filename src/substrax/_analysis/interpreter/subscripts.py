@@ -1,0 +1,86 @@
+"""Reads and sets the items of any value."""
+
+from substrax._analysis.annotations import forms
+from substrax._analysis.domain import identities, sizes, values
+from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.values import (
+    UNKNOWN,
+    Array,
+    Dict,
+    Items,
+    Library,
+    List,
+    Name,
+    Object,
+    Unknown,
+    Value,
+)
+from substrax._analysis.interpreter import attributes
+from substrax._analysis.interpreter.classes import Class
+from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.libraries.arrays import indexing
+from substrax._analysis.libraries.python import dictionaries, sequences
+from substrax._analysis.libraries.python.records import Trait
+from substrax._analysis.libraries.rows import computed
+
+
+def read(frame: Frame, place: Call) -> Value:
+    """`place` holds the value and the index."""
+    owner, index = values.present(place.arguments[0]), place.arguments[1]
+    if isinstance(owner, Array):
+        return _of_array(owner, index, place)
+    if row := values.items_of(owner):
+        return sequences.item(owner, row, index, place)
+    if isinstance(owner, Name):
+        return forms.subscript(owner, index)
+    if isinstance(owner, indexing.At):
+        return owner.updater(index)
+    if isinstance(owner, Dict):
+        return dictionaries.item(owner, index)
+    if isinstance(owner, Object) and isinstance(owner.cls, Class):
+        return _of_instance(frame, owner, owner.cls, index, place)
+    if isinstance(owner, Unknown):
+        key = values.key_of(index)
+        return identities.part_of(owner, key) if key else Unknown(owner.reason, may_be=owner.may_be)
+    # A generic class is the class.
+    return owner if isinstance(owner, Class) else UNKNOWN
+
+
+def _of_array(array: Array, index: Value, place: Call) -> Value:
+    result, position = computed(indexing.indexed(array, index), place), sizes.number_of(index)
+    is_element = isinstance(result, Array) and position is not None
+    return sequences.element(array, position, result) if is_element else result
+
+
+def _of_instance(frame: Frame, instance: Object, cls: Class, index: Value, place: Call) -> Value:
+    key = values.text_of(index)
+    if cls.is_tuple:
+        row = Items(tuple(frame.attribute(instance, name) for name in cls.fields))
+        return sequences.item(row, row, index, place)
+    if cls.has(Trait.DICTIONARY):
+        return frame.attribute(instance, key) if key and key in cls.fields else UNKNOWN
+    return place.of(frame.attribute(instance, "__getitem__"), index)
+
+
+def store(frame: Frame, owner: Value, index: Value, value: Value) -> None:
+    state, key = frame.state, values.text_of(index)
+    if isinstance(owner, Array):
+        _store_in_array(owner, index, values.present(value))
+    elif isinstance(owner, List):
+        sequences.store(state, owner, index, value)
+    elif isinstance(owner, Dict):
+        dictionaries.update(state, owner, dictionaries.entries_of(state, [(index, value)]))
+    elif isinstance(owner, Object) and isinstance(owner.cls, Class) and key in owner.cls.fields:
+        attributes.store(frame, owner, key or "", value)
+    elif not isinstance(values.present(owner), Array) or index == values.ELLIPSIS:
+        escape(state, (owner, value))
+
+
+def _store_in_array(array: Array, index: Value, value: Value) -> None:
+    if array.library is not Library.NUMPY:
+        return
+    # An array of objects or of structures takes a whole row as one element.
+    if isinstance(value, Array) and array.dtype.isdisjoint({"object", "void"}):
+        indexing.store(array, index, value, "The assignment")
+    indexing.indexed(array, index)

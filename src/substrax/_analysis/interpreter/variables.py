@@ -1,0 +1,63 @@
+"""Finds the scope that a name belongs to, to read or to set it."""
+
+import ast
+from collections.abc import Iterable
+
+from substrax._analysis.domain import identities, values
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.values import UNKNOWN, Unknown, Value
+from substrax._analysis.interpreter.frame import Frame, Scope
+from substrax._analysis.project.changes import changes_in
+
+
+def _script(frame: Frame) -> Scope | None:
+    return frame.run.script if frame.source is frame.program.checked else None
+
+
+def read(frame: Frame, node: ast.Name) -> Value:
+    name, scope = node.id, frame.scope.holder(node.id)
+    if scope is not frame.scope and frame.owner and frame.namespace:  # noqa: SIM102
+        if name in frame.namespace.bindings and frame.namespace.is_ready(name):
+            return frame.namespace.get(name)
+    if scope is None and (script := _script(frame)) and name in script.slots:
+        scope = script
+    if scope is None:
+        found = frame.program.modules.global_name(frame.source, name)
+        return identities.identified(found or UNKNOWN, frame.origin(f'"{name}"', node))
+    value: Value = scope.slots[name]
+    if isinstance(value, Unknown | values.Array) and value.identity is None:
+        # A join has made it, and from here on it is one value.
+        value = identities.identified(value, frame.origin(f'the several values of "{name}"', node))
+        frame.state.write(scope, name, value)
+    return values.current(value)
+
+
+def write(frame: Frame, name: str, value: Value) -> None:
+    declaration = frame.scope.foreign.get(name)
+    if declaration is None:
+        frame.set(name, value)
+        return
+    outer = frame.scope.parent and frame.scope.parent.holder(name)
+    scope = _script(frame) if isinstance(declaration, ast.Global) else outer
+    if scope is None:
+        escape(frame.state, [value])
+    else:
+        frame.state.write(scope, name, value)
+
+
+def forget(frame: Frame, names: Iterable[str]) -> None:
+    for name in names:
+        write(frame, name, UNKNOWN)
+
+
+def forget_globals(frame: Frame) -> None:
+    """A function that we do not follow has run, and may have changed the module's variables."""
+    script = frame.run.script
+    if script is None:
+        return
+    changes = changes_in(frame.program.checked)
+    escape(
+        frame.state, [script.slots[e] for e in changes.mutated_by_functions & script.slots.keys()]
+    )
+    for name in changes.rebound & script.slots.keys():
+        frame.state.write(script, name, UNKNOWN)

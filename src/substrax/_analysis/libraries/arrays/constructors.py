@@ -1,0 +1,223 @@
+"""Operations that make an array from sizes, from lists or after the pattern of another."""
+
+from collections.abc import Callable
+
+from substrax._analysis.domain import dims, promotion, sizes, values
+from substrax._analysis.domain.calls import Operation
+from substrax._analysis.domain.dims import Dims
+from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.promotion import FLOAT64, INT64, only
+from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.values import Array, Items, Library, List, Value
+from substrax._analysis.libraries.arrays.elementwise import ACTIVATIONS
+from substrax._analysis.libraries.arrays.rearranging import inserted
+from substrax._analysis.libraries.rows import FUNCTIONS, Arguments, Row, as_array, as_shape
+from substrax._spec import dtypes
+from substrax._spec.dtypes import Names
+
+_LAZY = (*FUNCTIONS, "dask.array")
+
+
+def _made(call: Arguments, shape: Dims, default: Names) -> Array:
+    for dim in shape:
+        if (sizes.number_of(dim) or 0) < 0:
+            problem = f"{call.name} is given the negative size {dim}"
+            raise Mismatch(problem, "Only reshape works out a size of -1")
+    dtype = call.dtype(default)
+    is_numpy = call.library is Library.NUMPY and call.has("dtype") and "object" in dtype
+    return Array(
+        dims.UNKNOWN if is_numpy and _dtype_takes_axes(call) else shape, dtype, call.library
+    )
+
+
+def _dtype_takes_axes(call: Arguments) -> bool:
+    """A structure or an object takes whole rows of a list, and a sub-array dtype adds axes."""
+    dtype = call.get("dtype")
+    is_sub_array = (values.text_of(dtype) or "f")[0] in "(0123456789"
+    is_pair = isinstance(dtype, Items)
+    return is_sub_array or is_pair or values.items_of(call.get("a")) is not None
+
+
+def _filled(call: Arguments) -> Value:
+    return _made(call, call.shape("shape"), FLOAT64)
+
+
+def _full(call: Arguments) -> Value:
+    return _made(call, call.shape("shape"), as_array(call.get("fill_value")).dtype)
+
+
+def _like(call: Arguments) -> Value:
+    array = call.array("a")
+    shape = call.shape("shape") if call.has("shape") else array.dims
+    return Array(shape, call.dtype(array.dtype, array.library), array.library)
+
+
+def _converted(call: Arguments) -> Value:
+    array = as_array(call.get("a"))
+    return _made(call, array.dims, array.dtype)
+
+
+def _stored(call: Arguments) -> Value:
+    data = as_array(call.get("data"))
+    return _made(call, call.shape("shape") if call.has("shape") else data.dims, data.dtype)
+
+
+def _arange(call: Arguments) -> Value:
+    given = [call.get(name) for name in ("start", "stop", "step") if call.has(name)]
+    if not given:
+        raise Unsure
+    start, stop = (
+        (call.get("start"), call.get("stop"))
+        if call.has("stop")
+        else (values.PYTHON_NONE, given[0])
+    )
+    first = sizes.ZERO if start == values.PYTHON_NONE else values.as_size(start)
+    length = sizes.subtract(values.as_size(stop), first)
+    if call.has("step") or (sizes.number_of(length) or 0) < 0:
+        length = _steps(length, call.size("step", sizes.ONE))
+    return _made(call, (length,), promotion.promoted([*map(as_array, given)], call.library))
+
+
+def _steps(length: Size | None, step: Size | None) -> Size | None:
+    span, stride = sizes.number_of(length), sizes.number_of(step)
+    return None if span is None or not stride else sizes.exactly(max(0, -(-span // stride)))
+
+
+def _linspace(call: Arguments) -> Value:
+    bounds = [as_array(call.get(name)) for name in ("start", "stop")]
+    shape = dims.broadcast(bounds[0].dims, bounds[1].dims, call.name)
+    plain = all(each.library is Library.PYTHON for each in bounds)
+    count = call.size("num", sizes.exactly(50))
+    return _made(call, (count, *shape), FLOAT64 if plain else dtypes.GROUPS["Inexact"])
+
+
+def _eye(call: Arguments) -> Value:
+    return _made(call, (call.size("N"), call.size("M" if call.has("M") else "N")), FLOAT64)
+
+
+def _one_hot(call: Arguments) -> Value:
+    axes, count = [call.number("axis", -1)], call.size("num_classes")
+    return _made(call, inserted(call.array("x").dims, axes, count, call.name), FLOAT64)
+
+
+def _drawn(default: Names, *parameters: str) -> Callable[[Arguments], Value]:
+    """With no shape, a draw has that of its parameters."""
+
+    def rule(call: Arguments) -> Value:
+        shape: Dims = ()
+        for name in filter(call.has, parameters):
+            shape = dims.broadcast(shape, as_array(call.get(name)).dims, call.name)
+        return _made(call, call.shape("shape") if call.has("shape") else shape, default)
+
+    return rule
+
+
+def _drawn_by_numpy(default: Names) -> Callable[[Arguments], Value]:
+    def rule(call: Arguments) -> Value:
+        # With no size it returns one of Python's own numbers.
+        if not isinstance(call.get("size"), Items | List | Size):
+            raise Unsure
+        return _made(call, call.shape("size"), default)
+
+    return rule
+
+
+def _rand(call: Arguments) -> Value:
+    return _made(call, as_shape(Items(tuple(call.rest))), FLOAT64) if call.rest else values.FLOAT
+
+
+def _generator(home: str) -> Callable[[Arguments], Value]:
+    def rule(_: Arguments) -> Value:
+        names = [name for row in ROWS if home in row.homes for name in row.names.split()]
+        methods = {name: values.Name(f"{home}.{name}") for name in names}
+        return Operation(lambda _: None, attributes=methods)
+
+    return rule
+
+
+def _choice(call: Arguments) -> Value:
+    if not isinstance(call.get("a"), Size) or not isinstance(call.get("size"), Items | List | Size):
+        raise Unsure
+    return _made(call, call.shape("size"), INT64)
+
+
+def _scalar_type(call: Arguments) -> Value:
+    dtype = promotion.held_by(only(call.name.strip('"')), call.library)
+    return Array(as_array(call.get("x")).dims, dtype, call.library)
+
+
+def _key(_: Arguments) -> Value:
+    return Array((), only("key"), Library.JAX)
+
+
+def _split(call: Arguments) -> Value:
+    key = as_array(call.get("key"))
+    count = as_shape(call.get("num", sizes.exactly(2)))
+    return Array(dims.chained([*count, *key.dims]), key.dtype, Library.JAX)
+
+
+def _categorical(call: Arguments) -> Value:
+    shape, [axis] = dims.located(call.array("logits").dims, [call.number("axis", -1)], call.name)
+    rest = shape[:axis] + shape[axis + 1 :]
+    return _made(call, call.shape("shape") if call.has("shape") else rest, INT64)
+
+
+def _permutation(call: Arguments) -> Value:
+    if isinstance(call.get("x"), Size):
+        return _made(call, (call.size("x"),), INT64)
+    array = call.array("x")
+    if dims.ends(array.dims) == ((), ()):
+        raise Unsure
+    return array
+
+
+_RANDOM, _LEGACY, _GENERATOR = ("jax.random",), ("numpy.random",), ("numpy.random.Generator",)
+_NUMPY_RANDOM = (*_LEGACY, *_GENERATOR, "dask.array.random")
+
+ROWS = (
+    Row("zeros ones empty", "shape dtype **", _filled, _LAZY),
+    Row("full", "shape fill_value dtype **", _full, _LAZY),
+    Row("zeros_like ones_like empty_like", "a|x|prototype dtype * shape chunks", _like, _LAZY),
+    Row("full_like", "a fill_value dtype * shape chunks", _like, _LAZY),
+    Row("array asarray", "a|object dtype", _converted, _LAZY),
+    Row("from_array", "a|x chunks name", _converted, ("dask.array",)),
+    Row("arange", "start stop step dtype chunks", _arange, _LAZY),
+    Row("linspace", "start stop num endpoint * dtype chunks", _linspace, _LAZY),
+    Row("eye tri", "N M k dtype", _eye),
+    Row("identity", "N|n dtype", _eye),
+    Row("zeros ones empty create", "shape * dtype **", _filled, ("zarr",)),
+    Row("full", "shape fill_value * dtype **", _filled, ("zarr",)),
+    Row("create_array", "store * shape dtype data **", _stored, ("zarr",)),
+    Row("array", "data * dtype **", _stored, ("zarr",)),
+    Row("ShapeDtypeStruct", "shape dtype **", _filled, ("jax",)),
+    Row("one_hot", "x num_classes * dtype axis", _one_hot, ACTIVATIONS),
+    Row("key", "seed impl", _key, _RANDOM),
+    Row("split", "key num", _split, _RANDOM),
+    Row("normal gumbel exponential laplace logistic", "key shape dtype", _drawn(FLOAT64), _RANDOM),
+    Row("uniform", "key shape dtype minval maxval", _drawn(FLOAT64), _RANDOM),
+    Row(
+        "truncated_normal",
+        "key lower upper shape dtype",
+        _drawn(FLOAT64, "lower", "upper"),
+        _RANDOM,
+    ),
+    Row("randint", "key shape minval maxval dtype", _drawn(INT64), _RANDOM),
+    Row("bernoulli", "key p shape", _drawn(promotion.BOOL, "p"), _RANDOM),
+    Row("categorical", "key logits axis shape", _categorical, _RANDOM),
+    Row("permutation", "key x axis independent", _permutation, _RANDOM),
+    Row("rand randn", "*", _rand, _LEGACY),
+    Row("default_rng", "seed", _generator(*_GENERATOR), _LEGACY),
+    Row("RandomState", "seed", _generator(*_LEGACY), _LEGACY),
+    Row("permutation", "x", _permutation, _LEGACY + _GENERATOR),
+    Row("choice", "a size replace p", _choice, _LEGACY + _GENERATOR),
+    Row("float16 float32 float64 int32 int64 uint8", "x", _scalar_type),
+    Row("random standard_normal", "size dtype chunks", _drawn_by_numpy(FLOAT64), _NUMPY_RANDOM),
+    Row(
+        "normal uniform",
+        "a|loc|low b|scale|high size chunks",
+        _drawn_by_numpy(FLOAT64),
+        _NUMPY_RANDOM,
+    ),
+    Row("randint", "low high size dtype", _drawn_by_numpy(INT64), _LEGACY),
+    Row("integers", "low high size dtype endpoint", _drawn_by_numpy(INT64), _GENERATOR),
+)

@@ -1,0 +1,213 @@
+"""Operations that keep an array's elements and change its axes."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from substrax._analysis.domain import comparing, dims, sizes, values
+from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, show
+from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.sizes import Kind, Size
+from substrax._analysis.domain.values import Array, Items, Value
+from substrax._analysis.libraries.rows import BOTH, METHOD, Arguments, Row, as_shape, number
+
+
+def _spread_arguments(call: Arguments, name: str) -> Value:
+    """A method takes a shape or an order of axes as one tuple, or as several arguments."""
+    if call.rest:
+        return Items(tuple(call.call.arguments[1:]))
+    return call.get(name)
+
+
+def _reshape(call: Arguments) -> Value:
+    array, target = call.array("a"), as_shape(_spread_arguments(call, "shape"))
+    free = [index for index, dim in enumerate(target) if (sizes.number_of(dim) or 0) < 0]
+    problem = f"{call.name} cannot turn {show(array.dims)} into {show(target)}"
+    if len(free) > 1:
+        raise Mismatch(problem, "Only one size can be -1")
+    target = dims.resolved(target)
+    total = sizes.product_of(dims.resolved(array.dims))
+    taken = sizes.product_of(dim for index, dim in enumerate(target) if index not in free)
+    left = sizes.divide(total, taken)
+    if _is_uneven(left) if free else comparing.differ(total, taken):
+        counts = f"{total} elements {'do not divide by' if free else 'are not'} {taken}"
+        culprits = [dims.size(dim) for dim in array.dims if dim not in target][-2:]
+        raise Mismatch(f"{problem}, as {counts}", "Keep the number of elements the same", *culprits)
+    return array.shaped([left if index in free else dim for index, dim in enumerate(target)])
+
+
+def _is_uneven(left: Size | None) -> bool:
+    if left is None or len(left.terms) != 1:
+        return False
+    [factor] = left.terms.values()
+    if not isinstance(factor, Fraction) or not left.symbols:
+        return isinstance(factor, Fraction)
+    # `(n,)` into `(-1, 2)` asks for an even `n`. Of an axis that nothing declares, any can be asked.
+    declared = all(symbol.kind is Kind.ANY for symbol in left.symbols)
+    return factor.numerator > 1 and declared and not comparing.was_tested(left)
+
+
+def _ravel(call: Arguments) -> Value:
+    array = call.array("a")
+    return array.shaped([sizes.product_of(array.dims)])
+
+
+def _transpose(call: Arguments) -> Value:
+    array, given = call.array("a"), _spread_arguments(call, "axes")
+    if given == values.PYTHON_NONE:
+        return array.shaped(dims.unnamed(array.dims[::-1]))
+    order = [number(each) for each in values.fixed_items(given) or (given,)]
+    shape = dims.merged(array.dims, (None,) * len(order))
+    count = len(order)
+    if dims.rank(shape) != count or sorted(axis + count * (axis < 0) for axis in order) != [
+        *range(count)
+    ]:
+        problem = f"{call.name} cannot order the axes of {show(array.dims)} as {show(order)}"
+        raise dims.wrong_rank(problem, "Name each axis once", array.dims)
+    return array.shaped([shape[axis] for axis in order])
+
+
+def _swapped(call: Arguments, axes: list[int]) -> Value:
+    array = call.array("a")
+    shape, [first, second] = dims.located(array.dims, axes, call.name)
+    result = list(shape)
+    result[first], result[second] = shape[second], shape[first]
+    return array.shaped(result)
+
+
+def _swapaxes(call: Arguments) -> Value:
+    return _swapped(call, [call.number("axis1"), call.number("axis2")])
+
+
+def _matrix_transpose(call: Arguments) -> Value:
+    return _swapped(call, [-1, -2])
+
+
+def _moveaxis(call: Arguments) -> Value:
+    array, axes = call.array("a"), [call.number("source"), call.number("destination")]
+    shape, [source, destination] = dims.located(array.dims, axes, call.name)
+    result = list(shape)
+    result.insert(destination, result.pop(source))
+    return array.shaped(result)
+
+
+def inserted(shape: Dims, axes: list[int], new: Dim, user: str) -> Dims:
+    """The shape with `new` at each of these places of the result."""
+    if dims.rank(shape) is not None:
+        count = len(shape) + len(axes)
+        if outside := [axis for axis in axes if not -count <= axis < count]:
+            problem = f"{user} cannot add axis {outside[0]} to shape {show(shape)}"
+            raise dims.wrong_rank(problem, "Count axes from 0, or from -1 at the end", shape)
+        axes = [axis % count for axis in axes]
+    if len({axis < 0 for axis in axes}) > 1 or len(set(axes)) < len(axes):
+        raise Unsure
+    for axis in sorted(axes, key=abs):
+        shape = dims.exposed(shape, max(axis, 0), max(-axis - 1, 0))
+        place = axis if axis >= 0 else len(shape) + axis + 1
+        shape = (*shape[:place], new, *shape[place:])
+    return shape
+
+
+def _expand_dims(call: Arguments) -> Value:
+    array = call.array("a")
+    return array.shaped(inserted(array.dims, call.numbers("axis"), sizes.ONE, call.name))
+
+
+def _squeeze(call: Arguments) -> Value:
+    array = call.array("a")
+    if not call.has("axis"):
+        if any(sizes.number_of(dim) is None for dim in array.dims):
+            return array.shaped(dims.UNKNOWN)
+        return array.shaped([dim for dim in array.dims if dim != sizes.ONE])
+    if not array.dims:
+        raise Unsure
+    shape, places = dims.located(array.dims, call.numbers("axis"), call.name)
+    for size in (dims.size(shape[place]) for place in places):
+        if comparing.differ(size, sizes.ONE):
+            problem = f"{call.name} cannot drop an axis of size {size} from {show(array.dims)}"
+            raise Mismatch(
+                problem, "Only an axis of size 1 can be dropped. Index or reduce it", size
+            )
+    return array.shaped([dim for index, dim in enumerate(shape) if index not in places])
+
+
+def _broadcast_to(call: Arguments) -> Value:
+    array, target = call.array("array"), call.shape("shape")
+    dims.fit_into(array.dims, target, call.name)
+    return array.shaped(target)
+
+
+def _at_least(count: int) -> Callable[[Arguments], Value]:
+    def rule(call: Arguments) -> Value:
+        array = call.array("a")
+        return array.shaped((*[sizes.ONE] * (count - dims.known_rank(array.dims)), *array.dims))
+
+    return rule
+
+
+def _triangle(call: Arguments) -> Value:
+    array = call.array("m")
+    # NumPy makes a matrix of a vector.
+    return array if len(dims.ends(array.dims)[1]) > 1 else array.shaped((VARIADIC, None, None))
+
+
+def _tile(call: Arguments) -> Value:
+    array, counts = call.array("A"), call.shape("reps")
+    rank = max(dims.known_rank(array.dims), dims.known_rank(counts))
+    padded = [(*[sizes.ONE] * rank, *each)[len(each) :] for each in (array.dims, counts)]
+    return array.shaped([sizes.product_of(pair) for pair in zip(*padded, strict=True)])
+
+
+def _repeat(call: Arguments) -> Value:
+    array, times = call.array("a"), dims.size(call.get("repeats"))
+    if not call.has("axis") or not array.dims:
+        return array.shaped([sizes.product_of([*array.dims, times])])
+    shape, [axis] = dims.located(array.dims, [call.number("axis")], call.name)
+    return array.shaped((*shape[:axis], sizes.product_of([shape[axis], times]), *shape[axis + 1 :]))
+
+
+def _pad(call: Arguments) -> Value:
+    array, widths = call.array("array"), call.get("pad_width")
+    rank = dims.known_rank(array.dims)
+    rows = values.fixed_items(widths) or (widths,)
+    pairs = [values.fixed_items(row) for row in rows]
+    if all(isinstance(row, Size) for row in rows):
+        pairs = [rows]
+    if len(pairs) not in (1, rank) and all(pairs):
+        problem = f"{call.name} has {len(pairs)} pairs of widths for shape {show(array.dims)}"
+        raise dims.wrong_rank(problem, "Give one (before, after) for each axis", array.dims)
+    if not all(pair and len(pair) <= 2 for pair in pairs):
+        return array.shaped([None] * rank)
+    extra = [sizes.add(values.as_size(p[0]), values.as_size(p[-1])) for p in pairs if p]
+    grown = zip(array.dims, extra * rank, strict=False)
+    return array.shaped([sizes.add(dims.size(dim), more) for dim, more in grown])
+
+
+def _resize(call: Arguments) -> Value:
+    image, target = call.array("image"), call.shape("shape")
+    if dims.ranks_differ(image.dims, target):
+        problem = f"{call.name} cannot turn {show(image.dims)} into {show(target)}"
+        raise dims.wrong_rank(problem, "Give a size for every axis, the batch too", image.dims)
+    return Array(target, library=image.library)
+
+
+ROWS = (
+    Row("reshape", "a shape|newshape order", _reshape),
+    Row("reshape", "a shape *", _reshape, (METHOD,)),
+    Row("ravel", "a order", _ravel, BOTH),
+    Row("flatten", "a order", _ravel, (METHOD,)),
+    Row("transpose permute_dims", "a axes", _transpose),
+    Row("transpose", "a axes *", _transpose, (METHOD,)),
+    Row("matrix_transpose", "a", _matrix_transpose),
+    Row("swapaxes", "a axis1 axis2", _swapaxes, BOTH),
+    Row("moveaxis", "a source destination", _moveaxis),
+    Row("expand_dims", "a axis", _expand_dims),
+    Row("squeeze", "a axis", _squeeze, BOTH),
+    Row("broadcast_to", "array shape", _broadcast_to),
+    Row("atleast_1d", "a", _at_least(1)),
+    Row("atleast_2d", "a", _at_least(2)),
+    Row("tril triu", "m k", _triangle),
+    Row("tile", "A reps", _tile),
+    Row("repeat", "a repeats axis", _repeat, BOTH),
+    Row("pad", "array pad_width mode **", _pad),
+    Row("resize", "image shape method antialias", _resize, ("jax.image",)),
+)

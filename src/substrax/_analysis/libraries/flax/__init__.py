@@ -1,0 +1,1 @@
+"""Flax's two module systems."""

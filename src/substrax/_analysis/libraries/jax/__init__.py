@@ -1,0 +1,1 @@
+"""What is particular to jax: its transforms, control flow and pytrees."""

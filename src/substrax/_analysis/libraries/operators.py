@@ -1,0 +1,155 @@
+"""Python's operators, on arrays, numbers and sequences."""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from substrax._analysis.domain import dims, learning, promotion, sizes, values
+from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.promotion import FLOAT64, INT64
+from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.values import (
+    INT,
+    UNKNOWN,
+    Array,
+    Constant,
+    Dict,
+    Identity,
+    Library,
+    List,
+    Scalar,
+    Unknown,
+    Value,
+)
+from substrax._analysis.libraries import table
+from substrax._analysis.libraries.python import conditions, dictionaries, literals, sequences
+from substrax._analysis.libraries.rows import as_array, require_dtype
+from substrax._spec.shapes import MOST_AXES
+
+_FUNCTIONS = {
+    **{"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "//": "floor_divide"},
+    **{"%": "mod", "**": "power", "@": "matmul", "<<": "left_shift", ">>": "right_shift"},
+    **{"&": "bitwise_and", "|": "bitwise_or", "^": "bitwise_xor"},
+    **{"==": "equal", "!=": "not_equal", "<": "less", "<=": "less_equal"},
+    **{">": "greater", ">=": "greater_equal"},
+}
+# Whatever is added to an array is taken for an array or a number. What it is compared with is not.
+_TAKE_THE_UNKNOWN = frozenset({"+", "-", "*", "/", "**", "@"})
+_ON_SIZES = {"+": sizes.add, "-": sizes.subtract, "*": sizes.multiply, "//": sizes.floor_divide}
+_ON_FLOATS: dict[str, Callable[[Any, Any], Any]] = {
+    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv},
+    **{"//": operator.floordiv, "**": math.pow},
+}
+
+
+def _on_arrays(symbol: str, call: Call) -> Value:
+    arrays = [as_array(each) for each in call.arguments]
+    if symbol not in _TAKE_THE_UNKNOWN and any(
+        array == Array() and array is not given
+        for array, given in zip(arrays, call.arguments, strict=True)
+    ):
+        return UNKNOWN
+    home = "jax.numpy" if promotion.library_of(arrays) is Library.JAX else "numpy"
+    return table.apply(f"{home}.{_FUNCTIONS[symbol]}", call, call.origin.what.strip('"'))
+
+
+def binary(symbol: str, call: Call) -> Value:
+    a, b = call.arguments
+    if isinstance(a, Array) or isinstance(b, Array):
+        return UNKNOWN if _may_repeat_a_list(symbol, a, b) else _on_arrays(symbol, call)
+    if values.items_of(a) or values.items_of(b):
+        return sequences.combined(symbol, a, b)
+    if isinstance(a, Dict) and isinstance(b, Dict) and symbol == "|":
+        return Dict(dictionaries.updated(a.content, b.content))
+    if isinstance(a, Size | Unknown) and isinstance(b, Size | Unknown):
+        size = _on_sizes(symbol, values.as_size(a), values.as_size(b), call)
+        if isinstance(a, Unknown) or isinstance(b, Unknown):
+            return _unknown_of_size(size, a, b)
+        if size is not None:
+            return size
+    return _on_scalars(symbol, a, b)
+
+
+def _unknown_of_size(size: Size | None, *operands: Value) -> Value:
+    """They may be arrays. If the result is used as a size, they were sizes."""
+    identity = Identity()
+    identity.size = size
+    return Unknown(next(each.reason for each in operands if isinstance(each, Unknown)), identity)
+
+
+def _may_repeat_a_list(symbol: str, a: Value, b: Value) -> bool:
+    """As one of NumPy's integers does."""
+    is_scalar = any(isinstance(each, Array) and each.dims in ((), dims.UNKNOWN) for each in (a, b))
+    return symbol == "*" and is_scalar and any(values.items_of(each) for each in (a, b))
+
+
+def _on_sizes(symbol: str, a: Size | None, b: Size | None, call: Call) -> Size | None:
+    x, y = sizes.number_of(a), sizes.number_of(b)
+    if symbol in ("**", "<<") and y is not None and 0 <= y <= MOST_AXES:
+        factors = [a] * y if symbol == "**" else [a, *[sizes.exactly(2)] * y]
+        return sizes.product_of(factors)
+    if symbol == "%":
+        learning.note_test(call.host.state, a, b)
+        return sizes.exactly(x % y) if x is not None and y else None
+    return _ON_SIZES[symbol](a, b) if symbol in _ON_SIZES else None
+
+
+def _on_scalars(symbol: str, a: Value, b: Value) -> Value:
+    if Scalar("Path") in (a, b):
+        return Scalar("Path")
+    if symbol == "+" and (texts := [values.text_of(a), values.text_of(b)]) and None not in texts:
+        return literals.value_of("".join(filter(None, texts)))
+    kinds = {as_array(each).dtype for each in (a, b)}
+    if symbol not in (*_ON_SIZES, "/", "%", "**") or not kinds <= {INT64, FLOAT64, INT64 | FLOAT64}:
+        return Unknown(next((e.reason for e in (a, b) if isinstance(e, Unknown)), None))
+    if symbol == "/" or FLOAT64 in kinds:
+        result = literals.calculated(_ON_FLOATS.get(symbol, math.fmod), a, b)
+        return result if isinstance(result, Constant) and symbol != "%" else values.FLOAT
+    return INT if kinds == {INT64} and symbol != "**" else values.REAL
+
+
+def in_place(symbol: str, call: Call) -> Value:
+    """`a += b`. NumPy and a list write into `a`, and JAX makes a new array."""
+    a, b = call.arguments
+    result = binary(symbol, call)
+    if isinstance(a, List | Dict):
+        if symbol == "+" and isinstance(a, List):
+            sequences.extend(call.host.state, a, b)
+        else:
+            escape(call.host.state, (a, b))
+        return a
+    if isinstance(a, Array) and isinstance(result, Array) and a.library is not Library.JAX:
+        # A NumPy array with no axes may be a scalar, which cannot be written into.
+        if a.library is not Library.NUMPY or dims.ends(a.dims) == ((), ()):
+            return Array(result.dims, a.dtype | result.dtype, Library.EITHER, result.trace)
+        if symbol != "@" and as_array(b).library is not Library.JAX:
+            dims.fit_into(as_array(b).dims, a.dims, f'"{symbol}="')
+            _check_cast(symbol, a, result)
+            return a if as_array(b).library is not Library.EITHER else Array(a.dims)
+    return result
+
+
+def _check_cast(symbol: str, target: Array, result: Array) -> None:
+    inexact = promotion.FLOAT | promotion.COMPLEX
+    if result.library is Library.NUMPY and result.dtype <= inexact:
+        require_dtype(
+            target, inexact, f'"{symbol}="', f"Write a = a {symbol} b, or convert it first"
+        )
+
+
+def unary(symbol: str, call: Call) -> Value:
+    [value] = call.arguments
+    if isinstance(value, Array):
+        name = {"-": "negative", "+": "positive", "~": "invert"}[symbol]
+        home = "jax.numpy" if value.library is Library.JAX else "numpy"
+        return table.apply(f"{home}.{name}", call, symbol)
+    return binary(symbol, call.after(sizes.ZERO)) if symbol != "~" else UNKNOWN
+
+
+def compare(symbol: str, call: Call) -> Value:
+    operands = [values.present(each) for each in call.arguments]
+    if symbol in _FUNCTIONS and any(isinstance(each, Array) for each in operands):
+        return _on_arrays(symbol, call.given(operands, {}))
+    return conditions.compared(call.host.state, symbol, *call.arguments)

@@ -1,0 +1,77 @@
+"""optax's losses."""
+
+from substrax._analysis.domain import dims, promotion
+from substrax._analysis.domain.dims import Dims, show
+from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.values import Array, Library, Value
+from substrax._analysis.libraries.arrays.reductions import reduced
+from substrax._analysis.libraries.rows import Arguments, Row, require_dtype
+from substrax._spec import dtypes
+
+_OPTAX = ("optax",)
+
+
+def _loss(shape: Dims) -> Array:
+    return Array(shape, dtypes.GROUPS["Inexact"], Library.JAX)
+
+
+def _broadcast(call: Arguments) -> Dims:
+    targets = call.array("b").dims if call.has("b") else ()
+    return dims.broadcast(call.array("a").dims, targets, call.name)
+
+
+def _of_equal_shapes(call: Arguments) -> Value:
+    shape = call.array("a").dims
+    if call.has("b"):
+        fix = "It does not broadcast. Drop or add an axis of size 1"
+        shape = dims.same(shape, call.array("b").dims, call.name, fix)
+    return _loss(shape)
+
+
+def _over_classes(call: Arguments) -> Value:
+    return _loss(reduced(_broadcast(call), [call.number("axis", -1)], call.name))
+
+
+def _with_integer_labels(call: Arguments) -> Value:
+    logits, labels = call.array("logits"), call.array("labels")
+    batch = reduced(logits.dims, [call.number("axis", -1)], call.name)
+    problem = f"{call.name} gets labels of shape {show(labels.dims)} for logits {show(logits.dims)}"
+    fix = "Give one class number for each row. softmax_cross_entropy takes one-hot labels"
+    if dims.ranks_differ(batch, labels.dims):
+        raise dims.wrong_rank(problem, fix, labels.dims, logits.dims)
+    require_dtype(labels, promotion.INTEGER, call.name, fix)
+    ranks = [dims.rank(each) for each in (batch, labels.dims)]
+    blank = dims.UNKNOWN if ranks == [None, None] else (None,) * (ranks[0] or ranks[1] or 0)
+    try:
+        return _loss(
+            dims.broadcast(dims.merged(batch, blank), dims.merged(labels.dims, blank), call.name)
+        )
+    except Mismatch as mismatch:
+        raise Mismatch(problem, fix, *mismatch.sizes) from None
+
+
+def _each(call: Arguments) -> Value:
+    return _loss(_broadcast(call))
+
+
+ROWS = (
+    Row("l2_loss squared_error", "a|predictions b|targets", _of_equal_shapes, _OPTAX),
+    Row("huber_loss log_cosh", "a|predictions b|targets * delta", _each, _OPTAX),
+    Row("sigmoid_binary_cross_entropy sigmoid_focal_loss", "a|logits b|labels", _each, _OPTAX),
+    Row("softmax_cross_entropy", "a|logits b|labels axis", _over_classes, _OPTAX),
+    Row("safe_softmax_cross_entropy", "a|logits b|labels", _over_classes, _OPTAX),
+    Row("kl_divergence", "a|log_predictions b|targets axis", _over_classes, _OPTAX),
+    Row(
+        "cosine_similarity cosine_distance",
+        "a|predictions b|targets * axis epsilon",
+        _over_classes,
+        _OPTAX,
+    ),
+    Row(
+        "softmax_cross_entropy_with_integer_labels",
+        "logits labels axis",
+        _with_integer_labels,
+        _OPTAX,
+    ),
+    Row("smooth_labels", "a|labels alpha", _each, _OPTAX),
+)

@@ -1,0 +1,155 @@
+"""Python's functions of numbers and of single values."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from substrax._analysis.domain import dims, identities, learning, promotion, sizes, values
+from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.values import (
+    FLOAT,
+    INT,
+    PYTHON_NONE,
+    UNKNOWN,
+    Array,
+    Constant,
+    Dict,
+    Dtype,
+    Items,
+    Name,
+    Slice,
+    Unknown,
+    Value,
+)
+from substrax._analysis.libraries.python import conditions, dictionaries, literals
+from substrax._analysis.libraries.rows import (
+    Arguments,
+    Row,
+    Rule,
+    always,
+    forwarding,
+    require_one_element,
+)
+
+BUILTINS = ("builtins",)
+
+
+def _len(call: Arguments) -> Value:
+    value = values.present(call.get("x"))
+    if isinstance(value, Array) and value.dims:
+        shape = dims.exposed(value.dims, 1, 0)
+        return identities.measure(call.state, value, shape, call.call.origin)[0] or INT
+    if isinstance(value, Dict) and value.content.is_complete:
+        return sizes.exactly(len(value.content.entries))
+    items = values.fixed_items(value)
+    return INT if items is None else sizes.exactly(len(items))
+
+
+def _calculated(function: Callable[..., Any], otherwise: Value) -> Rule:
+    def rule(call: Arguments) -> Value:
+        result = literals.calculated(function, *call.call.arguments)
+        return otherwise if isinstance(result, Unknown) else result
+
+    return rule
+
+
+def _whole(function: Callable[..., Any]) -> Rule:
+    """A rounding, which leaves a size as it is."""
+
+    def rule(call: Arguments) -> Value:
+        value = call.get("x")
+        return value if isinstance(value, Size) else _calculated(function, INT)(call)
+
+    return rule
+
+
+def _float(call: Arguments) -> Value:
+    require_one_element(call.get("x"), call.name, "Reduce it, with .mean() or .sum()")
+    return _calculated(float, FLOAT)(call)
+
+
+def _on_an_array(name: str, otherwise: Rule) -> Rule:
+    def rule(call: Arguments) -> Value:
+        is_array = isinstance(values.present(call.get("x")), Array)
+        return call.call.to(Name(f"array.{name}")) if is_array else otherwise(call)
+
+    return rule
+
+
+def _abs(call: Arguments) -> Value:
+    value = values.present(call.get("x"))
+    if not isinstance(value, Array):
+        return _calculated(abs, UNKNOWN)(call)
+    return call.call.to(
+        Name("jax.numpy.abs" if value.library is values.Library.JAX else "numpy.abs")
+    )
+
+
+def _extreme(function: Callable[..., Any]) -> Rule:
+    def rule(call: Arguments) -> Value:
+        given = call.rest if len(call.rest) != 1 else values.fixed_items(call.rest[0])
+        if not given:
+            raise Unsure
+        if all(sizes.number_of(each) is not None for each in given):
+            chosen: Value = function(given, key=sizes.number_of)
+            return chosen
+        # After `min(n, m)`, code may rely on which it is.
+        for other in given[1:]:
+            learning.note_test(call.state, values.as_size(given[0]), values.as_size(other))
+        is_whole = all(isinstance(each, Size) or each == INT for each in given)
+        return _calculated(function, INT if is_whole else UNKNOWN)(call)
+
+    return rule
+
+
+def _divmod(call: Arguments) -> Value:
+    known = _calculated(divmod, UNKNOWN)(call)
+    a, b = dims.size(call.get("x")), dims.size(call.get("y"))
+    if not isinstance(known, Unknown) or not (a and b):
+        return known
+    learning.note_test(call.state, a, b)
+    return Items((sizes.floor_divide(a, b) or INT, INT))
+
+
+def _slice(call: Arguments) -> Value:
+    if not 0 < (dims.rank(call.rest) or 0) <= 3:
+        raise Unsure
+    given = [PYTHON_NONE, *call.rest] if len(call.rest) == 1 else call.rest
+    return Slice(*[*given, PYTHON_NONE][:3])
+
+
+def _str(call: Arguments) -> Value:
+    is_plain = len(call.rest) == 1 and isinstance(call.rest[0], Size | Constant)
+    return _calculated(str, values.STRING)(call) if is_plain else values.STRING
+
+
+def _dtype(call: Arguments) -> Value:
+    return Dtype(promotion.requested(call.get("x"), values.Library.NUMPY))
+
+
+_OF_FLOATS = ("sqrt", "log", "log2", "log10", "exp", "sin", "cos", "tanh", "pow")
+
+ROWS = forwarding(
+    Row("len", "x", _len, BUILTINS),
+    Row("int", "x", _whole(int), BUILTINS),
+    Row("round", "x", _on_an_array("round", _whole(round)), BUILTINS),
+    Row("float", "x", _float, BUILTINS),
+    Row("bool", "x", lambda call: conditions.tested(call.state, call.get("x")), BUILTINS),
+    Row("str", "*", _str, BUILTINS),
+    Row("repr format", "*", always(values.STRING), BUILTINS),
+    Row("print", "* **", always(PYTHON_NONE), BUILTINS),
+    Row("abs", "x", _abs, BUILTINS),
+    Row("min", "*", _extreme(min), BUILTINS),
+    Row("max", "*", _extreme(max), BUILTINS),
+    Row("divmod", "x y", _divmod, BUILTINS),
+    Row("slice", "*", _slice, BUILTINS),
+    Row("dict", "* **", lambda call: Dict(dictionaries.given_by(call.call)), BUILTINS),
+    Row("ceil", "x", _whole(math.ceil), ("math",)),
+    Row("floor", "x", _whole(math.floor), ("math",)),
+    Row("isqrt", "x", _calculated(math.isqrt, INT), ("math",)),
+    *(Row(name, "x y", _calculated(getattr(math, name), FLOAT), ("math",)) for name in _OF_FLOATS),
+    Row("debug info warning error", "* **", always(PYTHON_NONE), ("logging", "absl.logging")),
+    Row("Path PurePath PosixPath", "*", always(values.Scalar("Path")), ("pathlib",)),
+    Row("dtype", "x", _dtype, ("numpy", "jax.numpy")),
+)

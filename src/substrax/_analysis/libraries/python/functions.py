@@ -1,0 +1,63 @@
+"""Functions of functions, which are also what decorators are."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from substrax._analysis.domain import values
+from substrax._analysis.domain.calls import Call, Operation
+from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.values import Unknown, Value
+from substrax._analysis.libraries.rows import Arguments, Row, Rule, always, forwarding
+
+
+def partial(
+    function: Value, arguments: Sequence[Value], keywords: Mapping[str, Value] | None = None
+) -> Operation:
+    def run(call: Call) -> Value:
+        whole = call.given((*arguments, *call.arguments), {**(keywords or {}), **call.keywords})
+        try:
+            return whole.to(function)
+        except Mismatch as mismatch:
+            if isinstance(mismatch.argument, int):
+                mismatch.argument -= len(arguments)
+            raise
+
+    names = parameter_names(function)
+    held = (function, *arguments, *(keywords or {}).values())
+    return Operation(run, held, parameters=names and names[len(arguments) :])
+
+
+def parameter_names(function: Value) -> Sequence[str] | None:
+    return function.parameter_names() if isinstance(function, values.Callable) else None
+
+
+def _partial(call: Arguments) -> Value:
+    if isinstance(call.get("function"), Unknown):
+        raise Unsure
+    return partial(call.get("function"), call.rest, call.call.keywords)
+
+
+def decorator(wrap: Callable[[Arguments, Value], Value]) -> Rule:
+    """Given only options, it returns a decorator."""
+
+    def rule(made: Arguments) -> Value:
+        if "function" in made.given:
+            return wrap(made, made.get("function"))
+        return Operation(lambda call: wrap(made, call.arguments[0]) if call.arguments else None)
+
+    return rule
+
+
+UNCHANGED = decorator(lambda _, function: function)
+KEEPS_THE_FUNCTION = always(Operation(lambda call: next(iter(call.arguments), None)))
+
+ROWS = forwarding(
+    Row("partial", "function * **", _partial, ("functools",)),
+    Row("Partial", "function * **", _partial, ("jax.tree_util",)),
+    Row("cache", "function", UNCHANGED, ("functools",)),
+    Row("update_wrapper", "function * **", UNCHANGED, ("functools",)),
+    Row("jaxtyped", "function **", UNCHANGED, ("jaxtyping",)),
+    Row("beartype", "function **", UNCHANGED, ("beartype",)),
+    Row("typechecked", "function **", UNCHANGED, ("typeguard",)),
+    Row("final override", "function", UNCHANGED, ("typing",)),
+    Row("abstractmethod", "function", UNCHANGED, ("abc",)),
+)

@@ -1,0 +1,269 @@
+"""A row of the table of operations, and a call's arguments under the names that the row gives."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from substrax._analysis.domain import dims, identities, promotion, sizes, values
+from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
+from substrax._analysis.domain.dims import Dims, Variadic
+from substrax._analysis.domain.mismatch import Unsure, wrong_dtype
+from substrax._analysis.domain.sizes import Origin, Size
+from substrax._analysis.domain.values import (
+    PYTHON_NONE,
+    UNKNOWN,
+    Array,
+    Constant,
+    Identity,
+    Items,
+    Library,
+    List,
+    Scalar,
+    Trace,
+    Unknown,
+    Value,
+)
+from substrax._spec import dtypes
+from substrax._spec.dtypes import Names
+
+METHOD = "array"
+FUNCTIONS = ("numpy", "jax.numpy")
+BOTH = (*FUNCTIONS, METHOD)
+LINALG = ("numpy.linalg", "jax.numpy.linalg")
+
+# No operation changes its result for these.
+_INERT = frozenset(
+    {"precision", "device", "out_sharding", "order", "copy", "casting", "subok", "like", "rngs"}
+)
+
+type Rule = Callable[["Arguments"], Value]
+
+
+class Row(NamedTuple):
+    names: str
+    parameters: str
+    """In order. "a|b" has two names, "*" takes the rest, and "**" says that others are inert."""
+    rule: Rule
+    homes: tuple[str, ...] = FUNCTIONS
+    computes: bool = True
+    """Its result is new arrays. If not, it may hand on, call or change what it is given."""
+
+
+def forwarding(*rows: Row) -> tuple[Row, ...]:
+    return tuple(row._replace(computes=False) for row in rows)
+
+
+@cache
+def _parsed(parameters: str) -> tuple[list[str], dict[str, str]]:
+    """The names in order, and the name that each keyword stands for."""
+    spellings = [each.split("|") for each in parameters.split()]
+    positional = [each[0] for each in spellings if each != ["**"]]
+    return positional, {name: each[0] for each in spellings for name in each}
+
+
+class Arguments:
+    """Raises `Unsure` for an argument that the row does not know, as it may change anything."""
+
+    def __init__(self, name: str, parameters: str, call: Call, library: Library) -> None:
+        self.name, self.call, self.library = f'"{name}"', call, library
+        self.function = name
+        self.state = call.host.state
+        self.rest: Sequence[Value] = ()
+        self.given: dict[str, Value] = {}
+        self._is_open = call.is_open
+        positional, names = _parsed(parameters)
+        self._take_positional(positional)
+        for keyword, value in call.keywords.items():
+            if keyword in names and keyword != UNKNOWN_KEYWORDS:
+                self.given[names[keyword]] = value
+            elif keyword not in _INERT and keyword != UNKNOWN_KEYWORDS and "**" not in names:
+                raise Unsure
+        if self.given.get("out", PYTHON_NONE) != PYTHON_NONE:
+            raise Unsure
+
+    def _take_positional(self, names: list[str]) -> None:
+        for index, value in enumerate(self.call.arguments):
+            if index >= len(names) or names[index] == "*" or isinstance(value, Variadic):
+                self.rest = self.call.arguments[index:]
+                if "*" not in names[index : index + 1] and not isinstance(value, Variadic):
+                    raise Unsure
+                return
+            self.given[names[index]] = value
+
+    def get(self, name: str, default: Value = PYTHON_NONE) -> Value:
+        return self.given.get(name, UNKNOWN if self._is_open else default)
+
+    def has(self, name: str) -> bool:
+        """Whether it may be something other than `None`."""
+        return self.get(name) != PYTHON_NONE
+
+    def array(self, name: str) -> Array:
+        array = as_array(self.get(name))
+        library = self.library_for(array)
+        return Array(array.dims, promotion.held_by(array.dtype, library), library)
+
+    def library_for(self, *arrays: Array) -> Library:
+        """A NumPy function may hand a JAX array on to its own method, or convert it."""
+        if self.library is Library.JAX:
+            return self.library
+        given = promotion.library_of(arrays)
+        if self.library is Library.NUMPY and given is not Library.NUMPY:
+            return Library.EITHER
+        return given if self.library is Library.PYTHON else self.library
+
+    def arrays(self, name: str) -> list[Array]:
+        items = values.fixed_items(self.get(name))
+        if not items:
+            raise Unsure
+        return [as_array(item) for item in items]
+
+    def size(self, name: str, default: Value = PYTHON_NONE) -> Size | None:
+        return values.as_size(self.get(name, default))
+
+    def number(self, name: str, default: int | None = None) -> int:
+        return number(self.get(name, PYTHON_NONE if default is None else sizes.exactly(default)))
+
+    def numbers(self, name: str) -> list[int]:
+        return numbers(self.get(name))
+
+    def flag(self, name: str, *, default: bool = False) -> bool:
+        truth = values.truth(self.get(name, Constant(default)))
+        if truth is None:
+            raise Unsure
+        return truth
+
+    def shape(self, name: str) -> Dims:
+        return as_shape(self.get(name))
+
+    def dtype(self, default: Names, library: Library | None = None) -> Names:
+        library = library or self.library
+        if self.has("dtype"):
+            return promotion.requested(self.get("dtype"), library)
+        return promotion.held_by(default, library)
+
+    def learn(self, name: str, shape: Dims) -> None:
+        """The call succeeds only if that argument has this shape."""
+        identities.learn_shape(self.state, self.get(name), shape)
+
+
+def number(value: Value) -> int:
+    found = sizes.number_of(value)
+    if found is None:
+        raise Unsure
+    return found
+
+
+def numbers(value: Value) -> list[int]:
+    items = values.fixed_items(value)
+    return [number(each) for each in ((value,) if items is None else items)]
+
+
+def as_shape(value: Value) -> Dims:
+    if row := values.items_of(value):
+        return dims.chained(e if isinstance(e, Variadic) else values.as_size(e) for e in row.items)
+    if isinstance(value, Size) or value == values.INT:
+        return (dims.size(value),)
+    return dims.UNKNOWN
+
+
+def as_array(value: Value) -> Array:
+    """A value as an operation takes it."""
+    if isinstance(value, Array) and dims.rank(value.dims) is not None:
+        return value
+    value = values.present(value)
+    if isinstance(value, Array):
+        return value
+    if row := values.items_of(value):
+        return _from_items(row)
+    kind = value.kind if isinstance(value, Scalar) else "int" if isinstance(value, Size) else ""
+    kind = type(value.value).__name__ if isinstance(value, Constant) else kind
+    return _python_scalar(kind)
+
+
+@cache
+def _python_scalar(kind: str) -> Array:
+    names = frozenset(map(promotion.DEFAULTS.get, kind.split(" or ")))
+    return Array() if None in names else Array((), frozenset(filter(None, names)), Library.PYTHON)
+
+
+def _from_items(value: Items) -> Array:
+    rows = [as_array(value.each if isinstance(item, Variadic) else item) for item in value.items]
+    length = dims.rank(value.items)
+    if not rows:
+        return Array((sizes.ZERO,), promotion.only("float64"), Library.NUMPY)
+    inner = rows[0].dims
+    for row in rows[1:]:
+        inner = dims.joined(inner, row.dims)
+    library = promotion.library_of(rows)
+    dtype = promotion.promoted_either_way(rows, library)
+    return Array(
+        dims.chained([None if length is None else sizes.exactly(length), *inner]), dtype, library
+    )
+
+
+def operands(given: Sequence[Value], depth: int = 2) -> Iterator[Array | Unknown]:
+    """The arrays and unknown values among arguments, and in the tuples and lists among them."""
+    for each in map(values.present, given):
+        if isinstance(each, Array | Unknown):
+            yield each
+        elif depth and (row := values.items_of(each)):
+            yield from operands(row.items, depth - 1)
+
+
+def computed(result: Value, call: Call) -> Value:
+    """An operation's result as new arrays: traced if an argument is, and with their origins."""
+    trace: Trace | None = None
+    lost: Origin | None = None
+    for each in operands(call.everything):
+        if each.trace and (trace is None or each.trace.is_abstract > trace.is_abstract):
+            trace = each.trace
+        if lost is None and not (isinstance(each, Array) and identities.is_known(each.dims)):
+            lost = each.reason
+    staging = next((each for each in reversed(call.host.traces) if each.stages), None)
+    return _made(result, call.origin, (trace, staging), lost)
+
+
+def _made(
+    value: Value, origin: Origin, traces: tuple[Trace | None, Trace | None], lost: Origin | None
+) -> Value:
+    given, staging = traces
+    if isinstance(value, Array):
+        shape = tuple(
+            dim.set_at(origin) if isinstance(dim, Size) and not dim.origin else dim
+            for dim in value.dims
+        )
+        is_staged = value.library is Library.JAX and not (given and given.is_abstract)
+        trace = (staging if is_staged else None) or given
+        reason = None if identities.is_known(shape) else lost or origin
+        return Array(shape, value.dtype, value.library, trace, Identity(), reason)
+    if row := values.items_of(value):
+        items = tuple(_made(each, origin, traces, lost) for each in row.items)
+        made = Items(items, _made(row.each, origin, traces, lost))
+        return List(made) if isinstance(value, List) else made
+    if isinstance(value, values.Object) and value.cls.children(value):
+        slots = {name: _made(each, origin, traces, lost) for name, each in value.slots.items()}
+        return values.Object(value.cls, value.origin, slots)
+    return Unknown(lost or origin) if isinstance(value, Unknown) else value
+
+
+def broadcast_all(arrays: Sequence[Array], user: str) -> Dims:
+    shape: Dims = ()
+    for array in arrays:
+        shape = dims.broadcast(shape, array.dims, user)
+    return shape
+
+
+def require_dtype(array: Array, allowed: Names, user: str, fix: str) -> None:
+    if array.dtype.isdisjoint(allowed):
+        needed, given = dtypes.describe(allowed), dtypes.describe(array.dtype)
+        raise wrong_dtype(f"{user} needs dtype {needed}, and gets {given}", fix)
+
+
+def require_one_element(value: Value, user: str, fix: str) -> None:
+    if isinstance(value, Array) and any((sizes.number_of(dim) or 0) > 1 for dim in value.dims):
+        problem = f"{user} needs one element, and gets shape {dims.show(value.dims)}"
+        raise dims.wrong_rank(problem, fix, value.dims)
+
+
+def always(value: Value) -> Rule:
+    return lambda _: value

@@ -1,0 +1,120 @@
+"""Finds the row for a qualified name, or for an attribute of an array."""
+
+from collections.abc import Callable
+
+from substrax._analysis.domain import dims, identities, sizes, values
+from substrax._analysis.domain.calls import Call, Operation
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.values import INT, UNKNOWN, Array, Dtype, Items, Library, Value
+from substrax._analysis.libraries import optax
+from substrax._analysis.libraries.arrays import (
+    constructors,
+    elementwise,
+    indexing,
+    joining,
+    products,
+    rearranging,
+    reductions,
+)
+from substrax._analysis.libraries.classes import LibraryClass
+from substrax._analysis.libraries.flax import nnx_layers, nnx_state, pooling
+from substrax._analysis.libraries.jax import control, transforms
+from substrax._analysis.libraries.python import builtins, functions, iteration, records
+from substrax._analysis.libraries.rows import METHOD, Arguments, Row, computed
+
+FAMILIES: dict[str, tuple[Row, ...]] = {
+    "Constructors": constructors.ROWS,
+    "Elementwise": elementwise.ROWS,
+    "Products": products.ROWS,
+    "Reductions": reductions.ROWS,
+    "Rearranging": rearranging.ROWS,
+    "Joining and splitting": joining.ROWS,
+    "Indexing": indexing.ROWS,
+    "Flax NNX": nnx_layers.ROWS + nnx_state.ROWS + pooling.ROWS,
+    "Losses": optax.ROWS,
+    "Transforms": transforms.ROWS + control.ROWS,
+    "Python": builtins.ROWS + iteration.ROWS + functions.ROWS + records.ROWS,
+}
+ROWS = {
+    f"{home}.{name}": row
+    for rows in FAMILIES.values()
+    for row in rows
+    for home in row.homes
+    for name in row.names.split()
+}
+PACKAGES = frozenset(name.partition(".")[0] for name in ROWS) - {METHOD}
+# Dask and Zarr keep NumPy's dtypes. A method follows the array that it is called on.
+_RULES_OF = dict.fromkeys(("numpy", "dask", "zarr"), Library.NUMPY) | {METHOD: Library.PYTHON}
+
+CONSTANTS: dict[str, Value] = {
+    **{f"{home}.newaxis": values.PYTHON_NONE for home in ("numpy", "jax.numpy")},
+    **{
+        f"{home}.{name}": values.FLOAT
+        for home in ("numpy", "jax.numpy", "math")
+        for name in ("pi", "e", "inf", "nan")
+    },
+}
+
+
+def library_class(name: str) -> LibraryClass | None:
+    rule = ROWS[name].rule if name in ROWS else None
+    return rule if isinstance(rule, LibraryClass) else None
+
+
+def apply(name: str, call: Call, shown: str | None = None) -> Value:
+    """The result of calling the operation of that qualified name. Raises `Mismatch`."""
+    row, library = ROWS[name], _RULES_OF.get(name.partition(".")[0], Library.JAX)
+    try:
+        given = Arguments(shown or name.rpartition(".")[2], row.parameters, call, library)
+        result = row.rule(given)
+    except Unsure:
+        result = UNKNOWN
+        if not row.computes:
+            escape(call.host.state, call.everything)
+    return computed(result, call) if row.computes else result
+
+
+def _transposed(array: Array, call: Call) -> Value:
+    shape = dims.exposed(array.dims, 0, 2)
+    return computed(array.shaped((*shape[:-2], *shape[:-3:-1])), call)
+
+
+def _resize(array: Array, call: Call) -> Value:
+    identities.reshape_in_place(call.host.state, array)
+    return UNKNOWN
+
+
+def _rank(array: Array, _: Call) -> Value:
+    rank = dims.rank(array.dims)
+    return INT if rank is None else sizes.exactly(rank)
+
+
+def _shape(array: Array, call: Call) -> Value:
+    shape = identities.measure(call.host.state, array, array.dims, call.origin)
+    return Items(tuple(dim or INT for dim in shape), INT, array.seen_as(shape))
+
+
+ATTRIBUTES: dict[str, Callable[[Array, Call], Value]] = {
+    "shape": _shape,
+    "ndim": _rank,
+    "size": lambda array, _: sizes.product_of(array.dims) or INT,
+    "dtype": lambda array, _: Dtype(array.dtype),
+    "T": lambda array, call: computed(array.shaped(dims.unnamed(array.dims[::-1])), call),
+    "mT": _transposed,
+    "at": lambda array, _: indexing.At(array),
+    "resize": _resize,
+    # What is annotated as an array may be an `nnx.Param`, or one of Dask's.
+    "value": lambda array, _: array,
+    "get_value": lambda array, _: Operation(lambda _: array),
+    "compute": lambda array, _: Operation(lambda _: array),
+}
+
+
+def attribute(array: Array, name: str, place: Call) -> Value | None:
+    """`place` is a call with no arguments, made where the attribute is read."""
+    if name in ATTRIBUTES:
+        return ATTRIBUTES[name](array, place.after(array))
+    if f"{METHOD}.{name}" not in ROWS:
+        return None
+    return Operation(lambda call: apply(f"{METHOD}.{name}", call.after(array)))

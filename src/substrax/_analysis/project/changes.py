@@ -1,0 +1,164 @@
+"""What code anywhere in a module may change behind the back of the code that reads it."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from substrax._analysis.project import scopes
+from substrax._analysis.project.source import Source, statements_in
+
+ANY_ATTRIBUTE = "*"
+_CHANGING_METHODS = frozenset(
+    {"append", "extend", "insert", "pop", "popitem", "remove", "clear", "sort", "reverse"}
+    | {"update", "setdefault", "resize", "set_value", "__setitem__"}
+)
+_INITIALISERS = frozenset({"__init__", "__post_init__", "setup"})
+
+
+@dataclass
+class ClassChanges:
+    """What its methods do to `self` once it is constructed."""
+
+    rebound: set[str] = field(default_factory=set[str])
+    mutated: set[str] = field(default_factory=set[str])
+    initialised: set[str] = field(default_factory=set[str])
+    """Those that are set as it is constructed."""
+    annotations: dict[str, ast.expr] = field(default_factory=dict[str, ast.expr])
+    """Those written as `self.name: annotation`."""
+
+
+@dataclass
+class Changes:
+    rebound: set[str] = field(default_factory=set[str])
+    """The module's variables that a function sets."""
+    mutated: set[str] = field(default_factory=set[str])
+    """The module's variables whose contents are changed."""
+    mutated_by_functions: set[str] = field(default_factory=set[str])
+    touched: set[str] = field(default_factory=set[str])
+    """The attributes whose contents are changed."""
+    attributes: set[str] = field(default_factory=set[str])
+    """Those that are set on anything but `self`."""
+    classes: dict[ast.ClassDef, ClassChanges] = field(
+        default_factory=lambda: defaultdict(ClassChanges)
+    )
+
+
+@dataclass(frozen=True)
+class _Place:
+    hidden: frozenset[str] = frozenset()
+    """The names that are local here."""
+    cls: ClassChanges | None = None
+    receiver: str | None = None
+    is_constructing: bool = False
+    is_top: bool = False
+
+
+def _path(node: ast.expr) -> list[str]:
+    """`["a", "b", "[]"]` for `a.b[0]`. Empty if it does not start at a name."""
+    steps: list[str] = []
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        steps.append(node.attr if isinstance(node, ast.Attribute) else "[]")
+        node = node.value
+    return [node.id, *reversed(steps)] if isinstance(node, ast.Name) else []
+
+
+def _changed_by(statement: ast.stmt, place: _Place) -> Iterator[list[str]]:
+    """The path to each attribute or item that a statement sets."""
+    for target in scopes.targets_of(statement):
+        path = _path(target)
+        yield [*path, "[]"] if isinstance(statement, ast.AugAssign) and len(path) == 1 else path
+    call = getattr(statement, "value", None)
+    if isinstance(call, ast.Call):
+        yield from _changed_by_a_call(call, is_top=place.is_top and type(statement) is ast.Expr)
+
+
+def _changed_by_a_call(call: ast.Call, *, is_top: bool) -> Iterator[list[str]]:
+    callee = _path(call.func)
+    if callee in (["setattr"], ["object", "__setattr__"]) and len(call.args) == 3:
+        name = call.args[1].value if isinstance(call.args[1], ast.Constant) else ANY_ATTRIBUTE
+        yield [*_path(call.args[0]), str(name)]
+    elif callee[1:] == ["__dict__", "update"]:
+        yield [callee[0], ANY_ATTRIBUTE]
+    elif callee[1:] and (callee[-1] in _CHANGING_METHODS or is_top):
+        yield [*callee[:-1], "[]"]
+    # A statement of a module that drops its result is there for what it does to its arguments.
+    if is_top and callee != ["print"]:
+        yield from ([each.id, "[]"] for each in call.args if isinstance(each, ast.Name))
+
+
+def _note(changes: Changes, path: list[str], place: _Place) -> None:
+    if len(path) < 2:
+        return
+    changes.touched.update(path[1:-1])
+    if place.cls and path[0] == place.receiver:
+        if place.is_constructing:
+            place.cls.initialised.add(path[1])
+        else:
+            is_replaced = len(path) == 2 or path[2:] in (["value"], ["shape"])
+            (place.cls.rebound if is_replaced else place.cls.mutated).add(path[1])
+        if len(path) == 2:
+            return
+    elif path[0] not in place.hidden:
+        changes.mutated.add(path[0])
+        changes.mutated_by_functions.update([] if place.is_top else path[:1])
+    changes.attributes.add(path[-1])
+
+
+def _constructing_methods(cls: ast.ClassDef) -> set[str]:
+    """The initialisers, and the methods that they call for their effect."""
+    found = set(_INITIALISERS)
+    for method in cls.body:
+        if isinstance(method, ast.FunctionDef) and method.name in _INITIALISERS:
+            calls = (each.value for each in statements_in(method.body) if type(each) is ast.Expr)
+            paths = (_path(each.func) for each in calls if isinstance(each, ast.Call))
+            own = [each.arg for each in method.args.args[:1]]
+            found.update(path[1] for path in paths if len(path) == 2 and path[:1] == own)
+    return found
+
+
+def _survey(changes: Changes, body: Sequence[ast.stmt], place: _Place) -> None:
+    for statement in statements_in(body):
+        if isinstance(statement, ast.ClassDef):
+            _survey_class(changes, statement, place)
+        elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+            inner = _Place(_hidden(statement, place), place.cls, place.receiver)
+            _survey(changes, statement.body, inner)
+        elif isinstance(statement, ast.Global):
+            changes.rebound.update(statement.names)
+        else:
+            for path in _changed_by(statement, place):
+                _note(changes, path, place)
+        if place.cls and isinstance(statement, ast.AnnAssign):
+            path = _path(statement.target)
+            if len(path) == 2 and path[0] == place.receiver:
+                place.cls.annotations.setdefault(path[1], statement.annotation)
+
+
+def _hidden(function: ast.FunctionDef | ast.AsyncFunctionDef, place: _Place) -> frozenset[str]:
+    parameters = (each.arg for each in scopes.parameters_of(function))
+    return place.hidden.union(parameters, scopes.bindings_in(function.body))
+
+
+def _survey_class(changes: Changes, cls: ast.ClassDef, place: _Place) -> None:
+    constructing = _constructing_methods(cls)
+    for each in statements_in(cls.body):
+        if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef):
+            receiver = next((e.arg for e in scopes.parameters_of(each)), None)
+            own = _Place(
+                _hidden(each, place), changes.classes[cls], receiver, each.name in constructing
+            )
+            _survey(changes, each.body, own)
+        elif isinstance(each, ast.ClassDef):
+            _survey_class(changes, each, place)
+
+
+_SURVEYED: WeakKeyDictionary[Source, Changes] = WeakKeyDictionary()
+
+
+def changes_in(source: Source) -> Changes:
+    if source not in _SURVEYED:
+        changes = _SURVEYED[source] = Changes()
+        _survey(changes, source.body, _Place(is_top=True))
+    return _SURVEYED[source]

@@ -1,0 +1,1 @@
+"""One file for each error code. A rule reads what the interpreter recorded, and never syntax."""

@@ -1,0 +1,30 @@
+"""An array's shape cannot be right.
+
+Two shapes meet in an operation, a layer or an annotation, and do not fit. [Shapes](shapes.md) says
+what is followed.
+
+```python
+from jaxtyping import Array, Float
+
+
+def wrong(x: Float[Array, "n d"]) -> Float[Array, "n d"]:
+    return x - x.mean(axis=1)  # finds: array-shape
+
+
+def right(x: Float[Array, "n d"]) -> Float[Array, "n d"]:
+    return x - x.mean(axis=1, keepdims=True)
+```
+"""
+
+from collections.abc import Iterator
+
+from substrax._analysis.domain.events import Recording
+from substrax._analysis.finding import Finding
+from substrax._analysis.rules import mismatches
+from substrax._spec.codes import Code
+
+CODE = Code.ARRAY_SHAPE
+
+
+def findings(recording: Recording, recorder: mismatches.Recorder) -> Iterator[Finding]:
+    return mismatches.findings(CODE, recording, recorder)

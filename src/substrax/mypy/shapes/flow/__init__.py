@@ -1,1 +1,0 @@
-"""Runs a module's syntax on abstract values. `program.findings_in` is the way in."""
