@@ -1,0 +1,18 @@
+import jax.numpy as jnp
+from flax import nnx
+from tunix.models.llama3.model import Llama3, ModelConfig
+
+config = ModelConfig(
+    num_layers=2,
+    vocab_size=50,
+    embed_dim=20,
+    hidden_dim=36,
+    num_heads=6,
+    head_dim=8,
+    num_kv_heads=2,
+    rope_theta=10_000,
+    norm_eps=1e-5,
+)
+model = Llama3(config, rngs=nnx.Rngs(0))
+tokens = jnp.ones((5, 7), jnp.int32)
+logits, cache = model(tokens, jnp.ones((5, 7), jnp.int32), None, jnp.ones((5, 7, 7), bool))
