@@ -17,7 +17,8 @@ _MODELS = (
         NNX,
         "google-tunix",
         "tunix.models.gemma3.model",
-        f"{TUNIX_UTILITIES} utils.sharding_utils models.gemma3.utils models.gemma3.vision models.gemma3.merge_embeddings",
+        f"{TUNIX_UTILITIES} utils.sharding_utils models.gemma3.utils "
+        "models.gemma3.vision models.gemma3.merge_embeddings",
     ),
     Model(
         "simple_dit",
@@ -51,6 +52,14 @@ _MODELS = (
         "utils.utils",
         absent="dynamax.linear_gaussian_ssm.inference",
     ),
-    Model("vtrace", JAX, "rlax", "rlax._src.vtrace", needs="chex"),
+    Model(
+        "value_learning",
+        JAX,
+        "rlax",
+        "rlax._src.value_learning",
+        "_src.base _src.clipping _src.multistep",
+        absent="rlax._src.distributions",
+        needs="chex",
+    ),
 )
 MODELS = tuple(each._replace(is_held_out=True) for each in _MODELS)

@@ -21,13 +21,13 @@ def lay_out(model, folder, text=None):
         ensure_installed(package)
     top = model.module.partition(".")[0]
     modules = {model.module, *(f"{top}.{each}" for each in model.siblings.split())}
-    for module in modules:
-        path = Path(f"{module.replace('.', '/')}.py")
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+    paths = [Path(f"{each.replace('.', '/')}.py") for each in modules]
+    for package in {package for path in paths for package in path.parents[:-1]}:
+        (folder / package).mkdir(parents=True, exist_ok=True)
+        exports = _exports(model.package.folder, package, modules - {model.module})
+        (folder / package / "__init__.py").write_text(exports)
+    for path in paths:
         shutil.copyfile(model.package.folder / path, folder / path)
-        for package in path.parents[:-1]:
-            exports = _exports(model.package.folder, package, modules - {model.module})
-            (folder / package / "__init__.py").write_text(exports)
     (folder / model.path).write_text(text or model.text, encoding="utf-8")
     (folder / DRIVER).write_text(model.driver, encoding="utf-8")
     return folder
