@@ -28,8 +28,8 @@ MODELS = (
         "avitai-artifex",
         f"{ARTIFEX}.backbones.unet_1d",
         f"generative_models.models.backbones.unet {ARTIFEX_CONFIGS} "
-        "generative_models.core.configuration.__init__",
-        absent="artifex.generative_models.core.base",
+        "generative_models.core.configuration.__init__ generative_models.core.base "
+        "generative_models.core.gradient_checkpointing",
         needs="dacite",
     ),
     Model("made", NNX, "avitai-artifex", f"{ARTIFEX}.flow.made", needs_values=True),
