@@ -13,7 +13,7 @@ import pytest
 from substrax._analysis.libraries import table
 from substrax._spec import annotations
 from substrax._spec.codes import MEANINGS
-from tests.support import checkers, operations_page
+from tests.support import checkers, judging, operations_page
 from tests.support.checkers import ROOT
 from tests.support.manual import PAGES, blocks
 
@@ -97,8 +97,20 @@ def test_the_page_of_operations_is_current():
     assert (ROOT / "docs/operations.md").read_text("utf-8") == operations_page.page()
 
 
+@pytest.mark.skipif(judging.IS_OLDER_JAX, reason="some rows are for newer functions")
 def test_every_operation_in_the_table_exists():
-    rows = [row for rows in table.FAMILIES.values() for row in rows if row.homes != ("array",)]
-    names = [(row.homes, name) for row in rows for name in row.names.split()]
-    missing = [n for homes, n in names if not any(pydoc.locate(f"{h}.{n}") for h in homes)]
-    assert set(missing) <= {"beartype", "typechecked"}  # Their packages are not installed.
+    # The modules that the table knows by another's name, and the classes of the methods.
+    others = {
+        "array": ["numpy.ndarray", "jax.Array", "jax._src.array.ArrayImpl"],
+        "flax.linen": ["flax.linen.pooling"],
+        "jax": ["jax.ad_checkpoint", "jax.experimental.shard_map"],
+        "jax.nn.initializers": ["flax.linen.initializers", "flax.nnx.initializers"],
+        "optax": ["optax.losses"],
+    }
+    missing = {
+        f"{home}.{name}"
+        for home, _, name in (each.rpartition(".") for each in table.ROWS)
+        if not any(hasattr(pydoc.locate(each), name) for each in (home, *others.get(home, ())))
+    }
+    not_installed = ("beartype.", "typeguard.", "tqdm.")
+    assert sorted(each for each in missing if not each.startswith(not_installed)) == []

@@ -52,6 +52,12 @@ _CHOICES = {
         *("softmax_cross_entropy", "softmax_cross_entropy_with_integer_labels", "kl_divergence"),
         *("safe_softmax_cross_entropy", "cosine_similarity", "sigmoid_focal_loss"),
     ),
+    "key": ("jax.random.key(0)",),
+    "v": ("xp.ones({side})",),
+    "m": ("xp.ones(({side}, {side}))",),
+    "s": ("xp.eye(3)",),
+    "side": ("3", "3", "2", "4"),
+    "mode": ("'full'", "'same'", "'valid'"),
     "width": ("{a}.shape[-1]", "{size}"),
 }
 SHARED = (

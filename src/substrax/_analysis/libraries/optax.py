@@ -5,10 +5,13 @@ from substrax._analysis.domain.dims import Dims, show
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import Array, Library, Value
 from substrax._analysis.libraries.arrays.reductions import reduced
+from substrax._analysis.libraries.arrays.signatures import broadcasting, checked, described
 from substrax._analysis.libraries.rows import Arguments, Row, require_dtype
 from substrax._spec import dtypes
 
 _OPTAX = ("optax",)
+_CTC = "logits logit_paddings labels label_paddings blank_id log_epsilon"
+_SEQUENCES = "logits: b t k, logit_paddings: b t, labels: b n, label_paddings: b n"
 
 
 def _loss(shape: Dims) -> Array:
@@ -29,7 +32,8 @@ def _of_equal_shapes(call: Arguments) -> Value:
 
 
 def _over_classes(call: Arguments) -> Value:
-    return _loss(reduced(_broadcast(call), [call.number("axis", -1)], call.name))
+    axes = call.numbers("axis") if "axis" in call.given else [call.number("axis", -1)]
+    return _loss(reduced(_broadcast(call), axes, call.name))
 
 
 def _with_integer_labels(call: Arguments) -> Value:
@@ -57,10 +61,21 @@ def _each(call: Arguments) -> Value:
 ROWS = (
     Row("l2_loss squared_error", "a|predictions b|targets", _of_equal_shapes, _OPTAX),
     Row("huber_loss log_cosh", "a|predictions b|targets * delta", _each, _OPTAX),
-    Row("sigmoid_binary_cross_entropy sigmoid_focal_loss", "a|logits b|labels", _each, _OPTAX),
-    Row("softmax_cross_entropy", "a|logits b|labels axis", _over_classes, _OPTAX),
+    Row(
+        "sigmoid_binary_cross_entropy sigmoid_focal_loss",
+        "a|logits b|labels * alpha gamma",
+        _each,
+        _OPTAX,
+    ),
+    Row("softmax_cross_entropy", "a|logits b|labels axis where", _over_classes, _OPTAX),
     Row("safe_softmax_cross_entropy", "a|logits b|labels", _over_classes, _OPTAX),
-    Row("kl_divergence", "a|log_predictions b|targets axis", _over_classes, _OPTAX),
+    Row(
+        "kl_divergence convex_kl_divergence generalized_kl_divergence "
+        "kl_divergence_with_log_targets",
+        "a|log_predictions b|targets|log_targets axis where",
+        _over_classes,
+        _OPTAX,
+    ),
     Row(
         "cosine_similarity cosine_distance",
         "a|predictions b|targets * axis epsilon",
@@ -69,9 +84,38 @@ ROWS = (
     ),
     Row(
         "softmax_cross_entropy_with_integer_labels",
-        "logits labels axis",
+        "logits labels axis where",
         _with_integer_labels,
         _OPTAX,
     ),
     Row("smooth_labels", "a|labels alpha", _each, _OPTAX),
+    Row(
+        "hinge_loss perceptron_loss sparsemax_loss",
+        "a|predictor_outputs|logits b|targets|labels",
+        broadcasting("a b", "number"),
+        _OPTAX,
+    ),
+    Row("poly_loss_cross_entropy", "a|logits b|labels epsilon axis where", _over_classes, _OPTAX),
+    Row(
+        "multiclass_hinge_loss multiclass_perceptron_loss multiclass_sparsemax_loss",
+        "scores labels",
+        described("scores: n k, labels: n -> n :number"),
+        _OPTAX,
+    ),
+    Row(
+        "triplet_margin_loss",
+        "anchors positives negatives * norm_degree margin eps",
+        described("anchors: ... n, positives: ... n, negatives: ... n -> ..."),
+        _OPTAX,
+    ),
+    Row("ntxent", "embeddings labels temperature", checked("->"), _OPTAX),
+    Row("ranking_softmax_loss", "logits labels * where weights", checked("->"), _OPTAX),
+    Row("ctc_loss", _CTC, checked(f"{_SEQUENCES} -> b"), _OPTAX),
+    Row("ctc_loss_with_forward_probs", _CTC, checked(f"{_SEQUENCES} -> b, t b n+1, t b n"), _OPTAX),
+    Row(
+        "dice_loss binary_dice_loss multiclass_generalized_dice_loss",
+        "predictions targets **",
+        checked("-> *"),
+        _OPTAX,
+    ),
 )

@@ -9,15 +9,24 @@ from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import INT, UNKNOWN, Array, Dtype, Items, Library, Value
 from substrax._analysis.libraries import optax
 from substrax._analysis.libraries.arrays import (
+    assorted,
     constructors,
+    convolutions,
     elementwise,
     indexing,
+    inspecting,
     joining,
+    lax,
+    linalg,
     products,
     rearranging,
     reductions,
+    sampling,
+    signals,
+    special,
 )
 from substrax._analysis.libraries.classes import LibraryClass
+from substrax._analysis.libraries.einops import operations as einops
 from substrax._analysis.libraries.flax import nnx_layers, nnx_state, pooling
 from substrax._analysis.libraries.jax import control, transforms
 from substrax._analysis.libraries.python import builtins, functions, iteration, records
@@ -31,6 +40,14 @@ FAMILIES: dict[str, tuple[Row, ...]] = {
     "Rearranging": rearranging.ROWS,
     "Joining and splitting": joining.ROWS,
     "Indexing": indexing.ROWS,
+    "Shapes and dtypes": inspecting.ROWS,
+    "Searching, sets and polynomials": assorted.ROWS,
+    "Linear algebra": linalg.ROWS,
+    "Signals and images": signals.ROWS,
+    "Special functions and densities": special.ROWS,
+    "Sampling": sampling.ROWS,
+    "Structure in lax": lax.ROWS + convolutions.ROWS,
+    "einops": einops.ROWS,
     "Flax NNX": nnx_layers.ROWS + nnx_state.ROWS + pooling.ROWS,
     "Losses": optax.ROWS,
     "Transforms": transforms.ROWS + control.ROWS,
@@ -103,6 +120,10 @@ ATTRIBUTES: dict[str, Callable[[Array, Call], Value]] = {
     "T": lambda array, call: computed(array.shaped(dims.unnamed(array.dims[::-1])), call),
     "mT": _transposed,
     "at": lambda array, _: indexing.At(array),
+    "real": inspecting.component,
+    "imag": inspecting.component,
+    "itemsize": lambda _, __: INT,
+    "nbytes": lambda _, __: INT,
     "resize": _resize,
     # What is annotated as an array may be an `nnx.Param`, or one of Dask's.
     "value": lambda array, _: array,

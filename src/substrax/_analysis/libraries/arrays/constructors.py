@@ -18,7 +18,7 @@ from substrax._spec.dtypes import Names
 _LAZY = (*FUNCTIONS, "dask.array")
 
 
-def _made(call: Arguments, shape: Dims, default: Names) -> Array:
+def made(call: Arguments, shape: Dims, default: Names) -> Array:
     for dim in shape:
         if (sizes.number_of(dim) or 0) < 0:
             problem = f"{call.name} is given the negative size {dim}"
@@ -39,11 +39,12 @@ def _dtype_takes_axes(call: Arguments) -> bool:
 
 
 def _filled(call: Arguments) -> Value:
-    return _made(call, call.shape("shape"), FLOAT64)
+    return made(call, call.shape("shape"), FLOAT64)
 
 
 def _full(call: Arguments) -> Value:
-    return _made(call, call.shape("shape"), as_array(call.get("fill_value")).dtype)
+    fill = as_array(call.get("fill_value"))
+    return made(call, call.shape("shape"), fill.dtype)
 
 
 def _like(call: Arguments) -> Value:
@@ -54,12 +55,12 @@ def _like(call: Arguments) -> Value:
 
 def _converted(call: Arguments) -> Value:
     array = as_array(call.get("a"))
-    return _made(call, array.dims, array.dtype)
+    return made(call, array.dims, array.dtype)
 
 
 def _stored(call: Arguments) -> Value:
     data = as_array(call.get("data"))
-    return _made(call, call.shape("shape") if call.has("shape") else data.dims, data.dtype)
+    return made(call, call.shape("shape") if call.has("shape") else data.dims, data.dtype)
 
 
 def _arange(call: Arguments) -> Value:
@@ -75,12 +76,22 @@ def _arange(call: Arguments) -> Value:
     length = sizes.subtract(values.as_size(stop), first)
     if call.has("step") or (sizes.number_of(length) or 0) < 0:
         length = _steps(length, call.size("step", sizes.ONE))
-    return _made(call, (length,), promotion.promoted([*map(as_array, given)], call.library))
+    return made(call, (length,), promotion.promoted([*map(as_array, given)], call.library))
 
 
 def _steps(length: Size | None, step: Size | None) -> Size | None:
     span, stride = sizes.number_of(length), sizes.number_of(step)
-    return None if span is None or not stride else sizes.exactly(max(0, -(-span // stride)))
+    if span is not None and stride:
+        return sizes.exactly(max(0, -(-span // stride)))
+    if length is None or step is None or min([0, *step.terms.values(), *length.terms.values()]) < 0:
+        return None
+    exact = sizes.divide(length, step)
+    is_whole = exact is not None and all(isinstance(e, int) for e in exact.terms.values())
+    return (
+        exact
+        if is_whole
+        else sizes.floor_divide(sizes.add(length, sizes.subtract(step, sizes.ONE)), step)
+    )
 
 
 def _linspace(call: Arguments) -> Value:
@@ -88,28 +99,19 @@ def _linspace(call: Arguments) -> Value:
     shape = dims.broadcast(bounds[0].dims, bounds[1].dims, call.name)
     plain = all(each.library is Library.PYTHON for each in bounds)
     count = call.size("num", sizes.exactly(50))
-    return _made(call, (count, *shape), FLOAT64 if plain else dtypes.GROUPS["Inexact"])
+    shape = inserted(shape, [call.number("axis", 0)], count, call.name)
+    if call.flag("retstep"):
+        raise Unsure
+    return made(call, shape, FLOAT64 if plain else dtypes.GROUPS["Inexact"])
 
 
 def _eye(call: Arguments) -> Value:
-    return _made(call, (call.size("N"), call.size("M" if call.has("M") else "N")), FLOAT64)
+    return made(call, (call.size("N"), call.size("M" if call.has("M") else "N")), FLOAT64)
 
 
 def _one_hot(call: Arguments) -> Value:
     axes, count = [call.number("axis", -1)], call.size("num_classes")
-    return _made(call, inserted(call.array("x").dims, axes, count, call.name), FLOAT64)
-
-
-def _drawn(default: Names, *parameters: str) -> Callable[[Arguments], Value]:
-    """With no shape, a draw has that of its parameters."""
-
-    def rule(call: Arguments) -> Value:
-        shape: Dims = ()
-        for name in filter(call.has, parameters):
-            shape = dims.broadcast(shape, as_array(call.get(name)).dims, call.name)
-        return _made(call, call.shape("shape") if call.has("shape") else shape, default)
-
-    return rule
+    return made(call, inserted(call.array("x").dims, axes, count, call.name), FLOAT64)
 
 
 def _drawn_by_numpy(default: Names) -> Callable[[Arguments], Value]:
@@ -117,13 +119,13 @@ def _drawn_by_numpy(default: Names) -> Callable[[Arguments], Value]:
         # With no size it returns one of Python's own numbers.
         if not isinstance(call.get("size"), Items | List | Size):
             raise Unsure
-        return _made(call, call.shape("size"), default)
+        return made(call, call.shape("size"), default)
 
     return rule
 
 
 def _rand(call: Arguments) -> Value:
-    return _made(call, as_shape(Items(tuple(call.rest))), FLOAT64) if call.rest else values.FLOAT
+    return made(call, as_shape(Items(tuple(call.rest))), FLOAT64) if call.rest else values.FLOAT
 
 
 def _generator(home: str) -> Callable[[Arguments], Value]:
@@ -138,7 +140,7 @@ def _generator(home: str) -> Callable[[Arguments], Value]:
 def _choice(call: Arguments) -> Value:
     if not isinstance(call.get("a"), Size) or not isinstance(call.get("size"), Items | List | Size):
         raise Unsure
-    return _made(call, call.shape("size"), INT64)
+    return made(call, call.shape("size"), INT64)
 
 
 def _scalar_type(call: Arguments) -> Value:
@@ -146,32 +148,16 @@ def _scalar_type(call: Arguments) -> Value:
     return Array(as_array(call.get("x")).dims, dtype, call.library)
 
 
-def _key(_: Arguments) -> Value:
-    return Array((), only("key"), Library.JAX)
-
-
-def _split(call: Arguments) -> Value:
-    key = as_array(call.get("key"))
-    count = as_shape(call.get("num", sizes.exactly(2)))
-    return Array(dims.chained([*count, *key.dims]), key.dtype, Library.JAX)
-
-
-def _categorical(call: Arguments) -> Value:
-    shape, [axis] = dims.located(call.array("logits").dims, [call.number("axis", -1)], call.name)
-    rest = shape[:axis] + shape[axis + 1 :]
-    return _made(call, call.shape("shape") if call.has("shape") else rest, INT64)
-
-
-def _permutation(call: Arguments) -> Value:
+def permutation(call: Arguments) -> Value:
     if isinstance(call.get("x"), Size):
-        return _made(call, (call.size("x"),), INT64)
+        return made(call, (call.size("x"),), INT64)
     array = call.array("x")
     if dims.ends(array.dims) == ((), ()):
         raise Unsure
     return array
 
 
-_RANDOM, _LEGACY, _GENERATOR = ("jax.random",), ("numpy.random",), ("numpy.random.Generator",)
+_LEGACY, _GENERATOR = ("numpy.random",), ("numpy.random.Generator",)
 _NUMPY_RANDOM = (*_LEGACY, *_GENERATOR, "dask.array.random")
 
 ROWS = (
@@ -182,7 +168,12 @@ ROWS = (
     Row("array asarray", "a|object dtype", _converted, _LAZY),
     Row("from_array", "a|x chunks name", _converted, ("dask.array",)),
     Row("arange", "start stop step dtype chunks", _arange, _LAZY),
-    Row("linspace", "start stop num endpoint * dtype chunks", _linspace, _LAZY),
+    Row("linspace", "start stop num endpoint retstep dtype axis chunks", _linspace, _LAZY),
+    Row("logspace", "start stop num endpoint", _linspace),
+    Row("geomspace", "start stop num endpoint dtype axis", _linspace),
+    Row("empty", "shape dtype", _filled, ("jax.lax",)),
+    Row("full", "shape fill_value dtype", _full, ("jax.lax",)),
+    Row("full_like", "a|x fill_value dtype shape", _like, ("jax.lax",)),
     Row("eye tri", "N M k dtype", _eye),
     Row("identity", "N|n dtype", _eye),
     Row("zeros ones empty create", "shape * dtype **", _filled, ("zarr",)),
@@ -191,26 +182,13 @@ ROWS = (
     Row("array", "data * dtype **", _stored, ("zarr",)),
     Row("ShapeDtypeStruct", "shape dtype **", _filled, ("jax",)),
     Row("one_hot", "x num_classes * dtype axis", _one_hot, ACTIVATIONS),
-    Row("key", "seed impl", _key, _RANDOM),
-    Row("split", "key num", _split, _RANDOM),
-    Row("normal gumbel exponential laplace logistic", "key shape dtype", _drawn(FLOAT64), _RANDOM),
-    Row("uniform", "key shape dtype minval maxval", _drawn(FLOAT64), _RANDOM),
-    Row(
-        "truncated_normal",
-        "key lower upper shape dtype",
-        _drawn(FLOAT64, "lower", "upper"),
-        _RANDOM,
-    ),
-    Row("randint", "key shape minval maxval dtype", _drawn(INT64), _RANDOM),
-    Row("bernoulli", "key p shape", _drawn(promotion.BOOL, "p"), _RANDOM),
-    Row("categorical", "key logits axis shape", _categorical, _RANDOM),
-    Row("permutation", "key x axis independent", _permutation, _RANDOM),
     Row("rand randn", "*", _rand, _LEGACY),
     Row("default_rng", "seed", _generator(*_GENERATOR), _LEGACY),
     Row("RandomState", "seed", _generator(*_LEGACY), _LEGACY),
-    Row("permutation", "x", _permutation, _LEGACY + _GENERATOR),
+    Row("permutation", "x", permutation, _LEGACY + _GENERATOR),
     Row("choice", "a size replace p", _choice, _LEGACY + _GENERATOR),
-    Row("float16 float32 float64 int32 int64 uint8", "x", _scalar_type),
+    Row("float16 float32 float64 int8 int16 int32 int64 uint8 uint32", "x", _scalar_type),
+    Row("bfloat16", "x", _scalar_type, ("jax.numpy",)),
     Row("random standard_normal", "size dtype chunks", _drawn_by_numpy(FLOAT64), _NUMPY_RANDOM),
     Row(
         "normal uniform",

@@ -1,58 +1,62 @@
 """The formulas of `einsum`."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
-from substrax._analysis.domain import comparing, dims
+from substrax._analysis.domain import comparing, dims, promotion
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic, show
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.values import Array, Library, Value
+from substrax._analysis.libraries.arrays.measuring import Term, measured
+from substrax._analysis.libraries.rows import Arguments, as_array
 from substrax._spec.shapes import MOST_AXES
-
-type Term = tuple[str | Variadic, ...]
-
-_TERM = re.compile(r"[A-Za-z]*(\.\.\.)?[A-Za-z]*")
 
 
 def _term(text: str) -> Term:
-    # JAX takes other letters too, and NumPy does not.
-    if len(text) > MOST_AXES or not _TERM.fullmatch(text):
+    letters = text.replace("...", "", 1)
+    # JAX takes letters of any alphabet, and digits.
+    if len(text) > MOST_AXES or (letters and not letters.isalnum()):
         raise Unsure
     return tuple(VARIADIC if letter == "." else letter for letter in text.replace("...", "."))
 
 
-def _parse(formula: str) -> tuple[list[Term], Term]:
+def parse(formula: str) -> tuple[list[Term], Term]:
     inputs, arrow, output = formula.replace(" ", "").partition("->")
     terms = [_term(text) for text in inputs.split(",")]
     counts = Counter(letter for term in terms for letter in term if isinstance(letter, str))
-    if not arrow:
-        return terms, (VARIADIC, *sorted(letter for letter in counts if counts[letter] == 1))
-    result = _term(output)
-    for letter in result:
-        if isinstance(letter, str) and (letter not in counts or result.count(letter) > 1):
+    implied: Term = (VARIADIC, *sorted(letter for letter in counts if counts[letter] == 1))
+    return terms, _term(output) if arrow else implied
+
+
+def _check(user: str, formula: str, terms: Sequence[Term], output: Term, count: int) -> None:
+    for name in output:
+        if isinstance(name, str) and (output.count(name) > 1 or all(name not in e for e in terms)):
             raise Mismatch(
-                f'"einsum" cannot make axis "{letter}" of the result of {formula!r}',
+                f'{user} cannot make axis "{name}" of the result of {formula!r}',
                 'Each letter after "->" must be there once, and come before it too',
             )
-    return terms, result
-
-
-def result_shape(formula: str, operands: Sequence[Dims]) -> Dims:
-    terms, output = _parse(formula)
-    if len(terms) != len(operands):
-        problem = f'"einsum" has {len(terms)} terms in {formula!r} for {len(operands)} arrays'
+    if len(terms) != count:
+        problem = f"{user} has {len(terms)} terms in {formula!r} for {count} arrays"
         raise Mismatch(problem, "Write one term for each array, with commas between them")
-    given = f'"einsum" cannot apply {formula!r} to {" and ".join(map(show, operands))}'
+
+
+def contracted(
+    call: Arguments, formula: str, terms: Sequence[Term], output: Term, operands: Sequence[Value]
+) -> Dims:
+    _check(call.name, formula, terms, output, len(operands))
+    shown = " and ".join(show(as_array(each).dims) for each in operands)
+    given = f"{call.name} cannot apply {formula!r} to {shown}"
     axes: dict[str, Dim] = {}
     batch: Dims = ()
-    for term, shape in zip(terms, operands, strict=True):
+    for term, operand in zip(terms, operands, strict=True):
+        shape = measured(call, operand, term)
         if dims.ranks_differ(term, shape):
             raise dims.wrong_rank(given, "Write one letter for each axis of each array", shape)
         found = {i: shape[j] for i, j in dims.paired(term, shape)}
         for index, letter in enumerate(term):
             if isinstance(letter, str):
                 axes[letter] = _agreed(axes.get(letter, VARIADIC), found.get(index), letter, given)
-        batch = dims.broadcast(batch, dims.under_variadic(term, shape), '"einsum"')
+        batch = dims.broadcast(batch, dims.under_variadic(term, shape), call.name)
     return dims.chained(
         dim for letter in output for dim in ([axes[letter]] if isinstance(letter, str) else batch)
     )
@@ -62,7 +66,13 @@ def _agreed(known: Dim, new: Dim, letter: str, given: str) -> Dim:
     if isinstance(known, Variadic):
         return new
     first, second = dims.size(known), dims.size(new)
-    if first and second and 1 not in (first.number, second.number):  # noqa: SIM102
-        if comparing.differ(first, second):
-            raise Mismatch(given, f'Every axis called "{letter}" must have one size', first, second)
+    is_stretched = any(each and comparing.tested_for_one(each) for each in (first, second))
+    if not is_stretched and comparing.differ(first, second):
+        raise Mismatch(given, f'Every axis called "{letter}" must have one size', first, second)
     return dims.broadcast((known,), (new,), '"einsum"')[0]
+
+
+def summed_product(arrays: Sequence[Array], shape: Dims, library: Library) -> Array:
+    dtype = promotion.promoted_either_way(arrays, library)
+    # JAX sums a mask or small integers in a wider dtype.
+    return Array(shape, dtype | promotion.summed(dtype, library), library)

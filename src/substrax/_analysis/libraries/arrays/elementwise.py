@@ -17,6 +17,7 @@ from substrax._analysis.libraries.rows import (
     require_dtype,
 )
 from substrax._spec import dtypes
+from substrax._spec.dtypes import Names
 
 ACTIVATIONS = ("jax.nn", "flax.nnx", "flax.linen")
 
@@ -70,6 +71,19 @@ def _along(policy: Policy) -> Callable[[Arguments], Value]:
     return rule
 
 
+def _numeric(names: Names, _: Library) -> Names:
+    return promotion.NUMERIC if names <= promotion.NUMERIC else dtypes.ALL
+
+
+def _normalised(call: Arguments) -> Value:
+    """A mask, a mean and a variance broadcast with it."""
+    result = as_array(_along(promotion.floats_kept)(call))
+    others = [call.array(name) for name in ("where", "mean", "variance") if call.has(name)]
+    dtype = promotion.NUMERIC if call.has("mean") or call.has("variance") else result.dtype
+    shape = broadcast_all([result, *others], call.name)
+    return Array(shape, dtype, result.library)
+
+
 def _astype(call: Arguments) -> Value:
     array = call.array("x")
     return Array(array.dims, call.dtype(dtypes.ALL, array.library), array.library)
@@ -90,15 +104,18 @@ def _binary(names: str, policy: Policy) -> Row:
 
 ROWS = (
     _binary("add subtract multiply maximum minimum fmax fmin", promotion.kept),
-    _binary("floor_divide mod remainder fmod power pow", promotion.counted),
+    _binary("floor_divide mod remainder fmod power pow gcd lcm", promotion.counted),
     _binary("divide true_divide", promotion.divided),
-    _binary("arctan2 hypot logaddexp logaddexp2 copysign", promotion.floats_kept),
+    _binary(
+        "arctan2 atan2 hypot logaddexp logaddexp2 copysign heaviside nextafter",
+        promotion.floats_kept,
+    ),
     _binary("equal not_equal less less_equal greater greater_equal", promotion.boolean),
     _binary("logical_and logical_or logical_xor", promotion.boolean),
     Row("isclose", "x|a y|b rtol atol equal_nan", _of("x y", promotion.boolean)),
     Row("bitwise_and bitwise_or bitwise_xor", "x y", _bitwise),
-    Row("left_shift right_shift", "x y", _shift),
-    Row("invert bitwise_not", "x", _bitwise),
+    Row("left_shift right_shift bitwise_left_shift bitwise_right_shift", "x y", _shift),
+    Row("invert bitwise_not bitwise_invert", "x", _bitwise),
     _unary("negative positive sign", promotion.kept),
     _unary("square reciprocal", promotion.counted),
     _unary("abs absolute real imag", promotion.real),
@@ -106,21 +123,32 @@ ROWS = (
     _unary("floor ceil trunc rint fabs", promotion.floats_kept),
     _unary("exp exp2 expm1 log log2 log10 log1p sqrt cbrt deg2rad rad2deg", promotion.inexact),
     _unary("sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arctanh", promotion.inexact),
-    _unary("isnan isinf isfinite logical_not signbit", promotion.boolean),
+    _unary(
+        "isnan isinf isfinite logical_not signbit isneginf isposinf isreal iscomplex",
+        promotion.boolean,
+    ),
+    _unary("asin acos atan asinh acosh atanh arccosh degrees radians", promotion.inexact),
+    _unary("sinc i0 spacing", promotion.floats_kept),
+    _unary("bitwise_count", _numeric),
+    _binary("float_power ldexp", _numeric),
     _unary("copy", promotion.kept, BOTH),
     _unary("block_until_ready", promotion.kept, (METHOD,)),
     _unary("rsqrt erf logistic", promotion.floats_kept, ("jax.lax",)),
-    Row("round around", "x|a decimals", _of("x", promotion.floats_kept), BOTH),
+    Row("round", "x|a decimals", _of("x", promotion.floats_kept), BOTH),
+    Row("around", "x|a decimals", _of("x", promotion.floats_kept)),
     Row("nan_to_num", "x copy nan posinf neginf", _of("x", promotion.kept)),
     Row("clip", "x|a|arr low|min|a_min high|max|a_max", _of("x low high", promotion.kept), BOTH),
     Row("where", "condition x y", _where),
     Row("astype", "x dtype", _astype, BOTH),
     _unary(
-        "relu relu6 sigmoid silu swish softplus soft_sign log_sigmoid selu mish hard_tanh "
-        "hard_sigmoid hard_silu hard_swish tanh identity",
+        "relu relu6 sigmoid silu swish softplus soft_sign log_sigmoid selu hard_tanh "
+        "hard_sigmoid hard_silu hard_swish tanh",
         promotion.floats_kept,
         ACTIVATIONS,
     ),
+    _unary("mish sparse_plus sparse_sigmoid log1mexp", promotion.floats_kept, ("jax.nn",)),
+    _unary("identity", promotion.kept, ("jax.nn", "flax.nnx")),
+    Row("squareplus", "x b", _of("x b", promotion.floats_kept), ("jax.nn",)),
     Row("gelu", "x approximate", _of("x", promotion.floats_kept), ACTIVATIONS),
     Row(
         "leaky_relu elu celu",
@@ -128,8 +156,9 @@ ROWS = (
         _of("x a", promotion.floats_kept),
         ACTIVATIONS,
     ),
-    Row("softmax log_softmax", "x axis", _along(promotion.floats_kept), ACTIVATIONS),
-    Row("standardize", "x axis epsilon", _along(promotion.floats_kept), ACTIVATIONS),
+    Row("softmax log_softmax", "x axis where", _normalised, ACTIVATIONS),
+    Row("softmax log_softmax", "x * axis", _normalised, ("jax.scipy.special",)),
+    Row("standardize", "x axis mean variance epsilon where", _normalised, ACTIVATIONS),
     Row("flip", "x|m axis", _along(promotion.kept)),
     Row("roll", "x|a shift axis", _along(promotion.kept)),
 )

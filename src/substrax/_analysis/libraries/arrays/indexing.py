@@ -19,6 +19,7 @@ from substrax._analysis.domain.values import (
     Slice,
     Value,
 )
+from substrax._analysis.libraries.arrays.measuring import measured
 from substrax._analysis.libraries.rows import (
     BOTH,
     Arguments,
@@ -182,6 +183,7 @@ class At(values.Abstract):
 
         methods = ("set", "add", "subtract", "multiply", "mul", "divide", "power", "min", "max")
         attributes = dict.fromkeys(methods, Operation(update)) | {"get": Operation(get)}
+        attributes["apply"] = Operation(lambda call: computed(self.array, call.after(self.array)))
         return Operation(lambda _: None, attributes=attributes)
 
 
@@ -204,13 +206,20 @@ def _take_along_axis(call: Arguments) -> Value:
         raise dims.wrong_rank(
             problem, "Give the indices as many axes as the array, with [..., None]", indices.dims
         )
-    dims.known_rank(indices.dims)
-    shape, [place] = dims.located(array.dims[: dims.known_rank(array.dims)], [axis], call.name)
+    rank = dims.rank(array.dims) or dims.rank(indices.dims)
+    if rank is not None:
+        array = array.shaped(measured(call, call.get("arr"), ("_",) * rank))
+        indices = indices.shaped(measured(call, call.get("indices"), ("_",) * rank))
+    elif axis >= 0:
+        raise Unsure
+    else:
+        indices = indices.shaped(dims.exposed(indices.dims, 0, -axis))
+    shape, [place] = dims.located(array.dims, [axis], call.name)
     free = (*shape[:place], sizes.ONE, *shape[place + 1 :])
     return array.shaped(dims.broadcast(free, indices.dims, call.name, (shape, indices.dims)))
 
 
 ROWS = (
-    Row("take", "a indices axis * mode fill_value", _take, BOTH),
-    Row("take_along_axis", "arr indices axis mode", _take_along_axis),
+    Row("take", "a indices axis * mode fill_value unique_indices indices_are_sorted", _take, BOTH),
+    Row("take_along_axis", "arr indices axis mode fill_value", _take_along_axis),
 )

@@ -1,14 +1,24 @@
 """Matrix products, and the other operations that sum over a pair of axes."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from substrax._analysis.domain import comparing, dims, learning, promotion, sizes, values
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, show
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
-from substrax._analysis.domain.values import Array, Value
+from substrax._analysis.domain.values import Array, Items, Value
 from substrax._analysis.libraries.arrays import einsum
-from substrax._analysis.libraries.rows import BOTH, LINALG, Arguments, Row, as_array
+from substrax._analysis.libraries.rows import (
+    BOTH,
+    FUNCTIONS,
+    LINALG,
+    Arguments,
+    Row,
+    as_array,
+    numbers,
+)
 from substrax._spec import dtypes
+from substrax._spec.shapes import MOST_AXES
 
 
 def _operands(call: Arguments) -> tuple[Dims, Dims]:
@@ -85,13 +95,57 @@ def _vdot(call: Arguments) -> Value:
     return _result(call, ())
 
 
-def _tensordot(call: Arguments) -> Value:
-    (a, b), count = _operands(call), call.number("axes", 2)
-    if not 0 <= count <= min(dims.known_rank(a), dims.known_rank(b)):
+def _paired_axes(call: Arguments, pair: Value) -> tuple[Dims, Dims, list[int], list[int]]:
+    """Both shapes, and the places in each that a pair of lists of axes names."""
+    sides = [numbers(each) for each in values.fixed_items(pair) or ()]
+    if len(sides) != 2 or len(sides[0]) != len(sides[1]):
         raise Unsure
-    for first, second in zip(a[len(a) - count :], b, strict=False):
-        _contract(call, first, second)
-    return _result(call, (*a[: len(a) - count], *b[count:]))
+    a, b = _operands(call)
+    (a, first), (b, second) = (
+        dims.located(a, sides[0], call.name),
+        dims.located(b, sides[1], call.name),
+    )
+    for i, j in zip(first, second, strict=True):
+        _contract(call, a[i], b[j])
+    return a, b, first, second
+
+
+def _without(shape: Dims, places: Sequence[int]) -> Dims:
+    return tuple(dim for index, dim in enumerate(shape) if index not in places)
+
+
+def _tensordot(call: Arguments) -> Value:
+    axes = call.get("axes", sizes.exactly(2))
+    count = sizes.number_of(axes)
+    if count is not None and 0 <= count <= MOST_AXES:
+        ranges = (range(-count, 0), range(count))
+        axes = Items(tuple(Items(tuple(map(sizes.exactly, each))) for each in ranges))
+    a, b, first, second = _paired_axes(call, axes)
+    return _result(call, (*_without(a, first), *_without(b, second)))
+
+
+def _dot_general(call: Arguments) -> Value:
+    if not call.has("dimension_numbers"):
+        return _dot(call)
+    pairs = values.fixed_items(call.get("dimension_numbers"))
+    if not pairs or len(pairs) != 2:
+        raise Unsure
+    for shape in _operands(call):
+        dims.known_rank(shape)
+    a, b, first, second = _paired_axes(call, pairs[0])
+    _, _, batch, other = _paired_axes(call, pairs[1])
+    shape = (*(a[i] for i in batch), *_without(a, first + batch), *_without(b, second + other))
+    return _result(call, shape)
+
+
+def _multi_dot(call: Arguments) -> Value:
+    arrays = call.arrays("arrays")
+    if len(arrays) < 2 or any(dims.rank(each.dims) != 2 for each in arrays):
+        raise Unsure
+    for a, b in pairwise(arrays):
+        call.given |= {"a": a, "b": b}
+        _contract(call, a.dims[1], b.dims[0])
+    return _result(call, (arrays[0].dims[0], arrays[-1].dims[1]), arrays)
 
 
 def _square(call: Arguments) -> Array:
@@ -115,22 +169,30 @@ def _einsum(call: Arguments) -> Value:
     formula = values.text_of(call.get("subscripts"))
     if formula is None or dims.rank(call.rest) is None or not call.rest:
         raise Unsure
-    shape = einsum.result_shape(formula, [as_array(each).dims for each in call.rest])
-    result = _result(call, shape, call.rest)
-    # JAX sums a mask or small integers in a wider dtype.
-    return Array(
-        result.dims, result.dtype | promotion.summed(result.dtype, result.library), result.library
-    )
+    shape = einsum.contracted(call, formula, *einsum.parse(formula), call.rest)
+    arrays = [as_array(each) for each in call.rest]
+    result = einsum.summed_product(arrays, shape, call.library_for(*arrays))
+    return Array(shape, library=result.library) if call.has("preferred_element_type") else result
 
 
 ROWS = (
-    Row("matmul", "a b * preferred_element_type", _matmul),
+    Row("matmul", "a b * preferred_element_type", _matmul, FUNCTIONS + LINALG),
     Row("dot", "a b * preferred_element_type", _dot, BOTH),
     Row("inner", "a b", _inner),
     Row("outer", "a b", _outer),
-    Row("inv cholesky", "a", _square, LINALG),
+    Row("inv cholesky", "a * upper symmetrize_input", _square, LINALG),
     Row("solve", "a b", _solve, LINALG),
     Row("vdot", "a b", _vdot),
-    Row("tensordot", "a b axes", _tensordot),
+    Row("tensordot", "a b axes * preferred_element_type", _tensordot, FUNCTIONS + LINALG),
     Row("einsum", "subscripts * optimize preferred_element_type", _einsum),
+    Row("multi_dot", "arrays", _multi_dot, LINALG),
+    Row(
+        "dot", "a|lhs b|rhs * dimension_numbers preferred_element_type", _dot_general, ("jax.lax",)
+    ),
+    Row(
+        "dot_general",
+        "a|lhs b|rhs dimension_numbers precision preferred_element_type",
+        _dot_general,
+        ("jax.lax",),
+    ),
 )

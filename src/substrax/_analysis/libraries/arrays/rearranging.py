@@ -3,12 +3,22 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from substrax._analysis.domain import comparing, dims, sizes, values
-from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, show
+from substrax._analysis.domain import comparing, dims, learning, sizes, values
+from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic, show
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Kind, Size
-from substrax._analysis.domain.values import Array, Items, Value
-from substrax._analysis.libraries.rows import BOTH, METHOD, Arguments, Row, as_shape, number
+from substrax._analysis.domain.values import Items, Library, Value
+from substrax._analysis.libraries.arrays.measuring import fitted, measured
+from substrax._analysis.libraries.rows import (
+    BOTH,
+    FUNCTIONS,
+    LINALG,
+    METHOD,
+    Arguments,
+    Row,
+    as_shape,
+    number,
+)
 
 
 def _spread_arguments(call: Arguments, name: str) -> Value:
@@ -18,6 +28,12 @@ def _spread_arguments(call: Arguments, name: str) -> Value:
     return call.get(name)
 
 
+def _shared_run(source: Dims, target: Dims) -> Variadic | None:
+    """The named axes that are in both shapes, and so have no bearing on the count."""
+    runs = (dim for dim in source if isinstance(dim, Variadic) and dim is not VARIADIC)
+    return next((run for run in runs if run in target), None)
+
+
 def _reshape(call: Arguments) -> Value:
     array, target = call.array("a"), as_shape(_spread_arguments(call, "shape"))
     free = [index for index, dim in enumerate(target) if (sizes.number_of(dim) or 0) < 0]
@@ -25,13 +41,22 @@ def _reshape(call: Arguments) -> Value:
     if len(free) > 1:
         raise Mismatch(problem, "Only one size can be -1")
     target = dims.resolved(target)
-    total = sizes.product_of(dims.resolved(array.dims))
-    taken = sizes.product_of(dim for index, dim in enumerate(target) if index not in free)
+    shared = _shared_run(array.dims, target)
+    total = sizes.product_of(
+        dim for dim in dims.resolved(array.dims) if not shared or dim is not shared
+    )
+    taken = sizes.product_of(
+        dim
+        for index, dim in enumerate(target)
+        if index not in free and (not shared or dim is not shared)
+    )
     left = sizes.divide(total, taken)
     if _is_uneven(left) if free else comparing.differ(total, taken):
         counts = f"{total} elements {'do not divide by' if free else 'are not'} {taken}"
         culprits = [dims.size(dim) for dim in array.dims if dim not in target][-2:]
         raise Mismatch(f"{problem}, as {counts}", "Keep the number of elements the same", *culprits)
+    if not free:
+        learning.require_equal(call.state, total, taken)
     return array.shaped([left if index in free else dim for index, dim in enumerate(target)])
 
 
@@ -41,7 +66,7 @@ def _is_uneven(left: Size | None) -> bool:
     [factor] = left.terms.values()
     if not isinstance(factor, Fraction) or not left.symbols:
         return isinstance(factor, Fraction)
-    # `(n,)` into `(-1, 2)` asks for an even `n`. Of an axis that nothing declares, any can be asked.
+    # `(n,)` into `(-1, 2)` asks for an even `n`. Of an undeclared axis, any can be asked.
     declared = all(symbol.kind is Kind.ANY for symbol in left.symbols)
     return factor.numerator > 1 and declared and not comparing.was_tested(left)
 
@@ -56,7 +81,10 @@ def _transpose(call: Arguments) -> Value:
     if given == values.PYTHON_NONE:
         return array.shaped(dims.unnamed(array.dims[::-1]))
     order = [number(each) for each in values.fixed_items(given) or (given,)]
-    shape = dims.merged(array.dims, (None,) * len(order))
+    # PyTorch's method of this name swaps two axes, so the rank of what may be a tensor stays open.
+    is_doubtful = len(order) == 2 and bool(call.rest) and array.library is not Library.JAX
+    blank = ("_",) * len(order)
+    shape = fitted(array.dims, blank) if is_doubtful else measured(call, call.get("a"), blank)
     count = len(order)
     if dims.rank(shape) != count or sorted(axis + count * (axis < 0) for axis in order) != [
         *range(count)
@@ -83,11 +111,14 @@ def _matrix_transpose(call: Arguments) -> Value:
 
 
 def _moveaxis(call: Arguments) -> Value:
-    array, axes = call.array("a"), [call.number("source"), call.number("destination")]
-    shape, [source, destination] = dims.located(array.dims, axes, call.name)
-    result = list(shape)
-    result.insert(destination, result.pop(source))
-    return array.shaped(result)
+    array, sources, targets = call.array("a"), call.numbers("source"), call.numbers("destination")
+    shape, places = dims.located(array.dims, sources + targets, call.name)
+    moves = dict(zip(places[len(sources) :], places, strict=False))
+    if len(sources) != len(targets) or len(set(moves.values())) < len(sources):
+        raise Unsure
+    staying = (dim for index, dim in enumerate(shape) if index not in moves.values())
+    moved = [shape[moves[i]] if i in moves else next(staying) for i in range(len(shape))]
+    return array.shaped(moved)
 
 
 def inserted(shape: Dims, axes: list[int], new: Dim, user: str) -> Dims:
@@ -144,6 +175,12 @@ def _at_least(count: int) -> Callable[[Arguments], Value]:
     return rule
 
 
+def _at_least_3d(call: Arguments) -> Value:
+    array = call.array("a")
+    rank = dims.known_rank(array.dims)
+    return array.shaped((*[sizes.ONE] * (2 - rank), *array.dims, *[sizes.ONE] * (rank < 3)))
+
+
 def _triangle(call: Arguments) -> Value:
     array = call.array("m")
     # NumPy makes a matrix of a vector.
@@ -159,17 +196,23 @@ def _tile(call: Arguments) -> Value:
 
 def _repeat(call: Arguments) -> Value:
     array, times = call.array("a"), dims.size(call.get("repeats"))
-    if not call.has("axis") or not array.dims:
-        return array.shaped([sizes.product_of([*array.dims, times])])
-    shape, [axis] = dims.located(array.dims, [call.number("axis")], call.name)
-    return array.shaped((*shape[:axis], sizes.product_of([shape[axis], times]), *shape[axis + 1 :]))
+    shape: dims.Dims = (sizes.product_of(array.dims),)
+    axis = 0
+    if call.has("axis") and array.dims:
+        shape, [axis] = dims.located(array.dims, [call.number("axis")], call.name)
+    length = sizes.product_of([shape[axis], times])
+    if call.has("total_repeat_length"):
+        length = dims.size(call.get("total_repeat_length"))
+    return array.shaped((*shape[:axis], length, *shape[axis + 1 :]))
 
 
 def _pad(call: Arguments) -> Value:
     array, widths = call.array("array"), call.get("pad_width")
-    rank = dims.known_rank(array.dims)
     rows = values.fixed_items(widths) or (widths,)
     pairs = [values.fixed_items(row) for row in rows]
+    if len(pairs) > 1 and all(pairs):
+        array = array.shaped(measured(call, call.get("array"), ("_",) * len(pairs)))
+    rank = dims.known_rank(array.dims)
     if all(isinstance(row, Size) for row in rows):
         pairs = [rows]
     if len(pairs) not in (1, rank) and all(pairs):
@@ -182,14 +225,6 @@ def _pad(call: Arguments) -> Value:
     return array.shaped([sizes.add(dims.size(dim), more) for dim, more in grown])
 
 
-def _resize(call: Arguments) -> Value:
-    image, target = call.array("image"), call.shape("shape")
-    if dims.ranks_differ(image.dims, target):
-        problem = f"{call.name} cannot turn {show(image.dims)} into {show(target)}"
-        raise dims.wrong_rank(problem, "Give a size for every axis, the batch too", image.dims)
-    return Array(target, library=image.library)
-
-
 ROWS = (
     Row("reshape", "a shape|newshape order", _reshape),
     Row("reshape", "a shape *", _reshape, (METHOD,)),
@@ -197,7 +232,7 @@ ROWS = (
     Row("flatten", "a order", _ravel, (METHOD,)),
     Row("transpose permute_dims", "a axes", _transpose),
     Row("transpose", "a axes *", _transpose, (METHOD,)),
-    Row("matrix_transpose", "a", _matrix_transpose),
+    Row("matrix_transpose", "a", _matrix_transpose, FUNCTIONS + LINALG),
     Row("swapaxes", "a axis1 axis2", _swapaxes, BOTH),
     Row("moveaxis", "a source destination", _moveaxis),
     Row("expand_dims", "a axis", _expand_dims),
@@ -206,8 +241,12 @@ ROWS = (
     Row("atleast_1d", "a", _at_least(1)),
     Row("atleast_2d", "a", _at_least(2)),
     Row("tril triu", "m k", _triangle),
-    Row("tile", "A reps", _tile),
-    Row("repeat", "a repeats axis", _repeat, BOTH),
+    Row("tile", "A reps", _tile, (*FUNCTIONS, "jax.lax")),
+    Row("repeat", "a repeats axis * total_repeat_length", _repeat, BOTH),
     Row("pad", "array pad_width mode **", _pad),
-    Row("resize", "image shape method antialias", _resize, ("jax.image",)),
+    Row("atleast_3d", "a", _at_least_3d),
+    Row("reshape", "a|operand shape|new_sizes dimensions", _reshape, ("jax.lax",)),
+    Row("transpose", "a|operand axes|permutation", _transpose, ("jax.lax",)),
+    Row("expand_dims", "a|array axis|dimensions", _expand_dims, ("jax.lax",)),
+    Row("squeeze", "a|array axis|dimensions", _squeeze, ("jax.lax",)),
 )
