@@ -104,7 +104,12 @@ def growth(top):
 
 
 def plugin_cost(top):
-    plugin.compare(published(top), cold_rounds=2, warm_rounds=9)
+    plugin.compare("calibrax and datarax", published(top), {"Cold": 2, "Warm": 9})
+    for count in (1, 50):
+        folder = top / f"dense {count}"
+        checkers.write(folder, {f"model_{each}.py": model_script() for each in range(count)})
+        title = f"Array-dense, {lines_in(folder):,} lines"
+        plugin.compare(title, folder, {"Cold": 2, "Every file edited": 4, "Warm": 9})
 
 
 TABLES = {"peers": peers, "growth": growth, "plugin": plugin_cost}

@@ -17,29 +17,46 @@ COMMANDS = {
 }
 
 
-def seconds(command, folder, *, cold):
-    for cache in folder.glob(".*_cache") if cold else ():
+def clear_caches(folder):
+    for cache in folder.glob(".*_cache"):
         shutil.rmtree(cache)
+
+
+def edit_every_file(folder):
+    for path in folder.rglob("*.py"):
+        path.write_text(f"{path.read_text()}\n")
+
+
+def change_nothing(_):
+    pass
+
+
+RUNS = {"Cold": clear_caches, "Every file edited": edit_every_file, "Warm": change_nothing}
+
+
+def seconds(command, folder, prepare):
+    prepare(folder)
     started = time.perf_counter()
     result = checkers.run(*command, cwd=folder)
     assert result.returncode in (0, 1), result.stderr
     return time.perf_counter() - started
 
 
-def best(folder, rounds, *, cold):
+def best(folder, rounds, prepare):
     runs = [
-        {name: seconds(each, folder, cold=cold) for name, each in COMMANDS.items()}
+        {name: seconds(each, folder, prepare) for name, each in COMMANDS.items()}
         for _ in range(rounds)
     ]
     return {name: min(run[name] for run in runs) for name in COMMANDS}
 
 
-def compare(folder, *, cold_rounds, warm_rounds):
+def compare(title, folder, rounds):
+    """`rounds` gives the number of each of the `RUNS` that is wanted."""
     plain = checkers.PLUGIN_CONFIG.replace("plugins = substrax.mypy\n", "")
     checkers.write(folder, {"plain.ini": plain, "plugin.ini": checkers.PLUGIN_CONFIG})
-    print_row("Run", *COMMANDS)
-    cold = best(folder, cold_rounds, cold=True)
-    for name, times in [("Cold", cold), ("Warm", best(folder, warm_rounds, cold=False))]:
+    print_row(title, *COMMANDS)
+    for name, count in rounds.items():
+        times = best(folder, count, RUNS[name])
         base = times.pop("mypy")
         print_row(name, shown(base), *(f"{each / base:.2f}x" for each in times.values()))
 
@@ -51,4 +68,4 @@ if __name__ == "__main__":
         folder = Path(temporary) / "project"
         source = sys.argv[1] if sys.argv[1:] else checkers.ROOT / "docs/examples"
         shutil.copytree(source, folder, ignore=shutil.ignore_patterns(".*"))
-        compare(folder, cold_rounds=3, warm_rounds=15)
+        compare("Run", folder, {"Cold": 3, "Warm": 15})

@@ -203,6 +203,10 @@ def test_the_gate_changes_no_finding(check, tmp_path, monkeypatch):
         "wraps/__init__.py": "from wraps.inner import load as load",
         "wraps/inner.py": "from wraps.api import read_record\nload = read_record",
         "wraps/api.py": "from substrax.records import read_record as read_record",
+        "ns/outer/py.typed": "",
+        "ns/outer/__init__.py": "from wraps.api import (\n    read_record as read_record,\n)",
+        "far/py.typed": "",
+        "far/__init__.py": "from ns import outer as outer",
     }
     checkers.write(tmp_path / "installed", installed)
     reaching = {
@@ -218,6 +222,7 @@ def test_the_gate_changes_no_finding(check, tmp_path, monkeypatch):
         "io_.py": "from substrax import records as kept",
         "indirect.py": "import config, io_\nio_.kept.read_record(config.Run, {})",
         "wrapped.py": "import config, wraps.api\nwraps.api.read_record(config.Run, {})",
+        "distant.py": "import config, far\nfar.outer.read_record(config.Run, {})",
         "alias.py": "from keys import Key\ntype Path = tuple[Key, ...]",
     }
     others = {

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -88,6 +89,48 @@ def test_an_edit_to_a_body_rechecks_only_the_importers_whose_findings_change(pro
     assert rechecked("settings.py", "small", "large") == ["settings"]
     assert rechecked("parts/weights.py", "np.ones", "np.zeros") == ["parts.weights"]
     assert rechecked("parts/weights.py", "WIDTH, 2", "4, 2") == ["parts.weights", "main"]
+    checkers.write(project, {"user.py": "import main, settings"})
+    assert rechecked("parts/weights.py", "np.ones", "np.ones") == ["parts.weights", "main", "user"]
+    assert rechecked("main.py", "use(np", "np.ones(4) + np.ones(5); use(np") == ["main"]
+    assert rechecked("main.py", "use(np", "\n            np.ones(4) + np.ones(5); use(np") == [
+        "main"
+    ]
+
+
+def test_a_warm_run_reads_no_module_and_misses_no_change(project):
+    def run(files):
+        checkers.write(project, files)
+        time.sleep(0.1)  # A file that has only just changed is read again by the next run.
+        result = checkers.run("mypy", "app", cwd=project, env={"PYTHONPROFILEIMPORTTIME": "1"})
+        codes = [each.code for each in checkers.errors_in(result)]
+        return codes.count("array-shape"), " substrax._analysis.project.source\n" in result.stderr
+
+    def found(files):
+        count, _ = run(files)
+        assert run({}) == (count, False)
+        return count
+
+    main = "import numpy as np\nfrom sizes import N\nnp.ones(N) + np.ones(3)"
+    assert found({"app/main.py": main}) == 0
+    assert found({"sizes.py": "N = 2"}) == 1
+    assert found({"sizes.py": "N = 3"}) == 0
+    assert found({"app/sizes.py": "N = 4"}) == 1
+    assert found({"app/pyproject.toml": '[tool.substrax]\nignore = ["array"]'}) == 0
+    assert found({"app/pyproject.toml": ""}) == 1
+    assert found({".mypy_cache/substrax/ledger": "[1, 2"}) == 1
+    shutil.rmtree(project / ".mypy_cache/substrax")
+    assert found({"app/sizes.py": "N = 3"}) == 0
+
+
+def test_the_daemon_follows_our_settings(modes):
+    wrong = [("main.py", 2, "array-shape")]
+    checkers.write(modes.folder, {"main.py": WRONG, "pyproject.toml": "[tool.substrax]"})
+    modes.check(wrong)
+    modes.edit("pyproject.toml", "]", ']\nignore = ["array-shape"]')
+    checkers.write(
+        modes.folder, {"pyproject.toml": '[tool.substrax]\nignore = ["array-shape"] # why'}
+    )
+    assert "Restarting" not in checkers.run("mypy.dmypy", "run", "--", ".", cwd=modes.folder).stdout
 
 
 def test_our_settings_and_comments_hold_for_every_rule(project):
@@ -127,7 +170,8 @@ def test_nothing_is_written_with_no_cache(tmp_path):
 
 
 def test_many_modules_give_the_same_findings_cold_and_warm(project):
-    checkers.write(project, {f"m{number:02}.py": WRONG for number in range(30)})
+    text = WRONG + "\n# Enough for a second process." * 100
+    checkers.write(project, {f"m{number:02}.py": text for number in range(30)})
     expected = [(f"m{number:02}.py", 2, "array-shape") for number in range(30)]
     for _ in range(2):
         assert checkers.places(checkers.mypy(project, ".")) == expected

@@ -4,8 +4,8 @@ import contextlib
 import sys
 from collections.abc import Sequence
 
-from substrax._analysis.project.modules import Module
 from substrax.cli import _gate, _graph, _report
+from substrax.cli._pool import Pool
 from substrax.cli._progress import Progress
 from substrax.cli._project import Project
 from substrax.cli._report import CLEAN, FINDINGS, give_up
@@ -30,7 +30,8 @@ def check(paths: Sequence[str], output_format: str) -> int:
 
 def results_of(project: Project, progress: Progress, *, is_gated: bool = True) -> Results:
     """The gate only saves time: without it, mypy is given every module."""
-    work = Work(project.search, progress)
+    pool = Pool(progress)
+    work = Work(project.search, pool)
     named, graph = _graph.build(project.named, project.search, work.outlines)
     imported = (each for each in graph if project.selection.admits(each.path))
     modules = _graph.one_for_each_file([*named, *imported])
@@ -38,13 +39,14 @@ def results_of(project: Project, progress: Progress, *, is_gated: bool = True) -
     for module in modules:
         results.add_problems(module.path, graph[module].outline.problems)
     heard = [each for each in modules if not project.config.ignores_errors(each.name)]
-    typed: list[Module] = _gate.needing_mypy(heard, graph) if is_gated else heard
+    typed = _gate.needing_mypy(heard, graph, work.installed) if is_gated else heard
     with contextlib.ExitStack() as stack:
         wait = None
         if typed:
             from substrax.cli import _mypy
 
             wait = stack.enter_context(_mypy.started(typed, graph, project.files))
+            pool.gives_way = True
         for module, report in stack.enter_context(contextlib.closing(work.reports(heard))):
             results.add_report(module, report)
         if wait:

@@ -4,7 +4,14 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from substrax._analysis.project.modules import SCRIPT, Location, Module, Search, module_named
+from substrax._analysis.project.modules import (
+    SCRIPT,
+    Location,
+    Module,
+    ModuleFinder,
+    Search,
+    module_named,
+)
 from substrax.cli._outline import Outline
 
 type Outliner = Callable[[Sequence[Module]], Iterable[tuple[Module, Outline]]]
@@ -67,13 +74,16 @@ def _node(
         places = ((name, each.path) for name, each in found.items() if not each.is_installed)
         return [known.get(each) or module_named(*each) for each in places]
 
-    imported = located(outline.imports)
-    installed = {
-        each
-        for name, each in imported.items()
-        if each.is_installed and each.inside and name.rpartition(".")[0] not in imported
-    }
-    return Node(outline, own(imported), own(located([module.name.rpartition(".")[0]])), installed)
+    packages = own(located([module.name.rpartition(".")[0]]))
+    installed = filter(None, (outermost_package(finder, name) for name in outline.imports))
+    return Node(outline, own(located(outline.imports)), packages, set(installed))
+
+
+def outermost_package(finder: ModuleFinder, name: str) -> Location | None:
+    """The outermost regular package that holds a module, if it is an installed one."""
+    places = map(finder.locate, _with_parents(name))
+    found = next((each for each in places if not (each and each.is_namespace)), None)
+    return found if found and found.is_installed and found.inside else None
 
 
 def _with_parents(name: str) -> Iterator[str]:
@@ -81,9 +91,7 @@ def _with_parents(name: str) -> Iterator[str]:
     return (".".join(parts[: end + 1]) for end in range(len(parts)))
 
 
-def reached(
-    starts: Iterable[Module], next_of: Callable[[Module], Iterable[Module]]
-) -> list[Module]:
+def reached[T](starts: Iterable[T], next_of: Callable[[T], Iterable[T]]) -> list[T]:
     found = list(dict.fromkeys(starts))
     seen = set(found)
     for module in found:

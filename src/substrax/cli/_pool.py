@@ -1,5 +1,6 @@
 """Does one job for each module, on all cores if there is enough to do."""
 
+import contextlib
 import os
 import signal
 import sys
@@ -11,6 +12,7 @@ from substrax.cli._progress import TICK_SECONDS, Progress
 
 # Modules of one folder import much the same, which a process then parses once.
 _MOST_IN_A_SHARE = 8
+_NICENESS = 7
 
 _jobs: list[Callable[[Module], Any]] = []
 """In a worker, its job."""
@@ -20,17 +22,26 @@ class WorkerError(Exception):
     pass
 
 
-def run[T](
-    job: Callable[[Module], T], modules: Sequence[Module], progress: Progress, verb: str, worth: int
-) -> Iterator[tuple[Module, T]]:
-    """In any order. `worth` is the number of bytes for which the job repays a process."""
-    workers = min(_cores(), len(modules), sum(map(_size, modules)) // worth)
-    results = _in_processes(job, modules, workers) if workers > 1 else _in_turn(job, modules)
-    done = 0
-    for share in results:
-        done += len(share)
-        progress.show(f"{verb} {done} of {len(modules)} files")
-        yield from share
+class Pool:
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self.gives_way = False
+        """To a process that has the longer job, and cannot share it between cores."""
+
+    def run[T](
+        self, job: Callable[[Module], T], modules: Sequence[Module], verb: str, worth: int
+    ) -> Iterator[tuple[Module, T]]:
+        """In any order. `worth` is the number of bytes for which the job repays a process."""
+        workers = min(_cores(), len(modules), sum(map(_size, modules)) // worth)
+        done = 0
+        for share in (
+            _in_processes(job, modules, workers, self.gives_way)
+            if workers > 1
+            else _in_turn(job, modules)
+        ):
+            done += len(share)
+            self._progress.show(f"{verb} {done} of {len(modules)} files")
+            yield from share
 
 
 def _cores() -> int:
@@ -52,7 +63,7 @@ def _in_turn[T](
 
 
 def _in_processes[T](
-    job: Callable[[Module], T], modules: Sequence[Module], workers: int
+    job: Callable[[Module], T], modules: Sequence[Module], workers: int, gives_way: bool
 ) -> Iterator[list[tuple[Module, T]]]:
     import multiprocessing
     from concurrent import futures
@@ -60,7 +71,7 @@ def _in_processes[T](
     # A fork starts with all that was read and parsed so far.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     try:
-        pool = futures.ProcessPoolExecutor(workers, context, _start, (job,))
+        pool = futures.ProcessPoolExecutor(workers, context, _start, (job, gives_way))
     except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
         yield from _in_turn(job, modules)
         return
@@ -78,9 +89,12 @@ def _in_processes[T](
         pool.shutdown(cancel_futures=True)
 
 
-def _start(job: Callable[[Module], Any]) -> None:
+def _start(job: Callable[[Module], Any], gives_way: bool) -> None:
     import threading
 
+    if gives_way and sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.nice(_NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends its workers.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _jobs.append(job)

@@ -6,9 +6,10 @@ from collections.abc import Generator, Iterator, Sequence
 from substrax._analysis.finding import Report
 from substrax._analysis.project import cache
 from substrax._analysis.project.modules import Module, Search
-from substrax.cli import _pool
+from substrax._analysis.project.versions import version
+from substrax.cli._installed import Installed
 from substrax.cli._outline import Outline
-from substrax.cli._progress import Progress
+from substrax.cli._pool import Pool
 from substrax.cli._project import CACHE
 
 # What a process gets through in the time that it takes to start one.
@@ -16,22 +17,23 @@ _BYTES_TO_OUTLINE, _BYTES_TO_ANALYSE = 400_000, 30_000
 
 
 class Work:
-    def __init__(self, search: Search, progress: Progress) -> None:
-        self._files, self._progress = search.files, progress
-        self._store = cache.Store(os.path.abspath(f"{CACHE}/analysis"), cache.version("cli"))
+    def __init__(self, search: Search, pool: Pool) -> None:
+        self._files, self._pool = search.files, pool
+        self._store = cache.Store(os.path.abspath(f"{CACHE}/analysis"), version("cli"))
         self._reports = cache.Reports(search, self._store)
+        self.installed = Installed(search, self._store)
 
     def outlines(self, modules: Sequence[Module]) -> Iterator[tuple[Module, Outline]]:
         kept = {e: self._store.get(("outline", *e), self._files.digest(e.path)) for e in modules}
         yield from ((each, Outline.from_json(entry)) for each, entry in kept.items() if entry)
         missing = [each for each in modules if not kept[each]]
-        yield from _pool.run(self._outline, missing, self._progress, "read", _BYTES_TO_OUTLINE)
+        yield from self._pool.run(self._outline, missing, "read", _BYTES_TO_OUTLINE)
 
     def reports(self, modules: Sequence[Module]) -> Generator[tuple[Module, Report]]:
         kept = {each: self._reports.kept(each) for each in modules}
         yield from ((each, entry.report) for each, entry in kept.items() if entry)
         missing = [each for each in modules if not kept[each]]
-        yield from _pool.run(self._report, missing, self._progress, "analysed", _BYTES_TO_ANALYSE)
+        yield from self._pool.run(self._report, missing, "analysed", _BYTES_TO_ANALYSE)
 
     def _outline(self, module: Module) -> Outline:
         outline = Outline.of(self._files.source(module.name, module.path))

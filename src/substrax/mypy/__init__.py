@@ -1,16 +1,26 @@
 """The mypy plugin. Turn it on with `plugins = ["substrax.mypy"]`."""
 
-from mypy.plugin import Plugin
+from typing import TYPE_CHECKING
 
-from substrax._analysis.project import cache
-from substrax.mypy._dispatch import SubstraxPlugin
+from substrax._analysis.project.versions import version as _version
+
+if TYPE_CHECKING:
+    from mypy.plugin import Plugin
 
 __all__ = ["plugin"]
 
-# mypy drops its cache when this file or this value changes, and looks at no other file of ours.
-__version__ = cache.version("mypy")
 
-
-def plugin(version: str) -> type[Plugin]:
+def plugin(version: str) -> "type[Plugin]":
     """The entry point that mypy calls, with its own version."""
+    from substrax.mypy._dispatch import SubstraxPlugin  # `_ahead` runs without mypy.
+
     return SubstraxPlugin
+
+
+def __getattr__(name: str) -> str:
+    """mypy drops its cache, and `dmypy run` restarts, when this file or `__version__` changes."""
+    if name != "__version__":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from substrax.mypy._silencing import has_daemon_missed_a_change
+
+    return _version("mypy") + "+" * has_daemon_missed_a_change()

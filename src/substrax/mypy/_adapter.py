@@ -1,15 +1,17 @@
-"""Shows the analysis's findings through mypy, and keeps them fresh."""
+"""Shows the analysis's findings through mypy."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 
 from mypy import nodes, types
-from mypy.plugin import FunctionContext, Plugin
+from mypy.plugin import FunctionContext
 
 from substrax._analysis.finding import Finding, Report
 from substrax._analysis.project import cache
 from substrax._analysis.project.files import Files, digest_of
 from substrax._analysis.project.modules import LIBRARIES, Module, Search, module_named
+from substrax._analysis.project.versions import version
 from substrax.mypy import _ahead, _internals, _silencing
 from substrax.mypy._build import Build
 
@@ -20,35 +22,34 @@ _DIGEST = "text@substrax"
 class Adapter:
     """A module's findings depend on the text of others, where mypy follows only their types.
 
-    So mypy's cache is given a digest of the module's report, and rechecks the module just when
-    that changes. The daemon asks for no such digest. For it, each module carries a digest of its
+    `_freshness` sees to that for the cache. For the daemon, each module carries a digest of its
     text as a hidden variable, on which the modules that read it depend.
     """
 
-    def __init__(self, plugin: Plugin) -> None:
-        _silencing.start()
-        self._build = Build(plugin)
-        self._files = Files(self._build.read)
+    def __init__(self, build: Build, watch: Callable[[str], None]) -> None:
+        self._build = build
+        self._files = Files(build.read, watch)
         self._analysed: dict[Module, cache.Analysed] = {}
 
     @cached_property
     def _reports(self) -> cache.Reports:
-        store = cache.Store(self._build.cache_folder("substrax"), cache.version())
+        store = cache.Store(self._build.cache_folder("substrax"), version())
         return cache.Reports(Search(self._files, *self._build.search_folders()), store)
 
     @cached_property
     def _ahead(self) -> _ahead.Ahead:
         return _ahead.Ahead(self._reports)
 
-    def cache_key(self, name: str, path: str) -> str:
-        """All beside its own text that decides what we say of a module. Empty for most."""
-        if not self._build.may_show_errors(name, path):
-            return ""
+    def digest(self, path: str) -> str:
+        return self._files.digest(os.path.abspath(path))
+
+    def said_of(self, name: str, path: str) -> str:
+        """A digest of all beside its own text that decides what we say of a module."""
         report = self._analyse(_module(name, path)).report
         # Paths are left out, so that mypy's cache can be moved with the project.
         findings = [(*each[1:6], [e[1:] for e in each.related]) for each in report.findings]
         said = [findings, report.revealed, report.faults, sorted(_silencing.ignored_in(path))]
-        return digest_of(ascii(said).encode()) if any(said) else ""
+        return digest_of(ascii(said).encode())
 
     def on_parsed(self, tree: nodes.MypyFile) -> None:
         if self._build.is_daemon:
@@ -68,7 +69,7 @@ class Adapter:
 
     def _add_probe(self, tree: nodes.MypyFile) -> None:
         """The daemon calls `on_checked` too late for ignore comments, and not on a recheck."""
-        function = self._build.builtin("function")
+        function = _internals.builtin(self._build.modules, "function")
         if function and not _has_probe(tree) and self._may_be_read(tree):
             tree.defs.insert(0, _internals.new_probe(PROBE, function, _internals.position(1, 0)))
 
@@ -87,8 +88,8 @@ class Adapter:
             self._files.refresh()
             self._analysed.clear()
             self.__dict__.pop("_reports", None)
-        if build.serves_daemon and self._may_be_read(tree) and (string := build.builtin("str")):
-            _internals.hide(tree, _DIGEST, self._files.digest(module.path), string)
+        if build.serves_daemon and self._may_be_read(tree):
+            _internals.hide(build.modules, tree, _DIGEST, self._files.digest(module.path))
         if not build.shows_errors(tree):
             return
         report, looked_up = self._analyse(module)

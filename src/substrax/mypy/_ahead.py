@@ -13,9 +13,10 @@ from typing import IO, NoReturn
 from substrax._analysis.project import cache
 from substrax._analysis.project.files import Files
 from substrax._analysis.project.modules import Module, Search
+from substrax._analysis.project.versions import version
 
-# For fewer modules, starting a process costs more than it saves.
-_FEWEST_MODULES = 20
+# For less code, starting a process costs more than it saves.
+_FEWEST_BYTES = 30_000
 # It ends with mypy. This is for a mypy that runs inside a program that goes on.
 _IDLE_SECONDS = 30
 
@@ -32,6 +33,7 @@ class Ahead:
     def __init__(self, reports: cache.Reports) -> None:
         self._reports = reports
         self._waiting: list[object] = [[reports.store.folder, reports.search.folders]]
+        self._bytes = 0
         self._pipe: IO[bytes] | None = None
         self._is_possible = reports.store.folder is not None and (os.cpu_count() or 1) > 1
 
@@ -39,7 +41,9 @@ class Ahead:
         if not self._is_possible or self._reports.kept(module):
             return
         self._waiting.append(module)
-        if self._pipe or len(self._waiting) > _FEWEST_MODULES:
+        with contextlib.suppress(OSError):
+            self._bytes += os.path.getsize(module.path)
+        if self._pipe or self._bytes > _FEWEST_BYTES:
             try:
                 self._send()
             except OSError:
@@ -70,7 +74,7 @@ def serve() -> NoReturn:
     threading.Thread(target=listen, daemon=True).start()
     gc.set_threshold(200_000, 30, 30)
     folder, folders = json.loads(lines.get())
-    reports = cache.Reports(Search(Files(), *folders), cache.Store(folder, cache.version()))
+    reports = cache.Reports(Search(Files(), *folders), cache.Store(folder, version()))
     with contextlib.suppress(queue.Empty):
         while True:
             analysed(reports, Module(*json.loads(lines.get(timeout=_IDLE_SECONDS))))

@@ -8,13 +8,12 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from mypy import nodes, types
-from mypy.build import BuildManager
+from mypy import nodes
+from mypy.build import BuildManager, get_cache_names
 from mypy.errors import CompileError, ErrorInfo
 from mypy.plugin import Plugin
 from mypy.version import __version__ as mypy_version
 
-from substrax._analysis.project.files import read_bytes
 from substrax.mypy import _internals
 
 
@@ -41,6 +40,14 @@ class Build:
         self._manager = manager
 
     @property
+    def modules(self) -> _internals.Modules:
+        return self._manager.modules
+
+    @property
+    def has_shadows(self) -> bool:
+        return bool(self._manager.options.shadow_file)
+
+    @property
     def is_daemon(self) -> bool:
         return self._manager.options.fine_grained_incremental
 
@@ -52,8 +59,7 @@ class Build:
     @property
     def works_alone(self) -> bool:
         """Whether it is one process, and reads files as any other process would."""
-        options = self._manager.options
-        return not options.num_workers and not options.shadow_file
+        return not self._manager.options.num_workers and not self.has_shadows
 
     @cached_property
     def _shadows(self) -> dict[str, str]:
@@ -61,7 +67,22 @@ class Build:
         return {os.path.abspath(real): shadow for real, shadow in pairs}
 
     def read(self, path: str) -> bytes:
-        return read_bytes(self._shadows.get(path, path))
+        with open(self._shadows.get(path, path), "rb", buffering=0) as file:
+            return file.read()
+
+    def read_beside(self, name: str, path: str) -> str:
+        """What `write_beside` kept for a module. Empty if nothing."""
+        try:
+            return self._manager.metastore.read(self._beside(name, path)).decode()
+        except (OSError, ValueError):
+            return ""
+
+    def write_beside(self, name: str, path: str, text: str) -> None:
+        """In mypy's own store, so that it is committed and copied with the module's entry."""
+        self._manager.metastore.write(self._beside(name, path), text.encode())
+
+    def _beside(self, name: str, path: str) -> str:
+        return get_cache_names(name, path, self._manager.options)[0] + ".substrax"
 
     def cache_folder(self, name: str) -> str | None:
         folder = self._manager.options.cache_dir
@@ -95,13 +116,6 @@ class Build:
 
     def shows_errors(self, tree: nodes.MypyFile) -> bool:
         return tree.path not in self._manager.errors.ignored_files
-
-    def builtin(self, name: str) -> types.Instance | None:
-        """None until mypy has read `builtins`."""
-        module = self._manager.modules.get("builtins")
-        symbol = module.names.get(name) if module else None
-        info = symbol.node if symbol else None
-        return types.Instance(info, []) if isinstance(info, nodes.TypeInfo) else None
 
     def report(
         self,

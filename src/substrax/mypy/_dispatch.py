@@ -21,10 +21,11 @@ from mypy.plugin import (
     ReportConfigContext,
 )
 
-from substrax.mypy import _adapter, _internals, _names, _silencing
+from substrax.mypy import _internals, _names, _silencing
 from substrax.mypy._array_signatures import ArraySignatures
+from substrax.mypy._build import Build
+from substrax.mypy._freshness import Freshness
 from substrax.mypy._key_alias import KeyAliasRule
-from substrax.mypy.records import written
 
 if TYPE_CHECKING:
     from substrax.mypy.records.rule import RecordRule
@@ -40,9 +41,9 @@ class SubstraxPlugin(Plugin):
         self._signatures = ArraySignatures()
 
     @cached_property
-    def _analysis(self) -> _adapter.Adapter | None:
+    def _analysis(self) -> Freshness | None:
         """It needs mypy's build, which is made after the plugin."""
-        return _adapter.Adapter(self) if self._with_analysis else None
+        return Freshness(Build(self)) if self._with_analysis else None
 
     @cached_property
     def _records(self) -> "RecordRule":
@@ -52,11 +53,12 @@ class SubstraxPlugin(Plugin):
 
     @cached_property
     def _probes(self) -> dict[str, _FunctionHook]:
+        from substrax.mypy._adapter import PROBE
         from substrax.mypy.checkpoints import rule as checkpoints
 
         return {
             **checkpoints.PROBES,
-            **({_adapter.PROBE: self._analysis.on_probe} if self._analysis else {}),
+            **({PROBE: self._analysis.adapter.on_probe} if self._analysis else {}),
         }
 
     def set_modules(self, modules: dict[str, nodes.MypyFile]) -> None:
@@ -66,23 +68,31 @@ class SubstraxPlugin(Plugin):
 
     def get_additional_deps(self, file: nodes.MypyFile) -> list[tuple[int, str, int]]:
         if self._analysis:
-            self._analysis.on_parsed(file)
+            self._analysis.adapter.on_parsed(file)
         return []
 
     def get_additional_indirect_deps(self, file: nodes.MypyFile) -> set[str]:
         if self._analysis:
-            self._analysis.on_checked(file)
+            self._analysis.adapter.on_checked(file)
         return set()
 
     def report_config_data(self, ctx: ReportConfigContext) -> str:
-        is_installed = _internals.is_installed(ctx.path)
-        fields = 0 if is_installed or ctx.path.endswith(".pyi") else written.digest(ctx.path)
+        if not ctx.is_check:
+            self._on_cached(ctx.id, ctx.path)
         if self._analysis:
-            return f"{fields} {self._analysis.cache_key(ctx.id, ctx.path)}"
-        if is_installed:
+            return "stale" if ctx.is_check and self._analysis.is_stale(ctx.id, ctx.path) else ""
+        if _internals.is_installed(ctx.path):
             return ""
         # The command's runs share a cache, in which two files may have one name and one text.
-        return f"{fields} {ctx.path} {sorted(_silencing.ignored_in(ctx.path))}"
+        return f"{ctx.path} {sorted(_silencing.ignored_in(ctx.path))}"
+
+    def _on_cached(self, name: str, path: str) -> None:
+        if not _internals.is_installed(path) and not path.endswith(".pyi"):
+            from substrax.mypy.records import written
+
+            written.add_to_interface(_internals.modules_of(self), name, path)
+        if self._analysis:
+            self._analysis.on_cached(name, path)
 
     def get_type_analyze_hook(
         self, fullname: str

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 from mypy.options import Options
 
-from substrax import mypy as plugin_module
 from substrax._analysis.project.files import digest_of, is_init
+from substrax._analysis.project.versions import version
 from substrax._spec.codes import UNCHECKED
 from substrax.mypy import _internals, _running
 from substrax.mypy._dispatch import SubstraxPlugin
@@ -155,7 +155,7 @@ def _check(batch: list[_Module], project: Options, cache: Path) -> Iterator[_Mes
 @contextlib.contextmanager
 def _cache_in(folder: Path) -> Generator[Path]:
     # The plugin is handed over as an object, so mypy cannot see when it changes.
-    cache = folder / plugin_module.__version__
+    cache = folder / version("mypy")
     with contextlib.suppress(OSError):
         for old in set(folder.glob("[0-9]*")) - {cache}:
             shutil.rmtree(old, ignore_errors=True)

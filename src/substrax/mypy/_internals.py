@@ -59,6 +59,14 @@ def modules_of(plugin: Plugin) -> Modules:
     return modules
 
 
+def builtin(modules: Modules, name: str) -> types.Instance | None:
+    """None until mypy has read `builtins`."""
+    module = modules.get("builtins")
+    symbol = module.names.get(name) if module else None
+    info = symbol.node if symbol else None
+    return types.Instance(info, []) if isinstance(info, nodes.TypeInfo) else None
+
+
 def loaded_modules(api: Checker) -> Modules:
     return _checker(api).modules
 
@@ -196,12 +204,14 @@ def _note_name(info: nodes.TypeInfo, topic: str) -> str:
 def write_note(api: Analyzer, info: nodes.TypeInfo, topic: str, facts: Mapping[str, Any]) -> None:
     module, name = api.modules[info.module_name], _note_name(info, topic)
     if facts:
-        hide(module, name, json.dumps(facts, sort_keys=True), api.named_type("builtins.str"))
+        hide(api.modules, module, name, json.dumps(facts, sort_keys=True))
     else:
         module.names.pop(name, None)
 
 
-def hide(module: nodes.MypyFile, name: str, text: str, string: types.Instance) -> None:
+def hide(modules: Modules, module: nodes.MypyFile, name: str, text: str) -> None:
+    if (string := builtin(modules, "str")) is None:
+        return
     variable = nodes.Var(name, types.LiteralType(text, string))
     variable._fullname = f"{module.fullname}.{name}"  # pyright: ignore[reportPrivateUsage]
     module.names[name] = nodes.SymbolTableNode(

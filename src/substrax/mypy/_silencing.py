@@ -1,36 +1,56 @@
-"""What `[tool.substrax]` and our own comments silence. mypy sees to its own comments."""
+"""What `[tool.substrax]` and our own comments silence. mypy sees to its own comments.
+
+A warm run asks nothing of it, so it imports what it needs when asked.
+"""
 
 import os
-from collections.abc import Iterable
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from mypy.errors import CompileError
 
-from substrax._analysis.project.files import Files
-from substrax._analysis.project.settings import SettingsError, SettingsTree
-
 if TYPE_CHECKING:
     from substrax._analysis.project.ignores import Ignores
+    from substrax._analysis.project.settings import SettingsTree
 
-_settings = cache(SettingsTree)
+
+class _Run:
+    def __init__(self, watch: Callable[[str], None] | None = None, is_daemon: bool = False) -> None:
+        self._watch, self.is_daemon = watch, is_daemon
+
+    @cached_property
+    def settings(self) -> "SettingsTree":
+        from substrax._analysis.project.settings import SettingsTree
+
+        return SettingsTree(self._watch)
 
 
-def start() -> None:
-    """Reads the settings anew, and stops mypy at once if they are wrong."""
-    _settings.cache_clear()
-    ignored_in("pyproject.toml")
+_runs = [_Run()]
+
+
+def start(watch: Callable[[str], None], *, is_daemon: bool) -> None:
+    """The settings will be read anew, as one process may run mypy many times."""
+    _runs[0] = _Run(watch, is_daemon)
+
+
+def has_daemon_missed_a_change() -> bool:
+    return _runs[0].is_daemon and _runs[0].settings.is_outdated()
 
 
 def ignored_in(path: str) -> frozenset[str]:
+    from substrax._analysis.project.settings import SettingsError
+
     path = os.path.abspath(path)
     try:
-        return _settings().of_file(path).ignored_in(path)
+        return _runs[0].settings.of_file(path).ignored_in(path)
     except SettingsError as error:
         raise CompileError([str(error)]) from error
 
 
 def is_silenced(path: str, code: str, lines: Iterable[int], text: str | None = None) -> bool:
+    from substrax._analysis.project.files import Files
+
     ignores = _ignores(Files().source("", path).text if text is None else text)
     return code in ignored_in(path) | ignores.disabled() or ignores.by_substrax(code, lines)
 

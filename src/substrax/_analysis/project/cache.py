@@ -3,34 +3,14 @@
 import contextlib
 import json
 import os
-import sys
 import zlib
 from collections.abc import Callable, Iterable
-from functools import cache
 from typing import Any, NamedTuple
 
 from substrax._analysis.finding import Finding, Note, Related, Report, Span
 from substrax._analysis.project.files import digest_of, read_bytes
 from substrax._analysis.project.modules import Module, Search
 from substrax._analysis.project.source import Finder, Source
-
-_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-
-
-@cache
-def _checksum(part: str) -> int:
-    checksum = 0
-    for folder, folders, names in os.walk(os.path.join(_PACKAGE, part)):
-        folders[:] = sorted(set(folders) - {"__pycache__"})
-        for name in sorted(each for each in names if each.endswith(".py")):
-            checksum = zlib.crc32(read_bytes(os.path.join(folder, name)), checksum)
-    return checksum
-
-
-def version(*fronts: str) -> str:
-    """Changes with Python, the analysis, and the other folders of substrax that are named."""
-    parts = [sys.version_info[:2], *map(_checksum, ("_analysis", "_spec", *fronts))]
-    return str(zlib.crc32(repr(parts).encode()))
 
 
 class Store:

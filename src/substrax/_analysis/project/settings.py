@@ -1,7 +1,7 @@
 """`[tool.substrax]`. As in ruff, a file follows the nearest `pyproject.toml` that has the table."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, cast
 
 from substrax._analysis.project.files import read_bytes
@@ -40,23 +40,46 @@ class Settings(NamedTuple):
 class SettingsTree:
     """The settings of each folder, read once. Paths are absolute."""
 
-    def __init__(self) -> None:
+    def __init__(self, watch: Callable[[str], None] | None = None) -> None:
+        """`watch` is told of each file before it is read."""
+        self._watch = watch
+        self._written: dict[str, object] = {}
         self._by_folder: dict[str, Settings] = {}
 
     def of_folder(self, folder: str) -> Settings:
         if folder not in self._by_folder:
             parent = os.path.dirname(folder)
-            found = _read(folder) or (Settings() if parent == folder else self.of_folder(parent))
-            self._by_folder[folder] = found
+            found = self._read(folder)
+            self._by_folder[folder] = found or (
+                Settings() if parent == folder else self.of_folder(parent)
+            )
         return self._by_folder[folder]
 
     def of_file(self, path: str) -> Settings:
         return self.of_folder(os.path.dirname(path))
 
+    def is_outdated(self) -> bool:
+        """Whether a table that it looked for has since changed, come or gone."""
+        try:
+            return any(_written_in(path) != table for path, table in self._written.items())
+        except SettingsError:
+            return True
+
+    def _read(self, folder: str) -> Settings | None:
+        path = os.path.join(folder, "pyproject.toml")
+        if self._watch:
+            self._watch(path)
+        written = self._written[path] = _written_in(path)
+        try:
+            return None if written is None else _settings(folder, written)
+        except ValueError as error:
+            raise SettingsError(f"{os.path.relpath(path)}: [tool.substrax]: {error}") from error
+
 
 def codes_named(name: str) -> frozenset[str]:
-    """One code, or a family such as `checkpoint`. Empty if there is none of that name."""
-    return frozenset(code.value for code in Code if f"{code}-".startswith(f"{name}-"))
+    """One code, or a family such as `checkpoint`, or `ALL`. Empty if none has that name."""
+    prefix = "" if name == "ALL" else f"{name}-"
+    return frozenset(code.value for code in Code if f"{code}-".startswith(prefix))
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
@@ -68,8 +91,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     return f'there is no {kind} "{name}". {fix}'
 
 
-def _read(folder: str) -> Settings | None:
-    path = os.path.join(folder, "pyproject.toml")
+def _written_in(path: str) -> object:
+    """The table as it stands in the file, or None."""
     try:
         content = read_bytes(path)
     except OSError:
@@ -80,11 +103,9 @@ def _read(folder: str) -> Settings | None:
 
     try:
         tools = _table(tomllib.loads(content.decode("utf-8-sig")).get("tool", {}), "[tool]")
-        return _settings(folder, tools["substrax"]) if "substrax" in tools else None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise SettingsError(f"{os.path.relpath(path)}: not valid TOML: {error}") from error
     except ValueError as error:
-        raise SettingsError(f"{os.path.relpath(path)}: [tool.substrax]: {error}") from error
+        raise SettingsError(f"{os.path.relpath(path)}: not valid TOML: {error}") from error
+    return tools.get("substrax")
 
 
 def _settings(folder: str, written: object) -> Settings:

@@ -1,5 +1,6 @@
 """The hooks of the record rules, and where each finding is reported."""
 
+import operator
 import os
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
@@ -22,6 +23,7 @@ type CallContext = FunctionContext | MethodContext
 class RecordRule:
     def __init__(self) -> None:
         self._subjects: dict[tuple[int, str], Hashable] = {}
+        self._wrappers: dict[str, tuple[list[types.CallableType], bool]] = {}
 
     def call_hook(
         self, modules: Modules, fullname: str
@@ -35,9 +37,18 @@ class RecordRule:
             return partial(self._check_call, None)
         node = _syntax.lookup(modules, fullname)
         ours = fullname in _names.RECORD_FUNCTIONS
-        if ours or calls.is_wrapper(node) or calls.passing_itself(modules, node):
+        if ours or self._is_wrapper(fullname, node) or calls.passing_itself(modules, node):
             return partial(self._check_call, node)
         return None
+
+    def _is_wrapper(self, fullname: str, node: nodes.SymbolNode | None) -> bool:
+        """Asked at every call. The daemon gives a function a new signature when it changes."""
+        signatures = calls.signatures(node)
+        seen, verdict = self._wrappers.get(fullname, ([], False))
+        if len(seen) != len(signatures) or not all(map(operator.is_, seen, signatures)):
+            verdict = calls.is_wrapper(node)
+            self._wrappers[fullname] = (list(signatures), verdict)
+        return verdict
 
     def _check_call(self, node: nodes.SymbolNode | None, ctx: CallContext) -> types.Type:
         node = node or getattr(getattr(ctx.context, "callee", None), "node", None)

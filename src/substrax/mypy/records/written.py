@@ -17,7 +17,7 @@ from pathlib import Path
 from mypy import nodes
 
 from substrax._analysis.project.source import expression_of, statements_of
-from substrax.mypy import _names, _syntax
+from substrax.mypy import _internals, _names, _syntax
 from substrax.mypy._internals import Modules
 
 _TELLING = re.compile(
@@ -47,6 +47,12 @@ def _content(path: str) -> bytes:
         return Path(path).read_bytes()
     except OSError:
         return b""  # `mypy -c` has no file.
+
+
+def add_to_interface(modules: Modules, name: str, path: str) -> None:
+    """So that a module's importers are checked again when the lines that we read change."""
+    if found := digest(path):
+        _internals.hide(modules, modules[name], "fields@substrax", str(found))
 
 
 def digest(path: str) -> int:
