@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from substrax._spec.codes import Code
 from tests.cli.notebooks import notebook
 from tests.support import checkers
 
@@ -115,6 +116,7 @@ def test_a_notebook(run):
         ("pyproject.toml", '[tool.substrax]\nignore = ["array-shape"]', ""),
         ("pyproject.toml", '[tool.substrax.per-file-ignores]\n"pkg/*" = ["array"]', "a.py"),
         ("pyproject.toml", '[tool.substrax.per-file-ignores]\n"!b.py" = ["array"]', "pkg/b.py"),
+        ("pyproject.toml", '[tool.substrax.per-file-ignores]\n"pkg/**" = ["ALL"]', "a.py"),
         ("pkg/pyproject.toml", '[tool.substrax]\nexclude = ["sub/*"]', "a.py pkg/b.py"),
         ("pyproject.toml", '[tool.mypy]\nfiles = ["pkg/*/c.py"]', "pkg/sub/c.py"),
         ("pyproject.toml", '[tool.mypy]\npackages = ["pkg"]', "pkg/b.py pkg/sub/c.py"),
@@ -184,6 +186,32 @@ def test_comments(flagged):
     ]
     files = {f"loud{number}.py": text for number, text in enumerate(loud)}
     assert flagged(files | {f"silent{n}.py": text for n, text in enumerate(silent)}) == [*files]
+
+
+def test_our_comment_on_the_first_or_last_line_covers_the_statement(flagged):
+    lines = ["y = dict(", "a=1,", "b=np.ones(2)", "+ np.ones(3),", "c=3,", ")", "pass"]
+    files = {
+        f"m{at}.py": "\n".join(
+            ["import numpy as np", *lines[:at], f"{line}  # substrax: ignore", *lines[at + 1 :]]
+        )
+        for at, line in enumerate(lines)
+    }
+    files["z.py"] = "import numpy as np\nif np:  # substrax: ignore\n    np.ones(2) + np.ones(3)"
+    assert flagged(files) == ["m1.py", "m4.py", "m6.py", "z.py"]
+
+
+@pytest.mark.parametrize("comment", ["ignore[array-shape", "ignore(array-dtype)", "noqa"])
+def test_a_malformed_comment_is_pointed_out(run, comment):
+    result = run({"a.py": f"{WRONG}  # substrax: {comment}"}, "check")
+    assert result.returncode == 1
+    assert "a.py:2: this comment silences nothing" in result.stderr
+
+
+def test_every_code_is_known_to_settings_and_comments(run):
+    names = [code.value for code in Code]
+    files = {"a.py": f"{WRONG}  # substrax: ignore[{', '.join(names)}]"}
+    result = run(files | {"pyproject.toml": f"[tool.substrax]\nignore = {names}"}, "check")
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_a_misspelt_code_in_a_comment_is_pointed_out(run):

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from substrax._analysis.project import notebooks
@@ -21,6 +23,11 @@ def read(*cells):
         ("%%timeit -n 1\nx = 1", "pass\nx = 1\nx = get_ipython()"),
         ("\n%%bash\necho 'a", ""),
         ("  x = 1\n  y = 2", "if True:\n  x = 1\n  y = 2"),
+        ("f(x)['a'].sum?\nx??  # help", "pass\npass"),
+        ("files: list = !ls", "files: list = get_ipython()"),
+        ('cd "My Drive"\nhistory 1-5', "pass\npass"),
+        ("#@title Setup\n%%bash\necho 'a", ""),
+        (">>> if x:\n...     y = 1", "if True:\n    if x:\n        y = 1"),
     ],
 )
 def test_magics(cell, python):
@@ -36,6 +43,7 @@ def test_magics(cell, python):
         'x = """\n!ls\n%time\nwhy?\n"""',
         "x = 1  # why?",
         "x = 'a = !b'",
+        'x = """why?\n"""',
         "time -= 1\nrun = 2",
         "await f()",
     ],
@@ -43,6 +51,23 @@ def test_magics(cell, python):
 def test_python_stays_as_it_is(cell):
     source = read(cell)
     assert (source.text.rstrip(), source.problems) == (cell, ())
+
+
+@pytest.mark.parametrize(
+    ("magic", "lost"),
+    [("%run a.py", "x = y"), ("%store -r y z", "y"), ("%%capture x", "x"), ("%%sh --out y", "y")],
+)
+def test_what_a_magic_may_assign_is_unknown(magic, lost):
+    assert f"\n{lost} = get_ipython()\n" in read("x = y = 1", magic).text
+
+
+def test_empty_files_null_metadata_and_cells_of_other_languages():
+    assert notebooks.read("__main__", "/a.ipynb", b"").problems == ()
+    document = json.loads(notebook("SELECT * FROM x", "y = 1"))
+    document["metadata"] = {"kernelspec": None}
+    document["cells"][0]["metadata"] = {"vscode": {"languageId": "sql"}}
+    source = notebooks.read("__main__", "/a.ipynb", json.dumps(document).encode())
+    assert (source.text.strip(), source.problems) == ("y = 1", ())
 
 
 def test_lines_are_named_within_their_cell():

@@ -2,7 +2,7 @@
 
 import re
 import tokenize
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from substrax._analysis.project.source import statements_of
 
@@ -12,20 +12,44 @@ PYTHON_CELLS = frozenset({"time", "timeit", "capture", "prun", "debug"})
 """The cell magics whose body is Python that runs among the notebook's variables."""
 
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
-_ESCAPED = re.compile(r"\s*(?:[%!?/,;]|[\w.*\[\]]+\?{1,2}\s*$)")
-_ASSIGNED = re.compile(r"""(\s*[\w(\[*][\w\s.,*()\[\]"']*=\s*)(?:!|%{1,2}[A-Za-z])""")
+_ESCAPED = re.compile(r"""\s*[%!?/,;]|(?:[^#'"?]|'[^']*'|"[^"]*")*+\?{1,2}\s*(?:#.*)?$""")
+_ASSIGNED = re.compile(r"""(\s*[\w(\[*][\w\s.,:|*()\[\]"']*=\s*)(?:!|%{1,2}[A-Za-z])""")
+_PROMPT = re.compile(r"^(?:>>>|In \[\d+\]:|\s*\.\.\.:?)(?: |$)")
+_NAMING = re.compile(r"\s*(?:%%capture|%store +-r|%%\w+ .*--(?:out|err)) +(.*)")
+_REBINDING_ALL = re.compile(r"\s*%(?:run\b|load\b|store +-r\s*$)")
 _TIMED = re.compile(r"\s*%time (.+)")
 # IPython runs these as magics with no `%`, where the line is not Python.
 _AUTOMAGIC = re.compile(
     r"\s*(?:pip|conda|mamba|uv|cd|ls|ll|cat|cp|mv|rm|mkdir|env|run|load_ext|autoreload"
-    r"|matplotlib|time|timeit) +[\w./~-]"
+    r"|matplotlib|time|timeit|history|who|whos|set_env|reload_ext|config|rmdir|man|more|less"
+    r"|tensorboard) +[\w./~'\"$-]"
 )
 
 
 def cell_magic(lines: Sequence[str]) -> str | None:
     """Such as "bash" for a cell that starts with `%%bash`."""
-    found = _CELL_MAGIC.match(next(filter(str.strip, lines), ""))
+    found = _CELL_MAGIC.match(first_code(lines))
     return found[1] if found else None
+
+
+def first_code(lines: Sequence[str]) -> str:
+    """Colab lets comments, such as `#@title`, stand above a cell magic."""
+    return next((each for each in lines if each.strip()[:1] not in ("", "#")), "")
+
+
+def without_prompts(lines: Sequence[str]) -> list[str]:
+    """IPython takes code that was pasted with its `>>>`. Spaces keep the columns."""
+    if not first_code(lines).startswith((">>>", "In [")):
+        return list(lines)
+    return [_PROMPT.sub(lambda found: " " * len(found[0]), each) for each in lines]
+
+
+def rebound(lines: Sequence[str], known: Collection[str]) -> set[str]:
+    """Those of the `known` variables that a cell's magics may assign."""
+    if any(map(_REBINDING_ALL.match, lines)):
+        return set(known)
+    named = (found[1] for each in lines if (found := _NAMING.match(each)))
+    return {word for each in named for word in each.split() if word in known}
 
 
 def as_python(lines: Sequence[str]) -> list[str]:
