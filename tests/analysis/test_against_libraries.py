@@ -10,7 +10,6 @@ from tests.support import expressions, judging
 KINDS = {
     "numpy": (expressions.SHARED, 2000),
     "jax": (expressions.SHARED + expressions.JAX_ONLY * 2, 800),
-    "layers": (expressions.LAYERS, 160),
 }
 
 
@@ -21,7 +20,7 @@ def test_nothing_that_runs_is_flagged_and_every_claim_is_true(kind):
     failed = caught = ran = known = 0
     for index in range(count * judging.SCALE):
         text = expressions.expression(rng, templates[index % len(templates)])
-        arrays = judging.operands(rng, least_rank=int(kind == "layers"))
+        arrays = judging.operands(rng, least_rank=0)
         runs, claim, false = judging.judge(text, arrays, kind, rng)
         wrong += false
         failed, caught = failed + (not runs), caught + isinstance(claim, Finding)

@@ -46,7 +46,6 @@ _CHOICES = {
     "activation": ("relu", "gelu", "sigmoid", "softmax", "log_softmax", "silu", "elu", "tanh"),
     "window": ("({size},)", "({size}, {size})"),
     "padding": ("'SAME'", "'VALID'", "'CIRCULAR'", "1", "[(1, 2)]", "[(0, 1), (2, 0)]"),
-    "norm": ("LayerNorm", "RMSNorm", "BatchNorm", "InstanceNorm"),
     "loss": (
         *("l2_loss", "squared_error", "huber_loss", "log_cosh", "sigmoid_binary_cross_entropy"),
         *("softmax_cross_entropy", "softmax_cross_entropy_with_integer_labels", "kl_divergence"),
@@ -58,7 +57,6 @@ _CHOICES = {
     "s": ("xp.eye(3)",),
     "side": ("3", "3", "2", "4"),
     "mode": ("'full'", "'same'", "'valid'"),
-    "width": ("{a}.shape[-1]", "{size}"),
 }
 SHARED = (
     *(
@@ -115,7 +113,7 @@ SHARED = (
         "xp.ones((*{a}.shape[:-1], {a}.ndim))",
     ),
 )
-_KEY, _RNGS = "jax.random.key(0)", "rngs=nnx.Rngs(0)"
+_KEY = "jax.random.key(0)"
 JAX_ONLY = (
     "jax.lax.scan(lambda c, x: (c + x, c.sum({axes})), {b}, {a})[1]",
     "jax.lax.fori_loop(0, 2, lambda i, c: c * {b}, {a})",
@@ -140,32 +138,12 @@ JAX_ONLY = (
     f"jax.random.categorical({_KEY}, {{a}})",
     f"jax.random.split({_KEY}, {{size}})",
 )
-LAYERS = (
-    f"nnx.GRUCell({{width}}, {{size}}, {_RNGS})({{b}}, {{a}})[1]",
-    f"nnx.Linear({{width}}, {{size}}, {_RNGS})({{a}})",
-    f"nnx.Embed({{size}}, {{size}}, {_RNGS})({{a}})",
-    f"nnx.Embed({{size}}, {{width}}, {_RNGS}).attend({{a}})",
-    f"nnx.{{norm}}({{width}}, {_RNGS})({{a}})",
-    f"nnx.LayerNorm({{width}}, use_bias=False, use_scale=False, {_RNGS})({{a}})",
-    f"nnx.GroupNorm({{width}}, 1, {_RNGS})({{a}})",
-    f"nnx.Dropout(0.5, {_RNGS})({{a}})",
-    f"nnx.Conv({{width}}, {{size}}, {{window}}, {{size}}, padding={{padding}}, {_RNGS})({{a}})",
-    f"nnx.Conv({{width}}, 2, {{size}}, kernel_dilation=2, padding={{padding}}, {_RNGS})({{a}})",
-    f"nnx.ConvTranspose({{width}}, 2, (2, 3), (2, 3), padding={{padding}}, {_RNGS})({{a}})",
-    "nnx.avg_pool({a}, {window}, padding={padding})",
-    "nnx.max_pool({a}, (2, 2), strides=({size}, 2), padding={padding})",
-    f"nnx.MultiHeadAttention({{size}}, {{width}}, decode=False, {_RNGS})({{a}})",
-    f"nnx.MultiHeadAttention(1, {{width}}, 2, 5, decode=False, {_RNGS})({{a}}, {{b}})",
-    f"nnx.MultiHeadAttention(1, {{width}}, decode=False, {_RNGS})({{a}}, mask={{b}} > 0)",
-    f"nnx.Sequential(nnx.Linear({{width}}, 3, {_RNGS}), nnx.relu, "
-    f"nnx.Linear({{size}}, 2, {_RNGS}))({{a}})",
-)
 
 
-def expression(rng: random.Random, template):
+def expression(rng: random.Random, template, more=None):
     """The template, filled in until only the arrays `a`, `b` and `c` are left."""
-    parts = []
+    parts, choices = [], _CHOICES | (more or {})
     for text, name, _, _ in string.Formatter().parse(template):
-        filled = expression(rng, rng.choice(_CHOICES[name])) if name in _CHOICES else name
+        filled = expression(rng, rng.choice(choices[name]), more) if name in choices else name
         parts += [text, filled or ""]
     return "".join(parts)

@@ -8,7 +8,7 @@ from substrax._analysis.interpreter import checking
 from substrax._analysis.project.source import Source
 
 IMPORTS = (
-    "import jax, jax.numpy as jnp, numpy as np, optax, einops, equinox as eqx; "
+    "import jax, jax.numpy as jnp, numpy as np, optax, chex, einops, equinox as eqx; "
     "from flax import linen as nn, nnx; "
     "from substrax.arrays import Float, JaxArray, NDArray, Shape\n"
 )

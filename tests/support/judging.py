@@ -4,13 +4,16 @@ import math
 import os
 import warnings
 
+import chex
 import einops
+import equinox as eqx
 import jax
 import jax.numpy as jnp
 import jax.scipy.cluster.vq
 import jax.scipy.sparse.linalg
 import numpy as np
 import optax
+import pytest
 from flax import linen as nn
 from flax import nnx
 
@@ -18,6 +21,8 @@ from substrax._analysis.domain import comparing, dims, values
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import Array
 from substrax._analysis.finding import Finding
+from substrax._analysis.libraries import table
+from substrax._analysis.libraries.rows import Row
 from tests.support import flow
 
 SCALE = int(os.environ.get("SUBSTRAX_FUZZ", "1"))
@@ -41,7 +46,7 @@ def operands(rng, least_rank):
 def really(text, arrays, kind, x64):
     """The result in a list, with only a shape and a dtype for JAX's arrays. Empty if it fails."""
     scope = {"jax": jax, "jnp": jnp, "np": np, "nn": nn, "nnx": nnx, "optax": optax}
-    scope |= {"einops": einops, "xp": np if kind == "numpy" else jnp}
+    scope |= {"chex": chex, "einops": einops, "eqx": eqx, "xp": np if kind == "numpy" else jnp}
     results = []
 
     def run(given):
@@ -94,9 +99,17 @@ def analysed(text, arrays, kind, describe, rng):
         + ("]" if describe is vague and rng.random() < 0.3 else f", '{dtype}']")
         for name, (shape, dtype) in arrays.items()
     )
-    source = f"def f({parameters}):\n  xp = {module}\n  r = {text}\n  reveal_type(r)"
-    found = flow.outcome(source)
-    return found, source
+    source = f"def f({parameters}):\n  xp = {module}\n  r = {text}\n  jax.probe(r)"
+    return probed(source), source
+
+
+def probed(source):
+    """The finding, or what `jax.probe` is given. `reveal_type` says nothing of a tuple or layer."""
+    given = []
+    probe = Row("probe", "r", lambda call: given.append(call.get("r")) or values.PYTHON_NONE)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(table.ROWS, "jax.probe", probe)
+        return flow.outcome(source) or next(iter(given), values.UNKNOWN)
 
 
 def value_of(size):
@@ -119,9 +132,17 @@ def _fits(claimed, shape):
 
 
 def is_true_of(claim, real):
+    claim = values.current(claim)
     if isinstance(claim, Array):
         real = real if hasattr(real, "dtype") else np.asarray(real)
         return _fits(claim.dims, real.shape) and str(real.dtype).partition("<")[0] in claim.dtype
+    if isinstance(claim, values.Object):
+        known = {name: each for name, each in claim.slots.items() if name[0] != "_"}
+        if claim.cls.stands_for(claim) is not claim:
+            return is_true_of(claim.cls.stands_for(claim), real.get_value())
+        return all(is_true_of(each, getattr(real, name)) for name, each in known.items())
+    if isinstance(claim, values.Constant):
+        return claim.value == real
     if row := values.items_of(claim):
         if not isinstance(real, tuple | list) or dims.ranks_differ(row.items, real):
             return False
@@ -135,6 +156,8 @@ def is_true_of(claim, real):
 def _shown(claim):
     if isinstance(claim, Array):
         return f"{dims.show(claim.dims)} {sorted(claim.dtype)[:5]}"
+    if isinstance(claim, values.Object):
+        return str({name: _shown(each) for name, each in claim.slots.items()})
     row = values.items_of(claim)
     return str([_shown(each) for each in row.items] if row else claim)
 

@@ -1,10 +1,12 @@
 """Prints `docs/operations.md` from the rules: `python -m tests.support.operations_page`."""
 
+import itertools
 from collections import defaultdict
 
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.rows import METHOD
 
+_STATS = "jax.scipy.stats"
 _INTRODUCTION = """# Operations
 
 The calls that [shapes](shapes.md) are followed through, beside operators, indexing and `.at[...]`.
@@ -12,16 +14,27 @@ This page is generated from the rules by `python -m tests.support.operations_pag
 """
 
 
+def _grouped(rows):
+    """The names that each set of modules has. The densities of `jax.scipy.stats` are one line."""
+    homes_of = defaultdict(dict)
+    for row in rows:
+        for home, name in itertools.product(row.homes, row.names.split()):
+            is_density = home.startswith(f"{_STATS}.")
+            shown = f"{home.removeprefix(f'{_STATS}.')}.*" if is_density else name
+            homes_of[shown][_STATS if is_density else home] = None
+    names_in = defaultdict(list)
+    for name, homes in homes_of.items():
+        shown = ", ".join("methods" if home == METHOD else f"`{home}`" for home in sorted(homes))
+        names_in[shown].append(f"`{name}`")
+    return names_in
+
+
 def page():
     attributes = ", ".join(f"`{name}`" for name in table.ATTRIBUTES)
     lines = [_INTRODUCTION, f"An array's attributes: {attributes}."]
     for family, rows in table.FAMILIES.items():
-        by_homes = defaultdict(list)
-        for row in rows:
-            homes = ", ".join("methods" if home == METHOD else f"`{home}`" for home in row.homes)
-            by_homes[homes] += [f"`{name}`" for name in row.names.split()]
         lines += [f"\n## {family}\n", "| In | Names |", "|---|---|"]
-        lines += [f"| {homes} | {', '.join(names)} |" for homes, names in by_homes.items()]
+        lines += [f"| {homes} | {' '.join(names)} |" for homes, names in _grouped(rows).items()]
     return "\n".join(lines) + "\n"
 
 

@@ -1,28 +1,80 @@
 """What the layers of all module systems share: weights, and the check of an input against them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from substrax._analysis.domain import comparing, dims, learning, promotion, values
+from substrax._analysis.domain import comparing, dims, learning, promotion, sizes, values
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, show
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Size
-from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Library, Object, Value
+from substrax._analysis.domain.values import (
+    PYTHON_NONE,
+    UNKNOWN,
+    Array,
+    Items,
+    Library,
+    Object,
+    Value,
+)
+from substrax._analysis.libraries.classes import LibraryClass, Method
 from substrax._analysis.libraries.rows import Arguments, as_array
 from substrax._spec import dtypes
 from substrax._spec.dtypes import Names
 
+type Attributes = dict[str, Value]
+type Apply = Callable[[Object, Arguments], Value]
+
 FLOAT32 = promotion.only("float32")
+MATCH_THE_INPUT = "Make the layer's input size the size of the features that reach it"
 _CHANGE_THE_DTYPE = ("dtype", "param_dtype", "preferred_element_type", "promote_dtype")
 DTYPE_OPTIONS = f"{' '.join(_CHANGE_THE_DTYPE)} **"
 
 
+def layer_class(
+    name: str,
+    parameters: str,
+    attributes: Callable[[Arguments], Attributes],
+    inputs: str,
+    rule: Apply,
+    label: str = "",
+    **methods: Method,
+) -> LibraryClass:
+    """One of Flax's, which all take the options for dtypes."""
+    return LibraryClass(
+        name,
+        f"{parameters} {DTYPE_OPTIONS}",
+        attributes,
+        {"__call__": Method(f"{inputs} **", rule), **methods},
+        label.split(),
+    )
+
+
 def width(made: Arguments, name: str) -> Size | None:
-    """One of a layer's sizes. A message traces it to a setting if it is one, or else to the layer."""
+    """One of a layer's sizes. A message traces it to its setting, or else to the layer."""
     size = made.size(name)
-    if size is None:
-        return None
+    return size and _as_width(made, size)
+
+
+def widths(made: Arguments, name: str) -> Dims:
+    return tuple(_as_width(made, e) if isinstance(e, Size) else e for e in made.shape(name))
+
+
+def _as_width(made: Arguments, size: Size) -> Size:
     is_named = size.is_setting and size.number is not None and size.origin is not None
     return size.set_at(size.origin if is_named else made.call.origin, as_setting=True)
+
+
+def width_or(made: Arguments, name: str, default: Size | None) -> Size | None:
+    return width(made, name) if made.has(name) else default
+
+
+def require_multiple(user: str, whole: Size | None, parts: Size | None, words: str) -> None:
+    """`words` says what the two count, as in "features heads"."""
+    known = [sizes.number_of(each) for each in dims.resolved((whole, parts))]
+    if known[0] and known[1] and known[0] % known[1]:
+        things, groups = words.rsplit(maxsplit=1)
+        problem = f"{user} cannot share {known[0]} {things} among {known[1]} {groups}"
+        fix = f"Make the number of {things} a multiple of the number of {groups}"
+        raise Mismatch(problem, fix, whole, parts)
 
 
 def weight_dtype(made: Arguments) -> Names:
@@ -49,7 +101,8 @@ def sized(**named: Size | None) -> dict[str, Value]:
 
 
 def slot(layer: Object, name: str) -> Value:
-    return layer.slots.get(name, UNKNOWN)
+    found: Value = layer.slots.get(name, UNKNOWN)
+    return found
 
 
 def size_of(layer: Object, name: str) -> Size | None:
@@ -88,8 +141,33 @@ def takes(
     wanted = (*needed[:place], features, *needed[place + 1 :])
     if comparing.differ(given, features, at_boundary=True):
         shown = show((VARIADIC, features) if axis == -1 else wanted)
-        fix = "Make the layer's input size the size of the features that reach it"
-        raise Mismatch(f"{call.name} takes {shown}, and gets {show(shape)}", fix, given, features)
+        problem = f"{call.name} takes {shown}, and gets {show(shape)}"
+        raise Mismatch(problem, MATCH_THE_INPUT, given, features)
     learning.require_features(call.state, given, features)
     call.learn(name, wanted)
     return (*needed[:place], dims.better(given, features), *needed[place + 1 :])
+
+
+def takes_shape(call: Arguments, name: str, wanted: Dims, fix: str) -> Dims:
+    """The shape of an input, which must be this one."""
+    shape = call.array(name).dims
+    problem = f"{call.name} takes {show(wanted)}, and gets {show(shape)}"
+    if dims.ranks_differ(shape, wanted):
+        raise dims.wrong_rank(problem, fix, shape)
+    pairs = [(dims.size(shape[i]), dims.size(wanted[j])) for i, j in dims.paired(shape, wanted)]
+    for given, needed in pairs:
+        if comparing.differ(given, needed, at_boundary=True):
+            raise Mismatch(problem, fix, given, needed)
+    for given, needed in pairs:
+        learning.require_features(call.state, given, needed)
+    call.learn(name, wanted)
+    return dims.merged(shape, wanted)
+
+
+def as_tuple(shape: Sequence[Dim]) -> Items:
+    return Items(tuple(dim or values.INT for dim in shape), values.INT)
+
+
+def option(layer: Object, call: Arguments, name: str) -> bool | None:
+    """A flag of a call, or else that of the layer."""
+    return values.truth(call.get(name) if call.has(name) else slot(layer, name))

@@ -7,7 +7,7 @@ from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import INT, UNKNOWN, Array, Dtype, Items, Library, Value
-from substrax._analysis.libraries import optax
+from substrax._analysis.libraries import chex, optax
 from substrax._analysis.libraries.arrays import (
     assorted,
     constructors,
@@ -27,6 +27,7 @@ from substrax._analysis.libraries.arrays import (
 )
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.einops import operations as einops
+from substrax._analysis.libraries.equinox import nn as equinox_layers
 from substrax._analysis.libraries.flax import nnx_layers, nnx_state, pooling
 from substrax._analysis.libraries.jax import control, transforms
 from substrax._analysis.libraries.python import builtins, functions, iteration, records
@@ -49,6 +50,8 @@ FAMILIES: dict[str, tuple[Row, ...]] = {
     "Structure in lax": lax.ROWS + convolutions.ROWS,
     "einops": einops.ROWS,
     "Flax NNX": nnx_layers.ROWS + nnx_state.ROWS + pooling.ROWS,
+    "Equinox layers": equinox_layers.ROWS,
+    "chex": chex.ROWS,
     "Losses": optax.ROWS,
     "Transforms": transforms.ROWS + control.ROWS,
     "Python": builtins.ROWS + iteration.ROWS + functions.ROWS + records.ROWS,

@@ -78,10 +78,16 @@ def slid(length: Size | None, window: Window) -> Size | None:
 
 def spread(length: Size | None, window: Window) -> Size | None:
     reach, stride, padding = window
-    if not stride or not reach or padding not in ("SAME", "VALID"):
+    if not stride or not reach:
         return None
-    extra = max(reach - stride, 0) if padding == "VALID" else 0
-    return sizes.add(sizes.multiply(length, sizes.exactly(stride)), sizes.exactly(extra))
+    extras = {"SAME": 0, "CIRCULAR": 0, "VALID": max(reach - stride, 0)}
+    extra = padding - reach - stride + 2 if isinstance(padding, int) else extras.get(padding or "")
+    return None if extra is None else stretched(length, stride, extra)
+
+
+def stretched(length: Size | None, stride: int, extra: int) -> Size | None:
+    result = sizes.add(sizes.multiply(length, sizes.exactly(stride)), sizes.exactly(extra))
+    return sizes.ZERO if (sizes.number_of(result) or 0) < 0 else result
 
 
 def moved(lengths: Dims, windows: list[Window], move: Move) -> Dims:

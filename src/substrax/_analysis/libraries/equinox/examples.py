@@ -1,0 +1,74 @@
+"""What the layers of Equinox share: plain arrays as weights, and one example at a time."""
+
+from collections.abc import Callable, Sequence
+
+from substrax._analysis.domain import dims, promotion, values
+from substrax._analysis.domain.dims import Dim, Dims
+from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.values import Array, Items, Library, Object, Value
+from substrax._analysis.libraries import layers
+from substrax._analysis.libraries.classes import LibraryClass, Method
+from substrax._analysis.libraries.layers import Apply, Attributes
+from substrax._analysis.libraries.rows import Arguments, Row, as_array, computed
+
+NN = ("equinox.nn",)
+VMAP = "An Equinox layer takes one example. For a batch, map the layer with jax.vmap"
+
+
+def layer_class(
+    name: str,
+    parameters: str,
+    attributes: Callable[[Arguments], Attributes],
+    call: Method,
+    label: str = "",
+    fields: str = "",
+) -> LibraryClass:
+    """`fields` are its children as a pytree, if it keeps them all."""
+    method = call._replace(parameters=f"{call.parameters} **")
+    children = fields.split() or None
+    return LibraryClass(
+        name, f"{parameters} **", attributes, {"__call__": method}, label.split(), fields=children
+    )
+
+
+def base_row(cls: LibraryClass) -> Row:
+    """For a class that other layers derive from, of which `isinstance` so cannot be decided."""
+    return Row(cls.name, cls.parameters, cls.__call__, NN, computes=False)
+
+
+def weight(made: Arguments, *shape: Dim) -> Array:
+    return Array(dims.chained(shape), made.dtype(promotion.FLOAT64), Library.JAX)
+
+
+def axes_of(layer: Object, name: str, rank: int) -> Dims:
+    """The shape of a weight as it is now. A stack of layers has more axes."""
+    shape = as_array(layers.slot(layer, name)).dims
+    if dims.ranks_differ(shape, (None,) * rank):
+        raise Unsure
+    return dims.merged(shape, (None,) * rank)
+
+
+def output(layer: Object, name: str, shape: Sequence[Dim], *inputs: Array) -> Array:
+    own = Array((), as_array(layers.slot(layer, name)).dtype, Library.JAX)
+    return Array(dims.chained(shape), promotion.promoted([own, *inputs], Library.JAX), Library.JAX)
+
+
+def example(call: Arguments, name: str, wanted: Dims) -> Dims:
+    """The shape of an input that must be just this."""
+    shape = call.array(name).dims
+    fix = layers.MATCH_THE_INPUT
+    if dims.ranks_differ(shape, wanted):
+        fix = VMAP if len(shape) > len(wanted) else "Add the missing axis with [None]"
+    return layers.takes_shape(call, name, wanted, fix)
+
+
+def with_state(rule: Apply) -> Method:
+    """The call of a layer that hands back a `state` if it is given one."""
+
+    def run(layer: Object, call: Arguments) -> Value:
+        result = computed(rule(layer, call), call.call)
+        if "state" in call.given:
+            return Items((result, call.get("state")))
+        return values.UNKNOWN if call.call.is_open else result
+
+    return Method("x state", run, computes=False)
