@@ -1,1 +1,1 @@
-"""Source text in, findings and facts out. It needs neither mypy nor the libraries that it models."""
+"""Finds mistakes in array code from its source alone, for the command and the mypy plugin."""

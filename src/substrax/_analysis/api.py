@@ -10,12 +10,38 @@ from substrax._analysis.domain.sizes import Module
 from substrax._analysis.finding import Fact, Note, Report, Span
 from substrax._analysis.interpreter import checking
 from substrax._analysis.project.source import Finder, Source
-from substrax._analysis.rules import array_dtype, array_shape, array_spec
+from substrax._analysis.rules import (
+    array_broadcast,
+    array_dtype,
+    array_mutation,
+    array_shape,
+    array_spec,
+    donated_use,
+    key_reuse,
+    module_state,
+    sharding_spec,
+    traced_effect,
+    traced_value,
+    transform_call,
+)
 
-RULES = (array_spec, array_shape, array_dtype)
+RULES = (
+    array_spec,
+    array_shape,
+    array_dtype,
+    array_broadcast,
+    array_mutation,
+    key_reuse,
+    traced_value,
+    traced_effect,
+    transform_call,
+    donated_use,
+    module_state,
+    sharding_spec,
+)
 
 _ARRAY_PACKAGES = frozenset(
-    {"jax", "numpy", "flax", "optax", "equinox", "einops", "jaxtyping", "dask", "zarr"}
+    {"jax", "numpy", "flax", "optax", "equinox", "einops", "chex", "jaxtyping", "dask", "zarr"}
 )
 _STACK = 6000
 

@@ -16,6 +16,15 @@ class Code(StrEnum):
     ARRAY_SPEC = "array-spec"
     ARRAY_SHAPE = "array-shape"
     ARRAY_DTYPE = "array-dtype"
+    ARRAY_BROADCAST = "array-broadcast"
+    ARRAY_MUTATION = "array-mutation"
+    KEY_REUSE = "key-reuse"
+    TRACED_VALUE = "traced-value"
+    TRACED_EFFECT = "traced-effect"
+    TRANSFORM_CALL = "transform-call"
+    DONATED_USE = "donated-use"
+    MODULE_STATE = "module-state"
+    SHARDING_SPEC = "sharding-spec"
 
 
 MEANINGS = {
@@ -31,6 +40,15 @@ MEANINGS = {
     Code.ARRAY_SPEC: "A shape or dtype annotation is malformed",
     Code.ARRAY_SHAPE: "An array's shape cannot be right",
     Code.ARRAY_DTYPE: "An array's dtype cannot be right",
+    Code.ARRAY_BROADCAST: "A column and a row broadcast to a square, which is then reduced whole",
+    Code.ARRAY_MUTATION: "A JAX array is assigned into, or the result of an update is dropped",
+    Code.KEY_REUSE: "A PRNG key is consumed twice, or is no key",
+    Code.TRACED_VALUE: "A traced value is needed as a Python value",
+    Code.TRACED_EFFECT: "Code under a transform runs only once, or lets a tracer escape",
+    Code.TRANSFORM_CALL: "A transform is given what it cannot take",
+    Code.DONATED_USE: "An array is used after it was donated",
+    Code.MODULE_STATE: "A Flax or Equinox module is used so that its state is lost or refused",
+    Code.SHARDING_SPEC: "A partition or an axis name does not fit the mesh or the array",
 }
 
 # Not a finding: with this code the plugin tells `substrax check` what a failed import hid.

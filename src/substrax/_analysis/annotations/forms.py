@@ -208,7 +208,9 @@ _SUBSCRIPTS: dict[str, Callable[[Sequence[Value]], Value]] = {
     "typing.Optional": lambda given: union(*given, PYTHON_NONE),
     "typing.Union": lambda given: union(*given),
     "typing.Literal": _generic("Literal"),
-    "typing.ClassVar": _generic("ClassVar"),
+    **dict.fromkeys(
+        ("typing.ClassVar", "equinox.AbstractVar", "equinox.AbstractClassVar"), _generic("ClassVar")
+    ),
     **dict.fromkeys(("builtins.tuple", "typing.Tuple"), _generic("tuple")),
     **dict.fromkeys(("builtins.list", "typing.List", "flax.nnx.List"), _generic("list")),
     **{

@@ -157,6 +157,8 @@ def narrowed(given: Value, promise: Value | None) -> Value:
 def _in_place_of(given: Unknown, promise: Value) -> Value:
     if isinstance(promise, Array):
         return replace(promise, trace=given.trace, identity=given.identity, reason=given.reason)
+    if given.trace is not None and promise in (values.BOOL, values.INT, values.REAL):
+        return Array(library=Library.JAX, trace=given.trace, identity=given.identity)
     if given.trace is not None or given.may_be:
         return given
     return (promise == values.INT and values.as_size(given)) or promise

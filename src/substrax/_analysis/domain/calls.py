@@ -1,4 +1,4 @@
-"""A call's arguments, and the one protocol through which a library's row reaches the interpreter."""
+"""A call's arguments, and the one protocol by which a library's row reaches the interpreter."""
 
 from collections.abc import Callable as Function
 from collections.abc import Mapping, Sequence
@@ -7,9 +7,12 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from substrax._analysis.domain.dims import Variadic
+from substrax._analysis.domain.hazards import Over, Turn, Update
+from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Origin
 from substrax._analysis.domain.state import State
-from substrax._analysis.domain.values import Callable, Trace, Value
+from substrax._analysis.domain.traces import Trace
+from substrax._analysis.domain.values import Callable, Value
 
 UNKNOWN_KEYWORDS = "**"
 
@@ -24,11 +27,42 @@ class Host(Protocol):
         """The transforms that it runs under, the innermost last."""
         ...
 
+    @property
+    def contexts(self) -> Sequence[object]:
+        """What libraries have put in force around it, such as Linen's variables."""
+        ...
+
+    @property
+    def sites(self) -> tuple[Site, ...]:
+        """The calls that led to it, and last its own."""
+        ...
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        """The loops that it is in, and the turn of each."""
+        ...
+
+    @property
+    def is_whole_program(self) -> bool:
+        """It was reached from a module's own statements, so nothing unseen is around it."""
+        ...
+
     def invoke(self, function: Value, call: "Call") -> Value: ...
     def attribute(self, owner: Value, name: str) -> Value: ...
     def tracing(self, trace: Trace) -> AbstractContextManager[None]: ...
+    def inside(self, context: object) -> AbstractContextManager[None]: ...
+    def repeating(self, over: Over = Over.DATA) -> AbstractContextManager[Function[[], None]]:
+        """A loop, with a function to call at the start of each turn."""
+        ...
+
+    def enter(self, context: object) -> None:
+        """Put a context in force to the end of the `with` statement, or of the run."""
+
     def record(self, about: object) -> None:
         """Note an event at this place, for the rules."""
+
+    def deferred(self, about: object) -> object:
+        """An event at this place, which counts only once it is given to `record`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +95,9 @@ class Call:
     def to(self, function: Value) -> Value:
         return self.host.invoke(function, self)
 
+    def context[T](self, kind: type[T]) -> T | None:
+        return next((each for each in reversed(self.host.contexts) if isinstance(each, kind)), None)
+
     def of(self, function: Value, *arguments: Value) -> Value:
         """Another call from the same place."""
         return self.given(arguments, {}).to(function)
@@ -77,6 +114,12 @@ class Operation(Callable):
     binds: bool = False
     """In a class it is a method, as a function is."""
     parameters: Sequence[str] | None = None
+    is_compiled: bool = False
+    """Its function is traced, whatever it is called with."""
+    wrapped: Value | None = None
+    """The function of a bound method or a partial call."""
+    update: Update | None = None
+    """It changes nothing, so a call of it is there only for its result."""
 
     def parameter_names(self) -> Sequence[str] | None:
         return self.parameters

@@ -12,7 +12,7 @@ from substrax._spec.shapes import MOST_AXES
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Variadic:
-    """Any number of axes, or of the items of a tuple. One with a name is the same wherever it is."""
+    """Any number of axes, or of the items of a tuple. A named one is the same wherever it is."""
 
     name: str | None = None
 

@@ -20,7 +20,9 @@ from substrax._analysis.domain.values import (
 )
 
 SHARED_ENTRIES = Entries({}, is_complete=False, is_shared=True)
-_CAN_ESCAPE = (Items, List, Dict, Object, Callable, OneOf, Unknown)
+_HOLDERS = (Items, List, Dict, Object, OneOf)
+_CAN_ESCAPE = (*_HOLDERS, Callable, Unknown)
+_MODES = frozenset({"deterministic", "use_running_average", "decode", "inference"})
 
 
 def escape(state: State, given: Iterable[Value]) -> None:
@@ -44,10 +46,24 @@ def _forget(state: State, value: Value) -> Iterable[Value]:
         state.write(value.identity, Learned.GENERATION, object())
     elif isinstance(value, Object):
         held = forget_attributes(state, value, value.cls.changeable(value))
+        forget_modes(state, value)
     elif isinstance(value, Callable):
         for scope, name in value.rebinds():
             state.write(scope, name, UNKNOWN)
     return held
+
+
+def forget_modes(state: State, module: Object) -> None:
+    """Other code may have switched it between training and evaluation, with all that it holds."""
+    pending: list[Value] = [module] * module.cls.has_modes
+    seen: set[int] = set()
+    while pending:
+        value = pending.pop()
+        if id(value) not in seen and isinstance(value, _HOLDERS):
+            seen.add(id(value))
+            if isinstance(value, Object):
+                forget_attributes(state, value, _MODES & value.slots.keys())
+            pending += value.slots.values() if isinstance(value, Object) else inside(value)
 
 
 def forget_attributes(state: State, instance: Object, names: Iterable[str]) -> list[Value]:

@@ -3,20 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Module
 from substrax._analysis.domain.values import Value
-from substrax._analysis.finding import Span
-
-
-class Site(NamedTuple):
-    module: Module
-    span: Span
-    lines: range
-    """Those of the call or statement around it."""
-
-    @property
-    def start(self) -> tuple[str, int, int]:
-        return self.module.path, self.span.line, self.span.column
 
 
 class Entered(NamedTuple):

@@ -1,12 +1,13 @@
 """What is learned of one array or unknown value, and holds under each of its names."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from substrax._analysis.domain import dims, learning, sizes, values
 from substrax._analysis.domain.dims import Dims
+from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Origin, Size
-from substrax._analysis.domain.state import State
+from substrax._analysis.domain.state import State, now
 from substrax._analysis.domain.values import Array, Identity, Items, Learned, Unknown, Value
 
 
@@ -67,13 +68,42 @@ def identity_of_part(owner: Identity, key: Hashable) -> Identity:
     if place not in parts:
         label = (f"{owner.name}.{key}" if isinstance(key, str) else f"{owner.name}[{key}]")[-60:]
         origin = owner.origin and owner.origin._replace(what=f'"{label}"')
-        parts[place] = Identity(label, origin, owner)
+        part = parts[place] = Identity(label, origin, owner)
+        part.born, part.seed = owner.born, owner.seed  # It was there all along.
+        part.is_attribute, part.key = isinstance(key, str), owner.key and key_of(owner, key)
     return parts[place]
 
 
+def key_of(identity: Identity, derivation: Hashable = None) -> Identity:
+    """The key that a value is, or that is derived from it in one way."""
+    key = identity.key or identity
+    return key if derivation is None else identity_of_part(key, derivation)
+
+
+def seeded(state: State, sites: tuple[Site, ...], seed: int) -> Identity:
+    """One constant gives the same key each time that the code comes this way."""
+    place = (*(each.start for each in sites), seed)
+    key: Identity = state.seeded.setdefault(place, Identity())
+    key.seed, key.seed_time = sites[-1], now()
+    return key
+
+
 def part_of(owner: Unknown, key: Hashable) -> Value:
+    """An attribute of a traced pytree may be static, but an item is traced too."""
     identity = owner.identity and identity_of_part(owner.identity, key)
-    return values.current(Unknown(owner.reason, identity, may_be=owner.may_be))
+    trace = None if isinstance(key, str) else owner.trace
+    return values.current(Unknown(owner.reason, identity, trace, owner.may_be))
+
+
+def owners(identity: Identity | None) -> Iterator[Identity]:
+    """Itself, and each that it is a part of."""
+    while identity is not None:
+        yield identity
+        identity = identity.scope if isinstance(identity.scope, Identity) else None
+
+
+def is_one_value(identity: Identity) -> bool:
+    return not any(each.is_one_of_many for each in owners(identity))
 
 
 def _with_sizes(value: Value, change: Callable[[Size], Size]) -> Value:

@@ -50,7 +50,8 @@ def _rebuilt(value: Value, children: dict[Hashable, Value]) -> Value:
     if isinstance(value, Dict):
         return Dict(Entries(children, value.content.is_complete))
     if isinstance(value, Object):
-        return Object(value.cls, value.origin, value.slots | children, is_exact=value.is_exact)
+        slots = value.slots | {str(name): child for name, child in children.items()}
+        return Object(value.cls, value.origin, slots, is_exact=value.is_exact)
     if value == PYTHON_NONE:
         return value
     row = Items((VARIADIC,), children[...]) if ... in children else Items(tuple(children.values()))
@@ -128,16 +129,36 @@ def _is_scalar_array(value: Value) -> bool:
 
 
 def mapped_with_prefix(
-    function: Callable[[Value, Value], Value], prefix: Value, tree: Value
+    function: Callable[[Value, Value], Value],
+    prefix: Value,
+    tree: Value,
+    on_difference: Callable[[Value, Value], None] = lambda _a, _b: None,
 ) -> Value:
     """`function` of each leaf and of the option for it, as `in_axes` gives one for a subtree."""
     options, node = (node_of(each) if each != PYTHON_NONE else None for each in (prefix, tree))
     if options is None:
         return mapped(lambda leaf: function(prefix, leaf), tree)
-    if node is None or not node.is_complete or node.children.keys() != options.children.keys():
+    if not options.is_complete or (node and not node.is_complete):
+        return UNKNOWN
+    if node is None or node.children.keys() != options.children.keys():
+        is_plain = node is not None and node.kind is options.kind
+        if is_plain or is_leaf(values.current(tree)):
+            on_difference(prefix, tree)
         return UNKNOWN
     children = {
-        key: mapped_with_prefix(function, options.children[key], child)
+        key: mapped_with_prefix(function, options.children[key], child, on_difference)
         for key, child in node.children.items()
     }
     return _rebuilt(tree, children)
+
+
+def outline(tree: Value) -> str:
+    """Its top level, for a message."""
+    node = node_of(tree)
+    if node is None or node.kind is None:
+        return "one array" if node is None else "None"
+    if node.kind is dict:
+        return f"a dict of {sorted(str(getattr(key, 'value', key)) for key in node.children)}"
+    if isinstance(tree, Object):
+        return f'a "{tree.cls.name}"'
+    return f"a {'list' if node.kind is list else 'tuple'} of {len(node.children)}"

@@ -89,6 +89,8 @@ class Size:
     origin: Origin | None = field(default=None, compare=False)
     is_setting: bool = field(default=False, compare=False)
     """It is from a layer, an attribute or a constant, for which an annotation's name may stand."""
+    is_added: bool = field(default=False, compare=False)
+    """It is an axis of size 1 that the code has put there to broadcast."""
 
     def __hash__(self) -> int:
         return hash(frozenset(self.terms.items()) if self.number is None else self.number)
@@ -105,7 +107,7 @@ class Size:
         return product[0] if len(product) == 1 == factor else None
 
     def set_at(self, origin: Origin | None, *, as_setting: bool = False) -> "Size":
-        return Size(self.terms, self.number, origin, self.is_setting or as_setting)
+        return Size(self.terms, self.number, origin, self.is_setting or as_setting, self.is_added)
 
     def __str__(self) -> str:
         terms = sorted(self.terms.items(), key=lambda term: not term[0])
@@ -137,6 +139,7 @@ def number_of(size: object) -> int | None:
 
 
 ZERO, ONE = exactly(0), exactly(1)
+ADDED = Size({(): 1}, 1, is_added=True)
 
 
 def _computed(terms: Terms, a: Size, b: Size) -> Size | None:
@@ -241,8 +244,8 @@ def _floor_divided_by_a_number(a: Size, b: Size, by: int) -> Size | None:
     nested = inner and inner.lone_symbol
     if nested and nested.operands and (nested.operands[1].number or 0) > 0:
         dividend, divisor = nested.operands
-        dividend = add(dividend, multiply(subtract(left, inner), divisor))
-        return add(outside, floor_divide(dividend, multiply(divisor, b)))
+        shifted = add(dividend, multiply(subtract(left, inner), divisor))
+        return add(outside, floor_divide(shifted, multiply(divisor, b)))
     return add(outside, _quotient(left, b))
 
 

@@ -6,22 +6,25 @@ copied, so it costs only as much as its own writes.
 """
 
 import itertools
-from collections.abc import Generator, Hashable, Sequence
+from collections.abc import Generator, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 _clock = itertools.count()
+now = _clock.__next__
 
 
 class Cell:
     """Its slots are read directly, and written only through `State`."""
 
-    __slots__ = ("born", "slots")
+    __slots__ = ("born", "is_one_of_many", "slots")
     is_private = False
     """No function that is called can see it, other than a closure."""
 
     def __init__(self, slots: dict[Any, Any] | None = None) -> None:
         self.born = next(_clock)
+        self.is_one_of_many = False
+        """It stands for each item of a list, so that two uses of it may be of two values."""
         self.slots: dict[Any, Any] = {} if slots is None else slots
 
     def merged(self, key: Any, contents: list[Any]) -> Any:
@@ -50,6 +53,10 @@ class State:
         self._trail: list[tuple[Cell, Hashable, Any]] = []
         self.version = 0
         """Changes with anything that a called function could see."""
+        self.has_donations = False
+        """Until it has, no argument need be searched for one."""
+        self.seeded: dict[Hashable, Any] = {}
+        """The keys that are made from constants, by the place and the constant."""
 
     def write(self, cell: Cell, key: Hashable, content: Any) -> None:
         self._trail.append((cell, key, cell.slots.get(key)))
@@ -102,6 +109,9 @@ class State:
 
     def touched_older_cells(self, mark: Mark) -> bool:
         return any(cell.born < mark.time for cell, _, _ in self._trail[mark.writes :])
+
+    def written(self, mark: Mark) -> Iterator[tuple[Cell, Hashable]]:
+        return ((cell, key) for cell, key, _ in self._trail[mark.writes :])
 
     def discard(self, mark: Mark, cell: Cell) -> None:
         """Nothing can reach the cell any more, so no branch need undo or join it."""

@@ -1,14 +1,18 @@
 """What is known of a Python value. No value ever changes: what does lies in a cell of the state."""
 
+from collections.abc import Callable as Function
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
 from substrax._analysis.domain import dims, sizes
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic
+from substrax._analysis.domain.hazards import Growth
+from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Kind, Origin, Size, Symbol
 from substrax._analysis.domain.state import Cell
+from substrax._analysis.domain.traces import Trace
 from substrax._spec import dtypes
 from substrax._spec.dtypes import Names
 
@@ -33,17 +37,6 @@ class Library(Enum):
     JAX = auto()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Trace:
-    """One run of a function under a transform."""
-
-    origin: Origin
-    is_abstract: bool
-    """Its values are not there yet, as under `jit`. Under `grad` they are."""
-    stages: bool = False
-    """Even an operation on constants is traced, as under `jit` and not under `vmap`."""
-
-
 class Learned(Enum):
     """The slots of an identity."""
 
@@ -51,19 +44,31 @@ class Learned(Enum):
     """The value as an array, with all that its uses have shown of its shape."""
     GENERATION = auto()
     """Changes when an unknown object may have, so that its attributes are read anew."""
+    CONSUMED = auto()
+    """The draw that has used it as a key."""
+    DONATED = auto()
+    """The call that has been given its buffer."""
 
 
 class Identity(Cell):
     """Which array or unknown value this is, under whatever name."""
 
-    __slots__ = ("name", "origin", "parts", "scope", "size")
+    size: Size | None = None
+    parts: "dict[Hashable, Identity] | None" = None
+    """Those of its attributes and items, each the same whenever it is read."""
+    is_attribute = False
+    maker: Origin | None = None
+    """The operation that gave it, if we saw it made."""
+    key: "Identity | None" = None
+    """What it is as a PRNG key, if other arrays may be the same key."""
+    seed: Site | None = None
+    """Where it, or the key that it comes from, is made from a constant."""
+    seed_time = -1
+    growth: Growth | None = None
 
     def __init__(self, name: str = "?", origin: Origin | None = None, scope: object = None) -> None:
         super().__init__()
         self.name, self.origin, self.scope = name, origin, scope
-        self.size: Size | None = None
-        self.parts: dict[Hashable, Identity] | None = None
-        """Those of its attributes and items, each the same whenever it is read."""
 
     def merged(self, key: Any, contents: list[Any]) -> Any:
         if key is Learned.GENERATION:
@@ -158,6 +163,8 @@ class Items(Abstract):
     items: tuple[Value, ...]
     each: Value = UNKNOWN
     shape_of: Array | None = field(default=None, compare=False)
+    layout: str | None = field(default=None, compare=False)
+    """What a transform that returns it says that it holds."""
     weight: int = field(default=1, init=False, compare=False)
     """How many values a walk through it meets."""
 
@@ -180,15 +187,14 @@ class Entries(Abstract):
 
 
 class Container(Cell, Abstract):
-    __slots__ = ()
+    is_data = False
+    """NNX is told that it holds arrays or layers."""
 
     def merged(self, key: Any, contents: list[Any]) -> Any:
         return join_all(contents)
 
 
 class List(Container):
-    __slots__ = ()
-
     def __init__(self, content: Items) -> None:
         super().__init__({None: content})
 
@@ -199,8 +205,6 @@ class List(Container):
 
 
 class Dict(Container):
-    __slots__ = ()
-
     def __init__(self, content: Entries) -> None:
         super().__init__({None: content})
 
@@ -215,12 +219,21 @@ class Callable(Abstract):
 
     __slots__ = ()
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is sure to be one of Python's own functions, which is no pytree."""
+        return False
+
     def reaches(self) -> Sequence[Value]:
         """What it may change or call when it is run."""
         return ()
 
     def parameter_names(self) -> Sequence[str] | None:
         """Those that it takes by position, if they are known."""
+        return None
+
+    def accepts(self, place: int | str) -> bool | None:
+        """Whether it has a parameter of that position or name."""
         return None
 
     def rebinds(self) -> Sequence[tuple[Cell, str]]:
@@ -236,6 +249,25 @@ class Type(Callable):
 
     @property
     def is_tuple(self) -> bool:
+        return False
+
+    @property
+    def is_unhashable(self) -> bool:
+        return False
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether it is sure that jax takes an instance for neither an array nor a pytree."""
+        return False
+
+    @property
+    def is_module(self) -> bool:
+        """Whether it is one of NNX's modules or variables, which change in place."""
+        return False
+
+    @property
+    def has_modes(self) -> bool:
+        """Whether it is a module of NNX or of Equinox, which can be switched to evaluation."""
         return False
 
     def changeable(self, instance: "Object") -> Sequence[str]:
@@ -385,10 +417,36 @@ def element_of(value: Value) -> Value:
     if isinstance(value, Array):
         return value.part(dims.exposed(value.dims, 1, 0)[1:]) if value.dims else UNKNOWN
     if row := items_of(value):
-        return join_all([row.each if isinstance(item, Variadic) else item for item in row.items])
+        each = _anonymous(row.each)
+        mark_as_one_of_many(each)
+        return join_all([each if isinstance(item, Variadic) else item for item in row.items])
     if isinstance(value, Unknown):
         return Unknown(value.reason, may_be=value.may_be)
     return UNKNOWN
+
+
+def mark_as_one_of_many(value: Value) -> None:
+    pending = [value]
+    while pending:
+        each = pending.pop()
+        cell = each.identity if isinstance(each, Array | Unknown) else each
+        if isinstance(cell, Cell) and not cell.is_one_of_many:
+            cell.is_one_of_many = True
+            pending += cell.slots.values() if not isinstance(cell, Identity) else ()
+        elif isinstance(each, Items | Entries):
+            pending += (
+                (*each.items, each.each) if isinstance(each, Items) else each.entries.values()
+            )
+
+
+def _anonymous(value: Value) -> Value:
+    """What stands for many values has the identity of none."""
+    if isinstance(value, Items):
+        return Items(tuple(map(_anonymous, value.items)), value.each)
+    if isinstance(value, Array | Unknown) and value.identity:
+        known = current(value)
+        return replace(known, identity=None) if isinstance(known, Array | Unknown) else known
+    return value
 
 
 def join_all(values: Sequence[Value]) -> Value:
@@ -488,7 +546,7 @@ def _join_unknowns(a: Unknown, b: Unknown) -> Value:
     return a if a.identity is b.identity is not None else _lost([a, b])
 
 
-_JOINS: dict[type, Any] = {
+_JOINS: dict[type, Function[[Any, Any], Value]] = {
     Array: _join_arrays,
     Items: _join_items,
     Entries: _join_entries,

@@ -7,6 +7,7 @@ from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import dims, identities, sizes, values
 from substrax._analysis.domain.dims import VARIADIC, show
 from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import (
@@ -24,9 +25,11 @@ from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.libraries import operators
 from substrax._analysis.libraries.arrays import joining
+from substrax._analysis.libraries.jax import effects
 from substrax._analysis.libraries.python import sequences
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.project import scopes
+from substrax._spec.codes import Code
 
 SYMBOLS: dict[type[ast.AST], str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"},
@@ -93,6 +96,7 @@ def _unpacked(frame: Frame, target: ast.Tuple | ast.List, value: Value) -> list[
     if isinstance(value, Unknown):
         return [identities.part_of(value, (count, index)) for index in range(count)]
     row = _row(frame, target, value, pattern)
+    _check_layout(frame, target, row)
     if dims.ranks_differ(pattern, row.items):
         return [UNKNOWN] * count  # mypy knows the length of other tuples than shapes.
     parts = [values.element_of(row) if dims.rank(row.items) is None else UNKNOWN] * count
@@ -104,6 +108,22 @@ def _unpacked(frame: Frame, target: ast.Tuple | ast.List, value: Value) -> list[
             sequences.part(row, values.Slice(sizes.exactly(star), stop, values.PYTHON_NONE))
         )
     return parts
+
+
+def _check_layout(frame: Frame, target: ast.Tuple | ast.List, row: Items) -> None:
+    """The result of a transform is unpacked in another way than it is nested."""
+    if row.layout is None or any(isinstance(each, ast.Starred) for each in target.elts):
+        return
+    pairs = zip(target.elts, row.items, strict=False)
+    has_split_a_scalar = any(
+        isinstance(each, ast.Tuple | ast.List) and isinstance(part, Array) and not part.dims
+        for each, part in pairs
+    )
+    if has_split_a_scalar or len(target.elts) != len(row.items):
+        problem = f"{row.layout}, which is unpacked as {ast.unparse(target)}"
+        fix = "Unpack it as it is nested, and pass has_aux=True if the function returns a pair"
+        frame.record(Misuse(Code.TRANSFORM_CALL, problem, fix), target)
+        raise Unsure
 
 
 def _row(frame: Frame, target: ast.Tuple | ast.List, value: Value, pattern: dims.Dims) -> Items:
@@ -165,6 +185,11 @@ def augment(frame: Frame, node: ast.AugAssign) -> bool:
         frame.record(mismatch, node)
     if isinstance(target, Unknown):
         escape(frame.state, target.may_be)
+    elif isinstance(target, List):
+        effects.note_store(frame, target, value, "a list")
+    elif isinstance(target, Object) and values.present(target) is not target:
+        attributes.note_change(frame, target)
+        result = UNKNOWN
     bind(frame, node.target, result, node)
     return True
 

@@ -9,6 +9,7 @@ from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.calls import Operation
 from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
@@ -25,12 +26,14 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.interpreter import instances
+from substrax._analysis.interpreter import instances, placement
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Descriptor, Function, Unfollowed
 from substrax._analysis.libraries import table
+from substrax._analysis.libraries.arrays import indexing
 from substrax._analysis.libraries.classes import LibraryClass
+from substrax._analysis.libraries.jax import effects
 from substrax._analysis.libraries.python import dictionaries, literals, sequences
 from substrax._analysis.libraries.python.functions import partial
 from substrax._analysis.libraries.python.records import Field, Trait
@@ -62,7 +65,9 @@ def _of_array(frame: Frame, array: Array, name: str) -> Value | None:
 
 
 def _of_unknown(frame: Frame, owner: Unknown, name: str) -> Value | None:
-    if name in ("shape", "reshape") and not frame.program.modules.has_other_tensors(frame.source):
+    if name in ("shape", "reshape", "at") and not frame.program.modules.has_other_tensors(
+        frame.source
+    ):
         return _of_array(frame, identities.as_array(owner), name)
     return identities.part_of(owner, name)
 
@@ -74,6 +79,8 @@ def _of_one_of(frame: Frame, owner: OneOf, name: str) -> Value:
 
 def _of_class(frame: Frame, cls: Class, name: str) -> Value | None:
     definer = cls.definer(name)
+    if isinstance(definer, LibraryClass):
+        return definer.constructor(cls, name)
     if definer is None and cls.has(Trait.VALIDATED) and name in _VALIDATING_CONSTRUCTORS:
         return Operation(lambda call: Object(cls, call.origin, {}, is_exact=False))
     if not isinstance(definer, Class) or name in changes_in(frame.program.checked).attributes:
@@ -135,7 +142,8 @@ def _as_declared(frame: Frame, instance: Object, cls: Class, name: str, stored: 
 def _unset(frame: Frame, instance: Object, cls: Class, name: str) -> Value | None:
     """An attribute that no code that we have followed has set."""
     if name in ("replace", "_replace") and cls.has(Trait.RECORD):
-        return Operation(lambda call: call.after(instance).to(Name("dataclasses.replace")))
+        replaced = Name("dataclasses.replace")
+        return Operation(lambda call: call.after(instance).to(replaced), update=Update.FIELDS)
     if instance.is_exact:
         return None
     origin, names = instances.field_origin(cls, name), instances.names_of(instance)
@@ -145,6 +153,8 @@ def _unset(frame: Frame, instance: Object, cls: Class, name: str) -> Value | Non
         value = values.join(value, PYTHON_NONE)
     if isinstance(value, Unknown) and name not in cls.declarations:
         value = Unknown(value.reason, value.identity, may_be=(instance,) * (None in cls.ancestry))
+    if instance.is_one_of_many:
+        values.mark_as_one_of_many(value)
     if name in changes_in(cls.source).attributes | cls.rebound:
         frame.state.write(instance, name, value)
     else:
@@ -163,7 +173,8 @@ def _member(
         if member.kind == "property":
             getter = _bound(instance, cls, name, member.function)
             return frame.call_at(frame.node, f'"{name}"').to(getter)
-        first = [cls if instance.is_exact else UNKNOWN] * (member.kind == "classmethod")
+        receiver: Value = cls if instance.is_exact else UNKNOWN
+        first = [receiver] * (member.kind == "classmethod")
         return _overridable(instance, cls, name, member.function, first)
     binds = isinstance(member, Function) or (isinstance(member, Operation) and member.binds)
     if binds and name not in cls.declarations:
@@ -223,13 +234,19 @@ def _of_super(frame: Frame, proxy: Super, name: str) -> Value | None:
     return found or Unknown(may_be=(instance,))
 
 
+def _of_name(frame: Frame, owner: Name, name: str) -> Value | None:
+    cls = table.library_class(owner.name)
+    return (cls and cls.constructor(cls, name)) or frame.program.modules.attribute(owner.name, name)
+
+
 def _of_constant(_: Frame, constant: values.Constant, name: str) -> Value | None:
     text = values.text_of(constant)
     return None if text is None else literals.text_method(text, name)
 
 
 _READERS: dict[type, Callable[[Frame, Any, str], Value | None]] = {
-    Name: lambda frame, owner, name: frame.program.modules.attribute(owner.name, name),
+    Name: _of_name,
+    indexing.Updater: lambda _, owner, name: owner.method(name),
     Array: _of_array,
     Unknown: _of_unknown,
     OneOf: _of_one_of,
@@ -259,7 +276,7 @@ def has(frame: Frame, owner: Value, name: str) -> bool | None:
         return None
     if isinstance(cls.definer(name), Class):
         return True
-    is_closed = len(cls.lineage) == len(cls.ancestry) and not cls.definer("__getattr__")
+    is_closed = cls.is_closed and not cls.definer("__getattr__") and not cls.definer(name)
     return (
         False
         if is_closed and name not in cls.rebound | changes_in(frame.source).attributes
@@ -279,7 +296,15 @@ def store(frame: Frame, owner: Value, name: str, value: Value) -> None:
     elif isinstance(owner.cls, Class):
         _store_in_instance(frame, owner, owner.cls, name, value)
     else:
+        if name == "value":
+            note_change(frame, owner)
         state.write(owner, name, value)
+
+
+def note_change(frame: Frame, owner: Value) -> None:
+    """The contents of one of Flax's variables are set."""
+    if isinstance(owner, Object) and isinstance(owner.cls, LibraryClass) and owner.cls.on_change:
+        owner.cls.on_change(owner, frame.call_at(frame.node, "the assignment"))
 
 
 def _store_in_instance(frame: Frame, instance: Object, cls: Class, name: str, value: Value) -> None:
@@ -288,6 +313,13 @@ def _store_in_instance(frame: Frame, instance: Object, cls: Class, name: str, va
     if isinstance(definer, Class) and isinstance(definer.members.get(name), Descriptor):
         escape(frame.state, (instance, value))  # A property's setter may do anything.
         return
+    placement.note_store(frame, instance, cls, name, value)
+    if cls.has(Trait.PYTREE) and name in cls.fields:
+        placement.check_field(frame, cls, name, value)
+        if cls.field(name).is_converted:
+            frame.state.write(instance, name, UNKNOWN)
+            return
+    effects.note_store(frame, instance, value, f'the attribute "{name}"')
     kept = identities.as_setting(value, frame.origin(f'"{name}"'))
     frame.state.write(instance, name, kept)
     converts = cls.has(Trait.VALIDATED)

@@ -9,6 +9,7 @@ from substrax._analysis.annotations import forms
 from substrax._analysis.domain import identities, learning, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call, Operation
 from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.hazards import Compared, Dropped, Update
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
@@ -24,12 +25,23 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.interpreter import branching, following, instances, reflection, variables
+from substrax._analysis.interpreter import (
+    branching,
+    exploring,
+    following,
+    instances,
+    reflection,
+    variables,
+)
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Function, Unfollowed
 from substrax._analysis.libraries import table
+from substrax._analysis.libraries.jax import concreteness, effects
 from substrax._analysis.libraries.python import sequences
+
+_COMPARISONS = ("allclose", "array_equal", "array_equiv", "isclose", "tree_equal")
+_ASSERTING = ("numpy.testing.", "chex.assert_trees_")
 
 
 def spread(frame: Frame, nodes: Sequence[ast.expr]) -> Items:
@@ -74,7 +86,8 @@ def _callee(frame: Frame, node: ast.expr) -> tuple[Value, Value]:
         return frame.evaluate(node), UNKNOWN
     owner = frame.evaluate(node.value)
     frame.node = node
-    function = frame.attribute(owner, node.attr)
+    traced = concreteness.method_of_a_tracer(owner, node.attr)
+    function = traced or frame.attribute(owner, node.attr)
     return function, owner if isinstance(owner, Unknown) and type(function) is Unknown else UNKNOWN
 
 
@@ -87,11 +100,35 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
     call = Call(row.items, keywords, frame.origin(f'"{name.removeprefix("builtins.")}"'), frame)
     if is_statement and (is_foreign or isinstance(function, Unknown)):
         _allow_for_a_guard(frame, call)
+    if isinstance(function, Name):
+        _observe(function.name, call)
     escape(frame.state, (owner, row.each))
     result = invoke(frame, function, call)
+    if is_statement:
+        _note_a_dropped_update(frame, function, call)
+    elif frame.is_checking and isinstance(result, Operation) and result.is_compiled:
+        exploring.as_traced(frame, result)
     if isinstance(result, Unknown) and result.reason is None and isinstance(owner, Unknown):
         result = Unknown(owner.reason, may_be=owner.may_be)
     return identities.identified(result, call.origin)
+
+
+def _observe(name: str, call: Call) -> None:
+    if name.rpartition(".")[2] in _COMPARISONS or name.startswith(_ASSERTING):
+        call.host.record(Compared())
+    effects.note_python_call(name, call)
+    if call.host.traces:
+        is_of_numpy = name.startswith("numpy.") and name in table.ROWS
+        concreteness.check_python_call(name, call, is_numpy_row=is_of_numpy)
+
+
+def _note_a_dropped_update(frame: Frame, function: Value, call: Call) -> None:
+    update = function.update if isinstance(function, Operation) else None
+    if isinstance(function, Name):
+        row = table.ROWS.get(function.name)
+        update = Update.FIELDS if function.name == "dataclasses.replace" else row and row.update
+    if update and not frame.source.displays(frame.node.end_lineno or 0):
+        frame.record(Dropped(update, call.origin.what))
 
 
 def _sizes_in(value: Value) -> list[Size]:
@@ -159,7 +196,7 @@ def _invoke_by_name(frame: Frame, name: str, call: Call) -> Value | None:
 
 
 def _invoke_one_of(frame: Frame, function: OneOf, call: Call) -> Value:
-    """Code that we cannot decide picks the one that fits, so only a call that none fits is wrong."""
+    """Code that we cannot decide picks the one that fits, so a call is wrong only if none does."""
     options = [each for each in function.options if each not in (PYTHON_NONE, UNSET)]
     if len(options) == 1:
         return invoke(frame, options[0], call)

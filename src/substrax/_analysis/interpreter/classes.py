@@ -21,6 +21,7 @@ from substrax._analysis.project.changes import ANY_ATTRIBUTE, changes_in
 from substrax._analysis.project.source import Source
 
 _MOST_ANCESTORS = 32
+_KNOWN_TO_JAX = Trait.PYTREE | Trait.REGISTERED | Trait.MODEL | Trait.DICTIONARY | Trait.VALIDATED
 
 
 class Decorator(NamedTuple):
@@ -58,7 +59,9 @@ class Class(Type):
             elif not isinstance(base, Name):
                 order.append(None)
             elif base.name not in records.BASES:
-                order.append(table.library_class(base.name))
+                known = table.library_class(base.name)
+                order = [each for each in order if not known or each not in known.lineage]
+                order += known.lineage if known else [None]
         return order if len(order) <= _MOST_ANCESTORS else [self, None]
 
     @cached_property
@@ -66,14 +69,30 @@ class Class(Type):
         return [each for each in self.ancestry if isinstance(each, Class)]
 
     @cached_property
+    def from_libraries(self) -> list[LibraryClass]:
+        return [each for each in self.ancestry if isinstance(each, LibraryClass)]
+
+    @cached_property
+    def is_closed(self) -> bool:
+        """Whether we know of all that it inherits."""
+        return None not in self.ancestry and all(e.is_abstract for e in self.from_libraries)
+
+    @property
+    def has_options(self) -> bool:
+        """Whether it, or a base, is given keywords such as `pytree=False`."""
+        return any(each.node.keywords for each in self.lineage)
+
+    @cached_property
     def own_traits(self) -> Trait:
         found = [records.BASES.get(e.name, Trait.PLAIN) for e in self.bases if isinstance(e, Name)]
         found += [records.DECORATORS.get(each.name, Trait.PLAIN) for each in self.decorators]
+        found += [Trait.REGISTERED for each in self.decorators if "meta_fields" in each.options]
         return reduce(or_, found, Trait.FROZEN if self.option("frozen") else Trait.PLAIN)
 
     @cached_property
     def traits(self) -> Trait:
-        return reduce(or_, (each.own_traits for each in self.lineage))
+        inherited = (each.traits for each in self.from_libraries)
+        return reduce(or_, (*(each.own_traits for each in self.lineage), *inherited))
 
     def has(self, trait: Trait) -> bool:
         return bool(self.traits & trait)
@@ -86,6 +105,31 @@ class Class(Type):
     @property
     def is_tuple(self) -> bool:
         return self.has(Trait.TUPLE)
+
+    @property
+    def is_module(self) -> bool:
+        return self.has(Trait.NNX)
+
+    @property
+    def has_modes(self) -> bool:
+        return self.has(Trait.MODEL) and not self.has(Trait.LINEN)
+
+    @property
+    def is_unhashable(self) -> bool:
+        """A dataclass that compares by its fields and is not frozen has no hash."""
+        if self.traits != Trait.RECORD or not self.is_opaque or self.definer("__hash__"):
+            return False
+        return bool(self.decorators) and not any(each.options for each in self.decorators)
+
+    @cached_property
+    def is_opaque(self) -> bool:
+        """A class that a module's statement hands to a function may have been registered by it."""
+        is_plain = self.is_closed and self.is_understood and not self.traits & _KNOWN_TO_JAX
+        hooks = ("__init_subclass__", "__jax_array__", "tree_flatten", "tree_flatten_with_keys")
+        handed = (changes_in(each).handed_over for each in (self.source, self.program.checked))
+        is_marked = any(e.name != "dataclasses.dataclass" for e in self.decorators)
+        is_handed = any(self.name in each for each in handed)
+        return is_plain and not (is_marked or is_handed or any(map(self.definer, hooks)))
 
     @property
     def takes_fields(self) -> bool:
@@ -129,6 +173,8 @@ class Class(Type):
         return self.has_validators or any({name, ANY_ATTRIBUTE} & each.initialised for each in own)
 
     def _changed_by_its_methods(self, instance: Object) -> list[str]:
+        if self.has(Trait.FROZEN) and self.has(Trait.MODEL):
+            return []  # Its methods can set attributes only as it is constructed.
         rebound, mutated = self._changes
         if ANY_ATTRIBUTE in rebound:
             return list(instance.slots)
@@ -150,8 +196,16 @@ class Class(Type):
     def children(self, instance: Object) -> Sequence[str] | None:
         if not self.has(Trait.PYTREE) or self.has(Trait.REGISTERED) or None in self.ancestry:
             return None
+        return self._children
+
+    @cached_property
+    def _children(self) -> Sequence[str] | None:
+        inherited = [each.fields for each in self.from_libraries if not each.is_abstract]
         options = {name: self.field(name).is_static for name in self.fields}
-        return None if None in options.values() else [e for e in options if not options[e]]
+        if None in inherited or None in options.values():
+            return None
+        own = (name for name in options if not options[name])
+        return list(dict.fromkeys([*(name for each in inherited for name in each or ()), *own]))
 
     @cached_property
     def declarations(self) -> "dict[str, tuple[Class, ast.AnnAssign]]":
@@ -177,6 +231,8 @@ class Class(Type):
     def field(self, name: str) -> Field:
         definer = next((e for e in self.lineage if e.has_value(name)), None)
         default = definer.members.get(name) if definer else None
+        if isinstance(default, values.Unknown):  # It may be a field with any options.
+            return Field(default, is_static=None)
         return default if isinstance(default, Field) else Field(default)
 
     def has_value(self, name: str) -> bool:
@@ -187,7 +243,7 @@ class Class(Type):
     def positional_fields(self) -> list[str]:
         """The fields that a call fills by position, as far as their order is plain."""
         names: list[str] = []
-        for name, (owner, _) in self.declarations.items():
+        for name, (owner, _) in self.declarations.items() if self.is_closed else ():
             field = self.field(name)
             is_marker = self.annotation(name) == Name("dataclasses.KW_ONLY")
             options = (field.is_in_init, field.is_keyword_only, owner.option("kw_only"))
@@ -222,11 +278,18 @@ class Class(Type):
         """The ancestor whose member of that name is used, if that is sure."""
         start = next((i + 1 for i, each in enumerate(self.ancestry) if after and each is after), 0)
         for each in self.ancestry[start:]:
+            if isinstance(each, LibraryClass) and each.is_abstract and not each.method(name):
+                continue
             if not isinstance(each, Class) or each.has_value(name):
                 return each
-            if name == "__init__" and each.takes_fields:
+            if name == "__init__" and each.takes_fields and not each.inherits_an_init:
                 return each
         return None
+
+    @cached_property
+    def inherits_an_init(self) -> bool:
+        is_written = any(each.has_value("__init__") for each in self.lineage)
+        return self.has(Trait.KEEPS_INIT) and (is_written or not self.is_closed)
 
     def overrides(self, name: str, base: "Class") -> bool:
         return (

@@ -1,20 +1,23 @@
 """Defines functions and classes, and checks each by itself, for all that it may be given."""
 
 import ast
-from collections.abc import Generator
-from contextlib import contextmanager
 
 from substrax._analysis.domain import values
-from substrax._analysis.domain.escaping import escape, forget_attributes
-from substrax._analysis.domain.events import Fault
+from substrax._analysis.domain.calls import Operation
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import UNKNOWN, Name, Unknown, Value
-from substrax._analysis.interpreter import classes, following, functions, instances
+from substrax._analysis.interpreter import (
+    classes,
+    exploring,
+    following,
+    functions,
+    instances,
+    placement,
+)
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame, Run, Scope
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.libraries.python import dictionaries
-from substrax._analysis.project import scopes
 from substrax._analysis.project.scopes import FunctionNode
 
 _WITHOUT_SELF = (Name("builtins.staticmethod"), Name("builtins.classmethod"))
@@ -25,8 +28,9 @@ def function(frame: Frame, node: FunctionNode) -> Value:
     written: list[ast.expr] = getattr(node, "decorator_list", [])
     decorators = [frame.evaluate(each) for each in written]
     defined = functions.define(frame, node)
-    if _is_first_check(frame, node) and Name("typing.no_type_check") not in decorators:
-        with _apart(frame, node) as run:
+    is_checked = _is_first_check(frame, node) and Name("typing.no_type_check") not in decorators
+    if is_checked:
+        with exploring.apart(frame, node) as run:
             _check(frame, run, defined, decorators)
     result: Value = defined
     for decorator, place in zip(reversed(decorators), reversed(written), strict=True):
@@ -36,6 +40,8 @@ def function(frame: Frame, node: FunctionNode) -> Value:
         except Mismatch:
             result = UNKNOWN
         result = Unknown(call.origin) if isinstance(result, Unknown) else result
+        if is_checked and isinstance(result, Operation) and result.is_compiled:
+            exploring.as_traced(frame, result, takes_self=_takes_self(frame, defined, decorators))
     return result
 
 
@@ -45,38 +51,6 @@ def _is_first_check(frame: Frame, node: ast.AST) -> bool:
         return False
     checked.add(node)
     return True
-
-
-@contextmanager
-def _apart(frame: Frame, node: FunctionNode | ast.ClassDef) -> Generator[Run]:
-    """A run that leaves no trace in the state, and that no fault of ours lets harm another."""
-    run = Run()
-    try:
-        with frame.state.trial():
-            _forget_what_may_change(frame, node)
-            yield run
-    except RecursionError:
-        pass  # Code that is nested deeper than Python's stack allows is left unchecked.
-    except Exception as error:
-        frame.note(Fault(error), node)
-    frame.program.recording.events += run.events
-
-
-def _forget_what_may_change(frame: Frame, node: FunctionNode | ast.ClassDef) -> None:
-    """A closure may be called at any later time."""
-    closure = functions.enclosing_scope(frame)
-    for name in sorted(scopes.usage_of(node).names) if closure else ():
-        scope = closure
-        while scope is not None and name not in scope.slots and name not in scope.last_bound:
-            scope = scope.parent
-        if scope is None:
-            continue
-        if isinstance(held := scope.slots.get(name), values.Container):
-            escape(frame.state, [held])
-        elif isinstance(held, values.Object):
-            forget_attributes(frame.state, held, held.cls.unsettled(held))
-        if scope.last_bound.get(name, 0) > node.lineno or name in scope.shared:
-            frame.state.write(scope, name, UNKNOWN)
 
 
 def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) -> None:
@@ -96,6 +70,8 @@ def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) ->
         following.note_equal_settings(frame, node, defined.defaults)
     run.running.append((defined, None))
     frame.execute(defined.body)
+    if defined.name == "__init__":
+        placement.check_containers(frame)
 
 
 def _any_gathered(node: FunctionNode) -> dict[str, Value]:
@@ -121,7 +97,7 @@ def class_(frame: Frame, node: ast.ClassDef) -> Value:
     known = frame.namespace.get(node.name) if frame.namespace and is_settled else None
     cls = known if isinstance(known, Class) else classes.define(frame, node)
     if _is_first_check(frame, node):
-        with _apart(frame, node) as run:
+        with exploring.apart(frame, node) as run:
             _check_body(cls, run, expects_error=frame.expects_error)
     return cls
 
@@ -130,3 +106,4 @@ def _check_body(cls: Class, run: Run, *, expects_error: bool) -> None:
     inside = cls.members.frame(cls.node, run)
     inside.is_checking, inside.expects_error = True, expects_error
     inside.execute(cls.node.body)
+    placement.check_declarations(inside, cls)

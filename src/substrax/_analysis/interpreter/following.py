@@ -28,7 +28,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.interpreter import variables
+from substrax._analysis.interpreter import placement, variables
 from substrax._analysis.interpreter.frame import Frame, Scope, Unreachable
 from substrax._analysis.interpreter.functions import Function
 
@@ -165,7 +165,8 @@ def _memoised(
     if not all(map(_is_plain, given.everything)):
         return _follow(caller, function, given, arguments, bindings)
     version, effects, mark = state.version, run.effects, state.mark()
-    key = (function, version, *run.traces[-1:], tuple(given.arguments), *given.keywords.items())
+    around = (*run.traces[-1:], *map(id, run.contexts[-1:]))
+    key = (function, version, *around, tuple(given.arguments), *given.keywords.items())
     if key in run.memo:
         return run.memo[key]
     result = _follow(caller, function, given, arguments, bindings)
@@ -206,6 +207,8 @@ def _follow(
         goes_on = frame.execute(function.body)
     finally:
         caller.run.running.pop()
+    if function.name == "__init__":
+        placement.check_containers(frame)
     return _leave(caller, frame, start, goes_on=goes_on)
 
 

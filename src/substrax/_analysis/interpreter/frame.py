@@ -10,11 +10,14 @@ from typing import Any, NamedTuple, Protocol
 from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import values
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.events import Entered, Event, Recording, Site
+from substrax._analysis.domain.events import Entered, Event, Recording
+from substrax._analysis.domain.hazards import Hazard, Muted, Over, Repetition, Turn
 from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Kind, Origin
 from substrax._analysis.domain.state import Cell, Mark, Outcome, State
-from substrax._analysis.domain.values import Trace, Type, Value
+from substrax._analysis.domain.traces import Trace
+from substrax._analysis.domain.values import Object, Type, Value
 from substrax._analysis.finding import Span
 from substrax._analysis.project import scopes
 from substrax._analysis.project.source import Source, statements_in
@@ -121,6 +124,8 @@ class Run:
     """The checked module's variables, while its own statements are being run."""
     steps_left: int = STEPS_PER_FUNCTION
     traces: list[Trace] = field(default_factory=list[Trace])
+    contexts: list[object] = field(default_factory=list[object])
+    turns: list[Turn] = field(default_factory=list[Turn])
     running: list[tuple[object, object]] = field(default_factory=list[tuple[object, object]])
     memo: dict[Hashable, Value] = field(default_factory=dict[Hashable, Value])
     effects: int = 0
@@ -131,6 +136,7 @@ class Run:
 class Loop:
     start: Mark
     turn: Mark
+    count_a_turn: Callable[[], None]
     breaks: list[Outcome] = field(default_factory=list[Outcome])
     continues: list[Outcome] = field(default_factory=list[Outcome])
 
@@ -142,6 +148,10 @@ class Path(NamedTuple):
     conditions: int = 0
     flags: int = 0
     is_sure: bool = True
+
+
+class _Deferred(NamedTuple):
+    event: Event[object]
 
 
 @dataclass(eq=False, slots=True)
@@ -172,6 +182,10 @@ class Frame:
     exits: list[Outcome] = field(default_factory=list[Outcome])
     returned: list[Value] = field(default_factory=list[Value])
     bindings: Bindings = field(default_factory=lambda: Bindings(Kind.ANY))
+    placed: list[tuple[Object, str, object]] = field(
+        default_factory=list[tuple[Object, str, object]]
+    )
+    """The plain containers that it has set on an NNX module, each with the event of a refusal."""
     declared_only: dict[str, Value] = field(default_factory=dict[str, Value])
     """The annotations of variables that are declared without a value."""
 
@@ -183,6 +197,22 @@ class Frame:
     def traces(self) -> Sequence[Trace]:
         return self.run.traces
 
+    @property
+    def contexts(self) -> Sequence[object]:
+        return self.run.contexts
+
+    @property
+    def sites(self) -> tuple[Site, ...]:
+        return (*(each.site for each in self.path.calls), self.site(self.node))
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        return tuple(self.run.turns)
+
+    @property
+    def is_whole_program(self) -> bool:
+        return self.run.script is not None
+
     def evaluate(self, node: ast.expr) -> Value:
         return self.program.semantics.evaluate(self, node)
 
@@ -191,7 +221,11 @@ class Frame:
         return self.program.semantics.execute(self, body)
 
     def invoke(self, function: Value, call: Call) -> Value:
-        return self.program.semantics.invoke(self, function, call)
+        node = self.node
+        try:
+            return self.program.semantics.invoke(self, function, call)
+        finally:
+            self.node = node
 
     def attribute(self, owner: Value, name: str) -> Value:
         return self.program.semantics.attribute(self, owner, name)
@@ -204,6 +238,32 @@ class Frame:
         finally:
             self.run.traces.pop()
 
+    @contextmanager
+    def inside(self, context: object) -> Generator[None]:
+        count = len(self.run.contexts)
+        self.enter(context)
+        try:
+            yield
+        finally:
+            del self.run.contexts[count:]
+
+    @contextmanager
+    def repeating(self, over: Over = Over.DATA) -> Generator[Callable[[], None]]:
+        turns, loop = self.run.turns, Repetition(over, len(self.path.calls))
+        place = len(turns)
+
+        def next_turn() -> None:
+            turns[place] = loop, turns[place][1] + 1
+
+        turns.append((loop, 0))
+        try:
+            yield next_turn
+        finally:
+            del turns[place:]
+
+    def enter(self, context: object) -> None:
+        self.run.contexts.append(context)
+
     def origin(self, what: str, node: Node | None = None) -> Origin:
         return Origin(what, self.source, (node or self.node).lineno)
 
@@ -215,7 +275,7 @@ class Frame:
         around = within or node
         span = Span(node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0)
         lines = range(around.lineno, (around.end_lineno or around.lineno) + 1)
-        return Site(self.source, span, lines)
+        return Site(self.source, span, lines, getattr(self.function, "node", None))
 
     def path_to(self, entered: Entered | None = None) -> Path:
         calls, conditions, flags, is_sure = self.path
@@ -226,14 +286,26 @@ class Frame:
             is_sure and not (calls and self.conditions),
         )
 
-    def note(self, about: object, node: Node, within: Node | None = None) -> None:
+    def _event(self, about: object, node: Node, within: Node | None = None) -> Event[object]:
         calls, conditions, flags, is_sure = self.path_to()
-        site = self.site(node, within)
-        self.run.events.append(Event(about, site, calls, conditions, is_sure, flags > 0))
+        return Event(about, self.site(node, within), calls, conditions, is_sure, flags > 0)
+
+    def note(self, about: object, node: Node, within: Node | None = None) -> None:
+        self.run.events.append(self._event(about, node, within))
+
+    def _is_expected(self, about: object) -> bool:
+        if isinstance(about, Hazard):
+            return self.expects_error or Muted in map(type, self.run.contexts)
+        return self.expects_error and isinstance(about, Mismatch)
+
+    def deferred(self, about: object) -> object:
+        return None if self._is_expected(about) else _Deferred(self._event(about, self.node))
 
     def record(self, about: object, node: Node | None = None, within: Node | None = None) -> None:
         self.run.effects += 1
-        if not (self.expects_error and isinstance(about, Mismatch)):
+        if isinstance(about, _Deferred):
+            self.run.events.append(about.event)
+        elif about is not None and not self._is_expected(about):
             self.note(about, node or self.node, within)
 
     def set(self, name: str, value: Value) -> None:

@@ -72,8 +72,23 @@ class Function(values.Callable):
         is_async = isinstance(self.node, ast.AsyncFunctionDef)
         return not is_async and not scopes.usage_of(self.node).is_generator
 
-    def parameter_names(self) -> Sequence[str]:
-        return self.wrapped.parameter_names() if self.wrapped else self.positional
+    @property
+    def is_plain(self) -> bool:
+        return True
+
+    def parameter_names(self) -> Sequence[str] | None:
+        if self.wrapped:
+            return self.wrapped.parameter_names()
+        return None if self.node.args.vararg else self.positional
+
+    def accepts(self, place: int | str) -> bool | None:
+        if self.wrapped:
+            return self.wrapped.accepts(place)
+        if isinstance(place, int):
+            return bool(self.node.args.vararg) or -len(self.positional) <= place < len(
+                self.positional
+            )
+        return bool(self.node.args.kwarg) or any(each.arg == place for each in self.parameters)
 
     @cached_property
     def positional(self) -> Sequence[str]:

@@ -10,15 +10,17 @@ from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import dims, identities, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import VARIADIC
-from substrax._analysis.domain.escaping import escape, forget_attributes
+from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
+from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.mismatch import Mismatch, Unsure, blaming
 from substrax._analysis.domain.sizes import Kind, Origin, Size
 from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Object, Type, Value
-from substrax._analysis.interpreter import following, functions
+from substrax._analysis.interpreter import following, functions, placement
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.libraries.classes import LibraryClass
+from substrax._analysis.libraries.flax.linen_module import Binding
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments
 
@@ -64,6 +66,10 @@ def _finish(frame: Frame, instance: Object, cls: Class, call: Call) -> None:
         call.of(definer.members.get("__post_init__"), instance, VARIADIC)
     elif None in cls.ancestry:
         escape(frame.state, [instance])
+    if cls.has(Trait.LINEN) and isinstance(definer := cls.definer("setup"), Class):
+        # Linen runs it later, in each `init` and `apply`, with the same result.
+        with frame.inside(Binding()):
+            call.of(definer.members.get("setup"), instance)
 
 
 def field_origin(cls: Class, name: str) -> Origin:
@@ -79,6 +85,8 @@ def _fill(frame: Frame, record: Object, cls: Class, call: Call) -> None:
     strangers = call.keywords.keys() - places.keys() - {"name", "parent"}
     is_open = call.is_open or bool(strangers) or count > len(cls.positional_fields)
     given = _checked_fields(cls, call, places)
+    for name, each in given.items():
+        placement.check_field(frame, cls, name, each)
     for name in cls.fields:
         value = given.get(name) or (None if is_open else _default(cls, name, call))
         if value is not None or record.is_exact:
@@ -121,7 +129,8 @@ def replaced(frame: Frame, call: Call) -> Value:
     if not isinstance(record, Object) or not isinstance(cls, Class) or not cls.has(Trait.RECORD):
         escape(frame.state, call.everything)
         return UNKNOWN
-    new = _checked_fields(cls, call, {name: name for name in call.keywords if name in cls.fields})
+    new = {name: each for name, each in call.keywords.items() if name not in cls.fields}
+    new |= _checked_fields(cls, call, {name: name for name in call.keywords if name in cls.fields})
     if UNKNOWN_KEYWORDS in call.keywords or cls.has_validators:
         return Object(cls, call.origin, {}, is_exact=False)
     copy = Object(cls, call.origin, record.slots | new, is_exact=record.is_exact)
@@ -162,18 +171,19 @@ def build(instance: Object, cls: Class, *, is_self: bool = False) -> None:
     frame, init = definer.members.frame(definer.node), definer.members.binding("__init__")
     # Another object's settings may be equal in a way that its class does not show.
     keywords: dict[str, Value] = {UNKNOWN_KEYWORDS: UNKNOWN}
-    with state.lasting():
+    with state.lasting(), frame.inside(Muted()):
         if isinstance(init, ast.FunctionDef) and is_self:
             arguments = any_arguments(functions.define(frame, init), Bindings(Kind.NAMED))
             keywords |= dict(list(arguments.items())[1:])
         with contextlib.suppress(Mismatch):
             initialise(frame, instance, cls, frame.call_at(cls.node, cls.name).given((), keywords))
         escape(state, forget_attributes(state, instance, cls.unsettled(instance)))
+        forget_modes(state, instance)
 
 
 def self_in(cls: Class, method: str) -> Object:
     origin = Origin(f'"{cls.name}"', cls.source, cls.node.lineno)
-    if method in ("__init__", "__post_init__"):
+    if method in ("__init__", "__post_init__") or (method == "setup" and cls.has(Trait.LINEN)):
         fresh = Object(cls, origin, {}, is_exact=False)
         names_of(fresh)
         return fresh

@@ -8,9 +8,10 @@ from substrax._analysis.domain import values
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.events import Assigned
+from substrax._analysis.domain.hazards import Over
 from substrax._analysis.domain.state import Cell, Outcome, Writes
 from substrax._analysis.domain.values import UNKNOWN, Container, Dict, Items, List, Object, Value
-from substrax._analysis.interpreter import assignments, branching, variables
+from substrax._analysis.interpreter import assignments, branching, repeating, variables
 from substrax._analysis.interpreter.frame import Frame, Loop, Scope, Unreachable
 from substrax._analysis.libraries.python import dictionaries, sequences
 from substrax._analysis.project import scopes
@@ -37,6 +38,7 @@ def _turn(frame: Frame, loop: Loop, turn: Turn) -> bool:
     """Whether the code gets to the next turn."""
     state, before = frame.state, (frame.conditions, frame.flags, len(frame.returned))
     loop.turn, loop.continues = state.mark(), []
+    loop.count_a_turn()
     goes_on = turn()
     if loop.continues:
         last = state.take_back(loop.turn)
@@ -46,14 +48,15 @@ def _turn(frame: Frame, loop: Loop, turn: Turn) -> bool:
     return goes_on or bool(loop.continues)
 
 
-def _run(frame: Frame, node: LoopNode, turns: Callable[[Loop], bool]) -> bool:
+def _run(frame: Frame, node: LoopNode, over: Over, turns: Callable[[Loop], bool]) -> bool:
     state, before = frame.state, (frame.conditions, frame.flags, frame.jumps, len(frame.returned))
-    loop = Loop(state.mark(), state.mark())
-    frame.loops.append(loop)
-    try:
-        goes_on = turns(loop)
-    finally:
-        frame.loops.pop()
+    with frame.repeating(over) as count_a_turn:
+        loop = Loop(state.mark(), state.mark(), count_a_turn)
+        frame.loops.append(loop)
+        try:
+            goes_on = turns(loop)
+        finally:
+            frame.loops.pop()
     if len(frame.returned) == before[3]:
         frame.conditions, frame.flags, frame.jumps = before[:3]
     frame.conditions += bool(loop.breaks and node.orelse)
@@ -71,11 +74,13 @@ def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
         assignments.bind(frame, node.target, element, node.target)
         return frame.execute(node.body)
 
+    def turns(loop: Loop) -> bool:
+        if items is None:
+            return _repeat(frame, node, loop, partial(turn, values.element_of(row)))
+        return all(_turn(frame, loop, partial(turn, each)) for each in items)
+
     items = _to_unroll(frame, row)
-    if items is None:
-        each = partial(turn, values.element_of(row))
-        return _run(frame, node, lambda loop: _repeat(frame, node, loop, each))
-    return _run(frame, node, lambda loop: all(_turn(frame, loop, partial(turn, e)) for e in items))
+    return _run(frame, node, repeating.kind_of(row), turns)
 
 
 def while_loop(frame: Frame, node: ast.While) -> bool:
@@ -87,7 +92,7 @@ def while_loop(frame: Frame, node: ast.While) -> bool:
         return frame.execute(node.body)
 
     is_endless = isinstance(node.test, ast.Constant) and bool(node.test.value)
-    return _run(frame, node, lambda loop: _repeat(frame, node, loop, turn) and not is_endless)
+    return _run(frame, node, Over.COUNT, lambda e: _repeat(frame, node, e, turn) and not is_endless)
 
 
 def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Turn) -> bool:
@@ -105,6 +110,11 @@ def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Turn) -> bool:
             goes_on = _turn(frame, loop, turn)
         except Unreachable:
             goes_on = False
+        if goes_on and count == 0 and is_cheap:
+            events[first:first] = met = repeating.once_more(
+                frame, mark, partial(_turn, frame, loop, turn)
+            )
+            first += len(met)
         outcome = state.take_back(mark)
         if not goes_on:
             return True
@@ -192,6 +202,14 @@ def _generate(
         return branching.either(frame, [produce, lambda: True]) if None in truths else produce()
 
     items = _to_unroll(frame, row)
-    for element in [values.element_of(row)] if items is None else items:
-        turn(element)
+    with frame.repeating(repeating.kind_of(row)) as count_a_turn:
+        start = frame.state.mark()
+        for element in [values.element_of(row)] if items is None else items:
+            count_a_turn()
+            turn(element)
+        if items is None:
+            count_a_turn()
+            made, again = len(results), partial(turn, values.element_of(row))
+            frame.run.events.extend(repeating.once_more(frame, start, again))
+            del results[made:]
     return exact[0] and items is not None

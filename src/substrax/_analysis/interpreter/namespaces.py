@@ -7,8 +7,11 @@ from functools import cached_property
 
 from substrax._analysis.annotations import forms
 from substrax._analysis.domain import identities
-from substrax._analysis.domain.escaping import escape, forget_attributes
-from substrax._analysis.domain.values import UNKNOWN, Name, Object, Type, Value
+from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
+from substrax._analysis.domain.hazards import Muted
+from substrax._analysis.domain.reaching import reachable
+from substrax._analysis.domain.state import Cell
+from substrax._analysis.domain.values import UNKNOWN, Array, Name, Object, Type, Unknown, Value
 from substrax._analysis.interpreter.frame import Frame, Program, Run, Scope
 from substrax._analysis.libraries import table
 from substrax._analysis.project import scopes
@@ -71,7 +74,7 @@ class Namespace:
         return found[0] if found and is_single and isinstance(found[0], _SIMPLE) else None
 
     def _is_placeholder(self, statement: ast.stmt, is_imported: bool) -> bool:
-        """A declaration, an overload, a setter, or the `None` that stands in for a failed import."""
+        """A declaration, an overload, a setter, or the `None` that stands for a failed import."""
         match statement:
             case ast.AnnAssign(value=None):
                 return True
@@ -108,6 +111,7 @@ class Namespace:
         is_variable = isinstance(statement, ast.Assign | ast.AnnAssign)
         if is_variable and self.owner is None and name in changes_in(self.source).rebound:
             return UNKNOWN
+        frame.enter(Muted())
         frame.execute([statement])
         value: Value = frame.scope.slots.get(name, UNKNOWN)
         if is_variable:
@@ -122,6 +126,11 @@ class Namespace:
             escape(state, [value])
         if isinstance(value, Object):
             escape(state, forget_attributes(state, value, value.cls.unsettled(value)))
+            forget_modes(state, value)
+        for each in reachable([value]):
+            cell = each.identity if isinstance(each, Array | Unknown) else each
+            if isinstance(cell, Cell):
+                cell.born = -1  # It is older than any run that reads it.
 
     @cached_property
     def packages(self) -> set[str]:
@@ -173,7 +182,7 @@ class Resolver:
             checked = self._program.checked
             is_modelled = name.partition(".")[0] in table.PACKAGES
             found = None if is_modelled else checked if name == checked.name else self._find(name)
-            self._by_name[name] = found and self.namespace(found)
+            self._by_name[name] = self.namespace(found) if found else None
         return self._by_name[name]
 
     def has_other_tensors(self, source: Source) -> bool:

@@ -49,8 +49,9 @@ def _super(frame: Frame, call: Call) -> Value | None:
         after, instance = function.owner, frame.scope.slots.get(function.parameters[0].arg, UNKNOWN)
     else:
         return None
-    is_known = isinstance(instance, Object) and isinstance(after, Class)
-    return attributes.Super(instance, after) if is_known else None
+    if isinstance(instance, Object) and isinstance(after, Class):
+        return attributes.Super(instance, after)
+    return None
 
 
 def _getattr(frame: Frame, call: Call) -> Value:
@@ -135,11 +136,13 @@ def _is_instance(value: Value, cls: Value) -> bool | None:
 
 def _is_instance_of_a_class(instance: Object, cls: Value) -> bool | None:
     own = instance.cls
-    ancestry = own.ancestry if isinstance(own, Class) else [own]
+    ancestry = own.ancestry if isinstance(own, Class) else [*getattr(own, "lineage", [own])]
     if isinstance(cls, Class):
         is_closed = instance.is_exact and None not in ancestry and not cls.bases
         return cls in ancestry or (False if is_closed else None)
     layer = table.library_class(cls.name) if isinstance(cls, Name) else None
+    if layer is not None and layer.is_abstract:
+        return (layer in ancestry and " " not in layer.name) or None
     if layer is not None and instance.is_exact and None not in ancestry and not layer.contents:
         return None if " " in layer.name and layer in ancestry else layer in ancestry
     return None
@@ -195,8 +198,9 @@ def _wraps(_: Frame, call: Call) -> Value:
 
     def standing_for(given: Call) -> Value:
         [wrapper] = _given(given, 1)
-        is_plain = isinstance(wrapper, Function) and isinstance(wrapped, Function)
-        return replace(wrapper, wrapped=wrapped) if is_plain else wrapper
+        if isinstance(wrapper, Function) and isinstance(wrapped, Function):
+            return replace(wrapper, wrapped=wrapped)
+        return wrapper
 
     return Operation(standing_for)
 

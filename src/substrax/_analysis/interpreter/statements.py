@@ -10,7 +10,7 @@ from substrax._analysis.domain import learning, values
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Size
-from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Name, Value
+from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Name, Object, Value
 from substrax._analysis.interpreter import (
     assignments,
     branching,
@@ -24,6 +24,7 @@ from substrax._analysis.interpreter import (
     variables,
 )
 from substrax._analysis.interpreter.frame import Frame, Scope, Unreachable
+from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.python import conditions
 from substrax._analysis.project import scopes
 
@@ -220,12 +221,24 @@ def _is_an_exception(value: Value) -> bool:
 
 
 def _with(frame: Frame, node: ast.With | ast.AsyncWith) -> bool:
+    with frame.inside(None):
+        return _run_managed(frame, node)
+
+
+def _entered(frame: Frame, node: ast.expr) -> Value:
+    manager = frame.evaluate(node)
+    if isinstance(manager, Object) and isinstance(manager.cls, LibraryClass):
+        return frame.call_at(node, '"with"').to(frame.attribute(manager, "__enter__"))
+    return UNKNOWN
+
+
+def _run_managed(frame: Frame, node: ast.With | ast.AsyncWith) -> bool:
     is_expected = False
     for item in node.items:
-        frame.evaluate(item.context_expr)
+        entered = _entered(frame, item.context_expr)
         is_expected |= _expects_an_error(frame, item.context_expr)
         if item.optional_vars:
-            assignments.bind(frame, item.optional_vars, UNKNOWN, item.optional_vars)
+            assignments.bind(frame, item.optional_vars, entered, item.optional_vars)
     if not is_expected:
         return execute(frame, node.body)
     branching.either(frame, [partial(_attempt, frame, node.body, is_expected=True), lambda: True])

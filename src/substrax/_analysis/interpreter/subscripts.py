@@ -1,9 +1,13 @@
 """Reads and sets the items of any value."""
 
+from dataclasses import replace
+
 from substrax._analysis.annotations import forms
 from substrax._analysis.domain import identities, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.hazards import ItemAssigned
+from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import (
     UNKNOWN,
     Array,
@@ -20,6 +24,7 @@ from substrax._analysis.interpreter import attributes
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.libraries.arrays import indexing
+from substrax._analysis.libraries.jax import concreteness, donation, effects
 from substrax._analysis.libraries.python import dictionaries, sequences
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import computed
@@ -28,6 +33,7 @@ from substrax._analysis.libraries.rows import computed
 def read(frame: Frame, place: Call) -> Value:
     """`place` holds the value and the index."""
     owner, index = values.present(place.arguments[0]), place.arguments[1]
+    concreteness.check_index(frame, owner.array if isinstance(owner, indexing.At) else owner, index)
     if isinstance(owner, Array):
         return _of_array(owner, index, place)
     if row := values.items_of(owner):
@@ -35,22 +41,32 @@ def read(frame: Frame, place: Call) -> Value:
     if isinstance(owner, Name):
         return forms.subscript(owner, index)
     if isinstance(owner, indexing.At):
-        return owner.updater(index)
+        return indexing.Updater(owner.array, index)
     if isinstance(owner, Dict):
         return dictionaries.item(owner, index)
     if isinstance(owner, Object) and isinstance(owner.cls, Class):
         return _of_instance(frame, owner, owner.cls, index, place)
+    if isinstance(owner, Object):
+        return place.of(frame.attribute(owner, "__getitem__"), index)
     if isinstance(owner, Unknown):
         key = values.key_of(index)
-        return identities.part_of(owner, key) if key else Unknown(owner.reason, may_be=owner.may_be)
+        return identities.part_of(owner, key) if key else replace(owner, identity=None)
     # A generic class is the class.
     return owner if isinstance(owner, Class) else UNKNOWN
 
 
 def _of_array(array: Array, index: Value, place: Call) -> Value:
-    result, position = computed(indexing.indexed(array, index), place), sizes.number_of(index)
-    is_element = isinstance(result, Array) and position is not None
-    return sequences.element(array, position, result) if is_element else result
+    donation.read(place, [array])
+    try:
+        part = indexing.indexed(array, index)
+    except Unsure:
+        if array.library is not Library.JAX:
+            raise
+        part = Array(dtype=array.dtype, library=Library.JAX)
+    result, position = computed(part, place), sizes.number_of(index)
+    if isinstance(result, Array) and position is not None:
+        return sequences.element(array, position, result)
+    return result
 
 
 def _of_instance(frame: Frame, instance: Object, cls: Class, index: Value, place: Call) -> Value:
@@ -65,8 +81,11 @@ def _of_instance(frame: Frame, instance: Object, cls: Class, index: Value, place
 
 def store(frame: Frame, owner: Value, index: Value, value: Value) -> None:
     state, key = frame.state, values.text_of(index)
+    attributes.note_change(frame, owner)
+    if isinstance(owner, values.Container):
+        effects.note_store(frame, owner, value, f"a {type(owner).__name__.lower()}")
     if isinstance(owner, Array):
-        _store_in_array(owner, index, values.present(value))
+        _store_in_array(frame, owner, index, values.present(value))
     elif isinstance(owner, List):
         sequences.store(state, owner, index, value)
     elif isinstance(owner, Dict):
@@ -77,7 +96,11 @@ def store(frame: Frame, owner: Value, index: Value, value: Value) -> None:
         escape(state, (owner, value))
 
 
-def _store_in_array(array: Array, index: Value, value: Value) -> None:
+def _store_in_array(frame: Frame, array: Array, index: Value, value: Value) -> None:
+    maker = next((e.maker for e in identities.owners(array.identity) if e.maker), None)
+    # What is only annotated as an array may be a reference, or one of NNX's variables.
+    if array.library is Library.JAX and maker:
+        frame.record(ItemAssigned(maker))
     if array.library is not Library.NUMPY:
         return
     # An array of objects or of structures takes a whole row as one element.

@@ -7,6 +7,7 @@ from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.values import UNKNOWN, Unknown, Value
 from substrax._analysis.interpreter.frame import Frame, Scope
+from substrax._analysis.libraries.jax import effects
 from substrax._analysis.project.changes import changes_in
 
 
@@ -39,6 +40,9 @@ def write(frame: Frame, name: str, value: Value) -> None:
         return
     outer = frame.scope.parent and frame.scope.parent.holder(name)
     scope = _script(frame) if isinstance(declaration, ast.Global) else outer
+    holder = None if isinstance(declaration, ast.Global) else scope
+    if holder or isinstance(declaration, ast.Global):
+        effects.note_store(frame, holder, value, f'the variable "{name}"')
     if scope is None:
         escape(frame.state, [value])
     else:

@@ -1,11 +1,15 @@
 """A library's classes, such as its layers, whose instances are ordinary objects."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from substrax._analysis.domain.calls import Call, Operation
+from substrax._analysis.domain.hazards import Update
+from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import Library, Object, Type, Value
+from substrax._analysis.libraries.jax import donation
+from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, computed
 
 
@@ -13,6 +17,7 @@ class Method(NamedTuple):
     parameters: str
     rule: Callable[[Object, Arguments], Value]
     computes: bool = True
+    update: Update | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +33,24 @@ class LibraryClass(Type):
     """The attribute that an instance stands for."""
     fields: Sequence[str] | None = None
     """Its children, if it is a pytree."""
+    changing: Sequence[str] = ()
+    """What is no longer known of an instance that other code has had."""
+    traits: Trait = Trait.PLAIN
+    base: "LibraryClass | None" = None
+    """It has the methods and the traits of this one too."""
+    is_abstract: bool = False
+    """It is only ever a base, and gives its subclasses nothing but its methods."""
+    constructors: Mapping[str, Callable[[Type, Call], Value]] = field(
+        default_factory=dict[str, Callable[[Type, Call], Value]]
+    )
+    """Its class methods."""
+    on_change: Callable[[Object, Call], None] | None = None
+    """It is told when the contents of an instance are set."""
 
     def __call__(self, made: Arguments) -> Value:
         """As the rule of a row, it constructs an instance."""
+        if self.is_abstract:
+            raise Unsure
         shown = ", ".join(str(made.size(name) or "?") for name in self.label)
         title = f"{made.function}({shown})" if self.label else made.function
         origin = made.call.origin._replace(what=title)
@@ -38,29 +58,65 @@ class LibraryClass(Type):
         given = Arguments(made.function, self.parameters, titled, Library.JAX)
         return Object(self, origin, self.attributes(given))
 
+    @property
+    def lineage(self) -> "list[LibraryClass]":
+        return [self, *(self.base.lineage if self.base else ())]
+
+    def has(self, trait: Trait) -> bool:
+        return any(each.traits & trait for each in self.lineage)
+
+    @property
+    def is_module(self) -> bool:
+        return self.has(Trait.NNX)
+
+    @property
+    def has_modes(self) -> bool:
+        return self.has(Trait.MODEL) and not self.has(Trait.LINEN)
+
     def changeable(self, instance: Object) -> Sequence[str]:
-        return [self.contents] if self.contents else []
+        return [self.contents] if self.contents else self.changing
 
     def children(self, instance: Object) -> Sequence[str] | None:
         return self.fields
 
     def stands_for(self, instance: Object) -> Value:
-        return instance.slots.get(self.contents, instance)
+        found: Value = instance.slots.get(self.contents, instance)
+        return found
+
+    def method(self, name: str) -> Method | None:
+        return self.methods.get(name) or (self.base.method(name) if self.base else None)
+
+    def constructor(self, cls: Type, name: str) -> Operation | None:
+        """A class method, for this class or for a subclass."""
+        make = self.constructors.get(name)
+        return make and Operation(lambda call: make(cls, call))
 
     def bound(self, instance: Object, name: str) -> Operation | None:
-        method = self.methods.get(name)
+        method = self.method(name)
         if method is None:
             return None
 
         def run(call: Call) -> Value:
             given = Arguments(instance.origin.what, method.parameters, call, Library.JAX)
-            given.name = instance.origin.what
-            result = method.rule(instance, given)
-            return computed(result, call) if method.computes else result
+            given.name, given.qualified = instance.origin.what, f"{self.name}.{name}"
+            if not method.computes:
+                return method.rule(instance, given)
+            donation.read(call, call.everything)
+            return computed(method.rule(instance, given), call)
 
-        return Operation(run, () if method.computes else (instance,))
+        held = () if method.computes else (instance,)
+        return Operation(run, held, update=method.update)
 
 
 def rows_of(homes: tuple[str, ...], *classes: LibraryClass) -> tuple[Row, ...]:
     """The `name` of each may be several, with spaces between them."""
     return tuple(Row(each.name, each.parameters, each, homes, computes=False) for each in classes)
+
+
+def with_base(base: LibraryClass, rows: Sequence[Row]) -> tuple[Row, ...]:
+    """The rows, with the classes among them made subclasses of `base`."""
+    classes = ((row, row.rule) for row in rows)
+    return tuple(
+        row._replace(rule=replace(cls, base=base)) if isinstance(cls, LibraryClass) else row
+        for row, cls in classes
+    )

@@ -171,3 +171,10 @@ def as_tuple(shape: Sequence[Dim]) -> Items:
 def option(layer: Object, call: Arguments, name: str) -> bool | None:
     """A flag of a call, or else that of the layer."""
     return values.truth(call.get(name) if call.has(name) else slot(layer, name))
+
+
+def drops(rate: Value) -> bool:
+    """Whether dropout at this rate is sure to need a key."""
+    return (
+        isinstance(rate, values.Constant) and isinstance(rate.value, float) and 0 < rate.value < 1
+    )

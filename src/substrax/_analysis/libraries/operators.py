@@ -3,11 +3,13 @@
 import math
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from substrax._analysis.domain import dims, learning, promotion, sizes, values
+from substrax._analysis.domain import dims, identities, learning, promotion, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.hazards import Compared
 from substrax._analysis.domain.promotion import FLOAT64, INT64
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
@@ -25,7 +27,7 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.python import conditions, dictionaries, literals, sequences
-from substrax._analysis.libraries.rows import as_array, require_dtype
+from substrax._analysis.libraries.rows import as_array, computed, require_dtype
 from substrax._spec.shapes import MOST_AXES
 
 _FUNCTIONS = {
@@ -50,12 +52,35 @@ def _on_arrays(symbol: str, call: Call) -> Value:
         array == Array() and array is not given
         for array, given in zip(arrays, call.arguments, strict=True)
     ):
-        return UNKNOWN
+        traced = next((each for each in arrays if each.trace and each.trace.is_abstract), None)
+        # What has an order against a tracer is a number or an array.
+        is_ordered = traced is not None and symbol in ("<", "<=", ">", ">=")
+        return (
+            computed(Array(dtype=promotion.BOOL, library=Library.JAX), call)
+            if is_ordered
+            else UNKNOWN
+        )
     home = "jax.numpy" if promotion.library_of(arrays) is Library.JAX else "numpy"
     return table.apply(f"{home}.{_FUNCTIONS[symbol]}", call, call.origin.what.strip('"'))
 
 
+def _with_tracers_as_arrays(call: Call, *, is_arithmetic: bool) -> Call:
+    """A traced value that meets a number is an array, and no other pytree."""
+    has_a_number = any(as_array(each).library is Library.PYTHON for each in call.arguments)
+    if not is_arithmetic and not has_a_number:
+        return call
+    operands = [
+        replace(identities.as_array(e), library=Library.JAX)
+        if type(e) is Unknown and e.trace
+        else e
+        for e in call.arguments
+    ]
+    return call.given(operands, {})
+
+
 def binary(symbol: str, call: Call) -> Value:
+    if call.host.traces:
+        call = _with_tracers_as_arrays(call, is_arithmetic=symbol in ("-", "/", "**", "@"))
     a, b = call.arguments
     if isinstance(a, Array) or isinstance(b, Array):
         return UNKNOWN if _may_repeat_a_list(symbol, a, b) else _on_arrays(symbol, call)
@@ -76,7 +101,8 @@ def _unknown_of_size(size: Size | None, *operands: Value) -> Value:
     """They may be arrays. If the result is used as a size, they were sizes."""
     identity = Identity()
     identity.size = size
-    return Unknown(next(each.reason for each in operands if isinstance(each, Unknown)), identity)
+    unknown = [each for each in operands if isinstance(each, Unknown)]
+    return Unknown(unknown[0].reason, identity, unknown[0].trace or unknown[-1].trace)
 
 
 def _may_repeat_a_list(symbol: str, a: Value, b: Value) -> bool:
@@ -149,7 +175,11 @@ def unary(symbol: str, call: Call) -> Value:
 
 
 def compare(symbol: str, call: Call) -> Value:
+    if call.host.traces and symbol in _FUNCTIONS:
+        call = _with_tracers_as_arrays(call, is_arithmetic=symbol not in ("==", "!="))
     operands = [values.present(each) for each in call.arguments]
     if symbol in _FUNCTIONS and any(isinstance(each, Array) for each in operands):
+        if symbol in ("==", "!=") and all(isinstance(each, Array | Unknown) for each in operands):
+            call.host.record(Compared())
         return _on_arrays(symbol, call.given(operands, {}))
     return conditions.compared(call.host.state, symbol, *call.arguments)

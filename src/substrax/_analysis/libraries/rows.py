@@ -7,8 +7,10 @@ from typing import NamedTuple
 from substrax._analysis.domain import dims, identities, promotion, sizes, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import Dims, Variadic
+from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Unsure, wrong_dtype
 from substrax._analysis.domain.sizes import Origin, Size
+from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,
@@ -19,7 +21,6 @@ from substrax._analysis.domain.values import (
     Library,
     List,
     Scalar,
-    Trace,
     Unknown,
     Value,
 )
@@ -47,6 +48,11 @@ class Row(NamedTuple):
     homes: tuple[str, ...] = FUNCTIONS
     computes: bool = True
     """Its result is new arrays. If not, it may hand on, call or change what it is given."""
+    update: Update | None = None
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def forwarding(*rows: Row) -> tuple[Row, ...]:
@@ -66,7 +72,7 @@ class Arguments:
 
     def __init__(self, name: str, parameters: str, call: Call, library: Library) -> None:
         self.name, self.call, self.library = f'"{name}"', call, library
-        self.function = name
+        self.function = self.qualified = name
         self.state = call.host.state
         self.rest: Sequence[Value] = ()
         self.given: dict[str, Value] = {}
@@ -223,19 +229,30 @@ def computed(result: Value, call: Call) -> Value:
     return _made(result, call.origin, (trace, staging), lost)
 
 
+def _trace_of(array: Array, given: Trace | None, staging: Trace | None) -> Trace | None:
+    if given and given.is_abstract:
+        return given
+    if staging and array.library is Library.JAX:
+        return staging
+    # `grad` has no tracers for what it cannot differentiate.
+    return None if array.dtype.isdisjoint(promotion.FLOAT | promotion.COMPLEX) else given
+
+
 def _made(
     value: Value, origin: Origin, traces: tuple[Trace | None, Trace | None], lost: Origin | None
 ) -> Value:
-    given, staging = traces
     if isinstance(value, Array):
         shape = tuple(
             dim.set_at(origin) if isinstance(dim, Size) and not dim.origin else dim
             for dim in value.dims
         )
-        is_staged = value.library is Library.JAX and not (given and given.is_abstract)
-        trace = (staging if is_staged else None) or given
         reason = None if identities.is_known(shape) else lost or origin
-        return Array(shape, value.dtype, value.library, trace, Identity(), reason)
+        identity, trace = Identity(), _trace_of(value, *traces)
+        identity.maker = origin
+        library = Library.JAX if trace else value.library
+        return Array(
+            shape, promotion.held_by(value.dtype, library), library, trace, identity, reason
+        )
     if row := values.items_of(value):
         items = tuple(_made(each, origin, traces, lost) for each in row.items)
         made = Items(items, _made(row.each, origin, traces, lost))

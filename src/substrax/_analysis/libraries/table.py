@@ -1,13 +1,14 @@
 """Finds the row for a qualified name, or for an attribute of an array."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from substrax._analysis.domain import dims, identities, sizes, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import INT, UNKNOWN, Array, Dtype, Items, Library, Value
-from substrax._analysis.libraries import chex, optax
+from substrax._analysis.libraries import chex, optax, optimizers
 from substrax._analysis.libraries.arrays import (
     assorted,
     constructors,
@@ -25,13 +26,37 @@ from substrax._analysis.libraries.arrays import (
     signals,
     special,
 )
-from substrax._analysis.libraries.classes import LibraryClass
+from substrax._analysis.libraries.classes import LibraryClass, with_base
 from substrax._analysis.libraries.einops import operations as einops
+from substrax._analysis.libraries.equinox import filters
 from substrax._analysis.libraries.equinox import nn as equinox_layers
-from substrax._analysis.libraries.flax import nnx_layers, nnx_state, pooling
-from substrax._analysis.libraries.jax import control, transforms
+from substrax._analysis.libraries.flax import (
+    linen_layers,
+    linen_lifting,
+    linen_module,
+    nnx_graphs,
+    nnx_layers,
+    nnx_state,
+    nnx_transforms,
+    pooling,
+    train_state,
+)
+from substrax._analysis.libraries.jax import (
+    broadcasts,
+    collectives,
+    concreteness,
+    control,
+    derivatives,
+    donation,
+    initializers,
+    keys,
+    mapping,
+    sharding,
+    transforms,
+    trees,
+)
 from substrax._analysis.libraries.python import builtins, functions, iteration, records
-from substrax._analysis.libraries.rows import METHOD, Arguments, Row, computed
+from substrax._analysis.libraries.rows import METHOD, Arguments, Row, computed, words
 
 FAMILIES: dict[str, tuple[Row, ...]] = {
     "Constructors": constructors.ROWS,
@@ -49,11 +74,18 @@ FAMILIES: dict[str, tuple[Row, ...]] = {
     "Sampling": sampling.ROWS,
     "Structure in lax": lax.ROWS + convolutions.ROWS,
     "einops": einops.ROWS,
-    "Flax NNX": nnx_layers.ROWS + nnx_state.ROWS + pooling.ROWS,
-    "Equinox layers": equinox_layers.ROWS,
+    "Flax NNX": with_base(nnx_state.MODULE, nnx_layers.ROWS) + pooling.ROWS,
+    "State in Flax NNX": nnx_state.ROWS + nnx_graphs.ROWS + nnx_transforms.ROWS,
+    "Flax Linen": linen_module.ROWS + linen_layers.ROWS + linen_lifting.ROWS + train_state.ROWS,
+    "Equinox layers": with_base(filters.MODULE, equinox_layers.ROWS),
+    "Equinox": filters.ROWS,
     "chex": chex.ROWS,
     "Losses": optax.ROWS,
-    "Transforms": transforms.ROWS + control.ROWS,
+    "Optimizers": optimizers.ROWS,
+    "Transforms": transforms.ROWS + derivatives.ROWS + mapping.ROWS + control.ROWS,
+    "Pytrees": trees.ROWS,
+    "Keys and initializers": keys.ROWS + initializers.ROWS,
+    "Sharding": sharding.ROWS + collectives.ROWS,
     "Python": builtins.ROWS + iteration.ROWS + functions.ROWS + records.ROWS,
 }
 ROWS = {
@@ -66,6 +98,17 @@ ROWS = {
 PACKAGES = frozenset(name.partition(".")[0] for name in ROWS) - {METHOD}
 # Dask and Zarr keep NumPy's dtypes. A method follows the array that it is called on.
 _RULES_OF = dict.fromkeys(("numpy", "dask", "zarr"), Library.NUMPY) | {METHOD: Library.PYTHON}
+_BROADCASTING = frozenset(elementwise.ROWS + optax.ROWS + special.ROWS)
+_REDUCING = frozenset(
+    e for e in reductions.ROWS if {"mean", "sum", "norm", "nanmean"} & {*e.names.split()}
+)
+_READING_NO_ELEMENT = frozenset(e for e in inspecting.ROWS if METHOD not in e.homes)
+_SAMPLERS = frozenset(sampling.ROWS)
+# Their derivative is zero, so `grad` does not trace their results.
+_FLAT = words(
+    "floor ceil round around rint trunc sign floor_divide heaviside one_hot zeros_like ones_like "
+    "full_like empty_like"
+)
 
 CONSTANTS: dict[str, Value] = {
     **{f"{home}.newaxis": values.PYTHON_NONE for home in ("numpy", "jax.numpy")},
@@ -85,14 +128,38 @@ def library_class(name: str) -> LibraryClass | None:
 def apply(name: str, call: Call, shown: str | None = None) -> Value:
     """The result of calling the operation of that qualified name. Raises `Mismatch`."""
     row, library = ROWS[name], _RULES_OF.get(name.partition(".")[0], Library.JAX)
+    if call.host.traces:
+        concreteness.check_result_size(name, call)
     try:
         given = Arguments(shown or name.rpartition(".")[2], row.parameters, call, library)
+        given.qualified = name
+        _observe(given, row)
         result = row.rule(given)
     except Unsure:
         result = UNKNOWN
         if not row.computes:
             escape(call.host.state, call.everything)
-    return computed(result, call) if row.computes else result
+    if not row.computes:
+        return result
+    result = computed(result, call)
+    broadcasts.follow(call, result, broadcasts=row in _BROADCASTING, sums=row in _REDUCING)
+    return _without_gradient(result) if name.rpartition(".")[2] in _FLAT else result
+
+
+def _observe(given: Arguments, row: Row) -> None:
+    """What a call needs of its arguments, other than shapes and dtypes."""
+    call, is_of_jax = given.call, given.qualified.startswith(("jax.", METHOD))
+    if call.host.traces and is_of_jax:
+        concreteness.check_row(given)
+    if row.computes and not given.function.endswith("_like") and row not in _READING_NO_ELEMENT:
+        donation.read(call, call.everything)
+    if row in _SAMPLERS:
+        keys.draw(given)
+
+
+def _without_gradient(result: Value) -> Value:
+    is_under_grad = isinstance(result, Array) and result.trace and not result.trace.is_abstract
+    return replace(result, trace=None) if isinstance(result, Array) and is_under_grad else result
 
 
 def _transposed(array: Array, call: Call) -> Value:

@@ -40,6 +40,8 @@ class Changes:
     """The attributes whose contents are changed."""
     attributes: set[str] = field(default_factory=set[str])
     """Those that are set on anything but `self`."""
+    handed_over: set[str] = field(default_factory=set[str])
+    """The names that a statement gives to a call that is there for its effect."""
     classes: dict[ast.ClassDef, ClassChanges] = field(
         default_factory=lambda: defaultdict(ClassChanges)
     )
@@ -130,6 +132,9 @@ def _survey(changes: Changes, body: Sequence[ast.stmt], place: _Place) -> None:
         else:
             for path in _changed_by(statement, place):
                 _note(changes, path, place)
+            if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
+                given = (*call.args, *(each.value for each in call.keywords))
+                changes.handed_over.update(name for each in given for name in _path(each)[-1:])
         if place.cls and isinstance(statement, ast.AnnAssign):
             path = _path(statement.target)
             if len(path) == 2 and path[0] == place.receiver:

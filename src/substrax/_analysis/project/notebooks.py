@@ -4,6 +4,7 @@ import ast
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from substrax._analysis.project import magics
@@ -21,6 +22,12 @@ class Notebook(Source):
     def line_name(self, line: int) -> str:
         place = self.place(line)
         return f"line {place.line} of cell {place.cell}"
+
+    def displays(self, line: int) -> bool:
+        cell = self.place(line).cell
+        rest = takewhile(lambda each: each.cell == cell, self.places[line:])
+        is_last = any(each.end_lineno == line and type(each) is ast.Expr for each in self.body)
+        return is_last and all(each.text.lstrip()[:1] in ("", "#") for each in rest)
 
 
 class _Cell(NamedTuple):

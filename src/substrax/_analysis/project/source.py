@@ -67,6 +67,10 @@ class Source:
         """How a message refers to a line."""
         return f"line {line}"
 
+    def displays(self, line: int) -> bool:
+        """Whether the value of an expression that ends on this line is shown, and so is used."""
+        return False
+
     def imported_module(self, statement: ast.ImportFrom) -> str:
         parts = self.name.split(".")
         base = parts[: max(len(parts) + self.is_package - statement.level, 0)]

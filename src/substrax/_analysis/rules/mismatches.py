@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from substrax._analysis.domain.events import Event, Recording, Site
+from substrax._analysis.domain.events import Event, Recording
 from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Kind, Module, Origin
 from substrax._analysis.finding import Finding, Related
 from substrax._spec.codes import Code

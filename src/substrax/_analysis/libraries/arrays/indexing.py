@@ -2,11 +2,12 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from substrax._analysis.domain import comparing, dims, promotion, sizes, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.dims import Dim, Dims, Variadic, show
+from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
@@ -20,6 +21,7 @@ from substrax._analysis.domain.values import (
     Value,
 )
 from substrax._analysis.libraries.arrays.measuring import measured
+from substrax._analysis.libraries.jax import donation
 from substrax._analysis.libraries.rows import (
     BOTH,
     Arguments,
@@ -27,9 +29,11 @@ from substrax._analysis.libraries.rows import (
     as_array,
     computed,
     require_dtype,
+    words,
 )
 
 _USER = "The index"
+_UPDATES = words("get set add subtract multiply mul divide power min max apply")
 
 
 def sliced(length: Size | None, part: Slice) -> Size | None:
@@ -132,7 +136,7 @@ def _selected(array: Array, item: Value, axes: Dims) -> Dims:
     if isinstance(item, Size):
         _check_bounds(array, item.number, dims.size(axes[0]))
         return ()
-    return item.dims if isinstance(item, Array) else (sizes.ONE,) if item == PYTHON_NONE else axes
+    return item.dims if isinstance(item, Array) else (sizes.ADDED,) if item == PYTHON_NONE else axes
 
 
 def _check_bounds(array: Array, index: int | None, length: Size | None) -> None:
@@ -172,19 +176,29 @@ class At(values.Abstract):
 
     array: Array
 
-    def updater(self, index: Value) -> Operation:
-        def update(call: Call) -> Value:
+
+@dataclass(frozen=True, slots=True)
+class Updater(values.Abstract):
+    """JAX's `array.at[index]`."""
+
+    array: Array
+    index: Value
+
+    def method(self, name: str) -> Operation | None:
+        def run(call: Call) -> Value:
+            donation.read(call, [self.array])
+            whole = call.after(self.array, self.index)
+            if name == "get":
+                return computed(indexed(self.array, self.index), whole)
             with contextlib.suppress(Unsure):
-                store(self.array, index, next(iter(call.arguments), values.UNKNOWN), '".at[]"')
-            return computed(self.array, call.after(self.array, index))
+                given = next(iter(call.arguments), values.UNKNOWN)
+                store(
+                    self.array, self.index, values.UNKNOWN if name == "apply" else given, '".at[]"'
+                )
+            return computed(replace(self.array, library=Library.JAX), whole)
 
-        def get(call: Call) -> Value:
-            return computed(indexed(self.array, index), call.after(self.array, index))
-
-        methods = ("set", "add", "subtract", "multiply", "mul", "divide", "power", "min", "max")
-        attributes = dict.fromkeys(methods, Operation(update)) | {"get": Operation(get)}
-        attributes["apply"] = Operation(lambda call: computed(self.array, call.after(self.array)))
-        return Operation(lambda _: None, attributes=attributes)
+        update = None if name == "get" else Update.ELEMENTS
+        return Operation(run, update=update) if name in _UPDATES else None
 
 
 def _take(call: Arguments) -> Value:

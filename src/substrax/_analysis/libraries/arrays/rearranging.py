@@ -57,7 +57,8 @@ def _reshape(call: Arguments) -> Value:
         raise Mismatch(f"{problem}, as {counts}", "Keep the number of elements the same", *culprits)
     if not free:
         learning.require_equal(call.state, total, taken)
-    return array.shaped([left if index in free else dim for index, dim in enumerate(target)])
+    marked = (sizes.ADDED if dim == sizes.ONE else dim for dim in target)
+    return array.shaped([left if index in free else dim for index, dim in enumerate(marked)])
 
 
 def _is_uneven(left: Size | None) -> bool:
@@ -140,7 +141,7 @@ def inserted(shape: Dims, axes: list[int], new: Dim, user: str) -> Dims:
 
 def _expand_dims(call: Arguments) -> Value:
     array = call.array("a")
-    return array.shaped(inserted(array.dims, call.numbers("axis"), sizes.ONE, call.name))
+    return array.shaped(inserted(array.dims, call.numbers("axis"), sizes.ADDED, call.name))
 
 
 def _squeeze(call: Arguments) -> Value:

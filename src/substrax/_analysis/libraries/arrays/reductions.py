@@ -15,7 +15,7 @@ from substrax._spec.dtypes import Names
 
 def reduced(shape: Dims, axes: Sequence[int], user: str, *, keep: bool = False) -> Dims:
     shape, places = dims.located(shape, axes, user)
-    kept = [sizes.ONE if index in places else dim for index, dim in enumerate(shape)]
+    kept = [sizes.ADDED if index in places else dim for index, dim in enumerate(shape)]
     return tuple(dim for index, dim in enumerate(kept) if keep or index not in places)
 
 

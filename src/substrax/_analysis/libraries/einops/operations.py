@@ -43,7 +43,8 @@ def _built(side: Side, lengths: Lengths, run: Dims) -> Dims:
         if isinstance(axis, Variadic):
             shape += run
         else:
-            shape.append(sizes.product_of(length_of(part, lengths) for part in axis))
+            length = sizes.product_of(length_of(part, lengths) for part in axis)
+            shape.append(sizes.ADDED if length == sizes.ONE and not axis[1:] else length)
     return dims.chained(shape)
 
 

@@ -8,6 +8,7 @@ from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import Array, Items, Library, Object, Value
 from substrax._analysis.libraries import layers
 from substrax._analysis.libraries.classes import LibraryClass, Method
+from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.layers import Apply, Attributes
 from substrax._analysis.libraries.rows import Arguments, Row, as_array, computed
 
@@ -26,8 +27,15 @@ def layer_class(
     """`fields` are its children as a pytree, if it keeps them all."""
     method = call._replace(parameters=f"{call.parameters} **")
     children = fields.split() or None
+
+    def initialised(made: Arguments) -> Attributes:
+        found = attributes(made)
+        if key := made.call.keywords.get("key"):
+            keys.consume(made.call, key, made.call.origin.what)
+        return found
+
     return LibraryClass(
-        name, f"{parameters} **", attributes, {"__call__": method}, label.split(), fields=children
+        name, f"{parameters} **", initialised, {"__call__": method}, label.split(), fields=children
     )
 
 

@@ -1,9 +1,8 @@
 """The table of `equinox.nn`, with the layers that hold others or keep a shape as it is."""
 
-from dataclasses import replace
-
-from substrax._analysis.domain import dims, promotion, sizes, values
+from substrax._analysis.domain import dims, promotion, reaching, sizes, values
 from substrax._analysis.domain.calls import Call, Operation
+from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
@@ -11,7 +10,6 @@ from substrax._analysis.domain.values import (
     Array,
     Items,
     Library,
-    List,
     Object,
     Slice,
     Value,
@@ -20,10 +18,10 @@ from substrax._analysis.libraries import layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.equinox import linear, norms, spatial
 from substrax._analysis.libraries.equinox.examples import NN, layer_class
+from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.layers import Attributes, slot
 from substrax._analysis.libraries.rows import Arguments, Row, as_array, forwarding
-
-_DEEPEST = 12
+from substrax._spec.codes import Code
 
 
 def _nothing(_: Arguments) -> Attributes:
@@ -43,10 +41,17 @@ def _lambda(layer: Object, call: Arguments) -> Value:
 
 
 def _new_dropout(made: Arguments) -> Attributes:
-    return layers.kept(made, "p", p=values.Constant(0.5))
+    return layers.kept(made, "p inference", p=values.Constant(0.5), inference=values.FALSE)
 
 
-def _dropout(_: Object, call: Arguments) -> Value:
+def _dropout(layer: Object, call: Arguments) -> Value:
+    is_training = layers.option(layer, call, "inference") is False and not call.has("deterministic")
+    if is_training and layers.drops(slot(layer, "p")):
+        if not call.has("key"):
+            problem = f"{call.name} is not in inference mode, and is given no key"
+            fix = "Pass key=, or switch the model with eqx.nn.inference_mode"
+            call.call.host.record(Misuse(Code.MODULE_STATE, problem, fix, layer.origin))
+        keys.consume(call.call, call.get("key"), call.name)
     x = as_array(call.get("x"))
     return Array(x.dims, x.dtype | promotion.divided(x.dtype, Library.JAX) | promotion.FLOAT)
 
@@ -112,31 +117,8 @@ def _shared(layer: Object, _: Arguments) -> Value:
     return slot(layer, "_whole")
 
 
-def _switched(tree: Value, flag: Value, copies: dict[int, Value], depth: int = _DEEPEST) -> Value:
-    """A copy in which each `inference` is the flag."""
-    if not isinstance(tree, Object | Items | values.Container | values.OneOf | values.Unknown):
-        return tree if not isinstance(tree, values.Stacked) else UNKNOWN
-    if id(tree) not in copies:
-        copies[id(tree)] = UNKNOWN  # It may hold itself.
-        copies[id(tree)] = _copied(tree, flag, copies, depth - 1) if depth else UNKNOWN
-    return copies[id(tree)]
-
-
-def _copied(tree: Value, flag: Value, copies: dict[int, Value], depth: int) -> Value:
-    if isinstance(tree, Object) and tree.is_exact:
-        slots = {name: _switched(each, flag, copies, depth) for name, each in tree.slots.items()}
-        return Object(
-            tree.cls, tree.origin, slots | {"inference": flag} if "inference" in slots else slots
-        )
-    if row := values.items_of(tree):
-        *items, each = (_switched(e, flag, copies, depth) for e in (*row.items, row.each))
-        copy = replace(row, items=tuple(items), each=each)
-        return List(copy) if isinstance(tree, List) else copy
-    return UNKNOWN
-
-
 def _inference_mode(call: Arguments) -> Value:
-    return _switched(call.get("pytree"), call.get("value", values.TRUE), {})
+    return reaching.copied(call.get("pytree"), {"inference": call.get("value", values.TRUE)})
 
 
 def _make_with_state(call: Arguments) -> Value:
@@ -163,6 +145,8 @@ _SEQUENTIAL = LibraryClass(
     fields=("layers",),
 )
 
+_DROPOUT = "x * key inference deterministic"
+
 ROWS = (
     *linear.ROWS,
     *spatial.ROWS,
@@ -172,7 +156,7 @@ ROWS = (
         _SEQUENTIAL,
         layer_class("Identity", "*", _nothing, Method("x", _identity, computes=False)),
         layer_class("Lambda", "fn", _new_lambda, Method("x", _lambda, computes=False)),
-        layer_class("Dropout", "p inference", _new_dropout, Method("x", _dropout)),
+        layer_class("Dropout", "p inference", _new_dropout, Method(_DROPOUT, _dropout)),
         layer_class(
             "PReLU", "init_alpha", _new_prelu, Method("x", _prelu), fields="negative_slope"
         ),

@@ -2,8 +2,9 @@
 
 from substrax._analysis.domain import dims, promotion, values
 from substrax._analysis.domain.dims import VARIADIC
+from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.mismatch import Unsure
-from substrax._analysis.domain.values import Array, Library, List, Object, Value
+from substrax._analysis.domain.values import UNKNOWN, Array, Library, List, Object, Value
 from substrax._analysis.libraries import layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax import (
@@ -13,9 +14,11 @@ from substrax._analysis.libraries.flax import (
     nnx_norms,
     nnx_recurrent,
 )
-from substrax._analysis.libraries.flax.nnx_state import NNX, parameter
+from substrax._analysis.libraries.flax.nnx_state import NNX, next_key, parameter
+from substrax._analysis.libraries.jax import effects, keys
 from substrax._analysis.libraries.layers import Attributes, axis_of, layer_class, slot, takes, width
 from substrax._analysis.libraries.rows import Arguments, as_array, require_dtype
+from substrax._spec.codes import Code
 
 
 def _new_embedding(made: Arguments) -> Attributes:
@@ -39,7 +42,23 @@ def attend(layer: Object, call: Arguments) -> Value:
 
 
 def _new_dropout(made: Arguments) -> Attributes:
-    return layers.kept(made, "rate")
+    return layers.kept(made, "rate deterministic rngs", deterministic=values.FALSE)
+
+
+def _dropout(layer: Object, call: Arguments) -> Value:
+    if layers.option(layer, call, "deterministic") is False and layers.drops(slot(layer, "rate")):
+        source = call.get("rngs") if call.has("rngs") else slot(layer, "rngs")
+        if source == values.PYTHON_NONE:
+            problem = f"{call.name} is in training mode, and has no source of keys"
+            fix = "Give it rngs=, in the constructor or in the call, or call eval() on the model"
+            call.call.host.record(Misuse(Code.MODULE_STATE, problem, fix, layer.origin))
+        elif not call.has("rngs"):
+            effects.note_change(call.call, layer, f"The count of the keys of {call.name}")
+        elif isinstance(source, Object):
+            next_key(source, call)
+        else:
+            keys.consume(call.call, source if isinstance(source, Array) else UNKNOWN, call.name)
+    return dropout(layer, call)
 
 
 def dropout(_: Object, call: Arguments) -> Value:
@@ -89,7 +108,13 @@ ROWS = (
             "num_embeddings features",
             attend=Method("query * **", attend),
         ),
-        layer_class("Dropout", "rate", _new_dropout, "inputs", dropout),
+        layer_class(
+            "Dropout",
+            "rate * deterministic rngs",
+            _new_dropout,
+            "inputs * deterministic rngs",
+            _dropout,
+        ),
         layer_class("PReLU", "negative_slope_init", _new_prelu, "inputs", prelu),
         LibraryClass(
             "Sequential", "*", _new_sequence, {"__call__": Method("*", in_sequence, computes=False)}

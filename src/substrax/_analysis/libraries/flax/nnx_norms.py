@@ -5,10 +5,11 @@ from collections.abc import Callable
 from substrax._analysis.domain import dims, sizes, values
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Size
-from substrax._analysis.domain.values import PYTHON_NONE, Array, Library, Object, Value
+from substrax._analysis.domain.values import FALSE, PYTHON_NONE, Array, Library, Object, Value
 from substrax._analysis.libraries import layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax.nnx_state import NNX, parameter
+from substrax._analysis.libraries.jax import effects
 from substrax._analysis.libraries.layers import Attributes, layer_class, size_of, slot, takes, width
 from substrax._analysis.libraries.rows import Arguments
 
@@ -52,11 +53,13 @@ def _new_batch_norm(made: Arguments) -> Attributes:
     features = width(made, "num_features")
     running = Array((features,), layers.FLOAT32, Library.JAX)
     statistics: Attributes = {name: parameter(made, running) for name in ("mean", "var")}
-    known = layers.sized(num_features=features) | layers.kept(made, "axis", axis=_LAST)
-    return known | statistics | _weights(made)
+    options = layers.kept(made, "axis use_running_average", axis=_LAST, use_running_average=FALSE)
+    return layers.sized(num_features=features) | options | statistics | _weights(made)
 
 
 def _batch_norm(layer: Object, call: Arguments) -> Value:
+    if layers.option(layer, call, "use_running_average") is False:
+        effects.note_change(call.call, layer, f"The running average of {call.name}")
     return _normalised(layer, call, slot(layer, "axis"))
 
 

@@ -23,6 +23,7 @@ from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax.nnx_linear import inner_linear
 from substrax._analysis.libraries.flax.nnx_state import NNX
 from substrax._analysis.libraries.layers import Apply, Attributes, size_of, slot, takes, width
+from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, as_array, computed, number
 
 
@@ -52,12 +53,12 @@ def _step(layer: Object, call: Arguments, previous: Value) -> Dims:
     return (*dims.broadcast(inputs[:-1], state[:-1], call.name, (inputs, state)), hidden)
 
 
-def _single(layer: Object, call: Arguments) -> Value:
+def single(layer: Object, call: Arguments) -> Value:
     state = _state(_step(layer, call, call.get("carry")))
     return Items((state, state))
 
 
-def _paired(layer: Object, call: Arguments) -> Value:
+def paired(layer: Object, call: Arguments) -> Value:
     pair = values.fixed_items(call.get("carry")) or ()
     memory, previous = pair if len(pair) == 2 else (UNKNOWN, UNKNOWN)
     shape = _step(layer, call, previous)
@@ -65,7 +66,7 @@ def _paired(layer: Object, call: Arguments) -> Value:
     return Items((Items((state, state)), state))
 
 
-def _initial(count: int) -> Apply:
+def initial(count: int) -> Apply:
     def rule(layer: Object, call: Arguments) -> Value:
         batch = dims.exposed(call.shape("input_shape"), 0, 1)[:-1]
         state = _state((*batch, size_of(layer, "hidden_features")))
@@ -76,10 +77,10 @@ def _initial(count: int) -> Apply:
 
 def _cell(name: str, attributes: Callable[[Arguments], Attributes], states: int) -> LibraryClass:
     sizes_given = "in_features hidden_features"
-    rule = _paired if states > 1 else _single
-    initial = Method("input_shape * **", _initial(states))
+    rule = paired if states > 1 else single
+    start = Method("input_shape * **", initial(states))
     return layers.layer_class(
-        name, sizes_given, attributes, "carry inputs", rule, sizes_given, initialize_carry=initial
+        name, sizes_given, attributes, "carry inputs", rule, sizes_given, initialize_carry=start
     )
 
 
@@ -118,7 +119,7 @@ def _with_time(axis: int, length: dims.Dim, output: Value) -> Value:
     return output.shaped((*shape[:place], length, *shape[place:]))
 
 
-def _rnn(layer: Object, call: Arguments) -> Value:
+def rnn(layer: Object, call: Arguments) -> Value:
     cell, x, place = slot(layer, "cell"), call.array("inputs"), call.call
     axis = _time_axis(layer, call, x.dims)
     shape, [time] = dims.located(x.dims, [axis], call.name)
@@ -126,7 +127,9 @@ def _rnn(layer: Object, call: Arguments) -> Value:
     carry = call.get("initial_carry")
     if carry == PYTHON_NONE:
         initialise = place.host.attribute(cell, "initialize_carry")
-        carry = place.of(initialise, layers.as_tuple(each.dims), UNKNOWN)
+        given = (layers.as_tuple(each.dims), UNKNOWN)
+        is_of_linen = isinstance(layer.cls, LibraryClass) and layer.cls.has(Trait.LINEN)
+        carry = place.of(initialise, *given[:: -1 if is_of_linen else 1])
     pair = values.fixed_items(place.of(cell, carry, computed(each, place))) or ()
     last, output = pair if len(pair) == 2 else (UNKNOWN, UNKNOWN)
     _check_carry(call, carry, last)
@@ -151,7 +154,7 @@ def _both_ways(layer: Object, call: Arguments) -> list[tuple[Value, ...]]:
     return results
 
 
-def _bidirectional(layer: Object, call: Arguments) -> Value:
+def bidirectional(layer: Object, call: Arguments) -> Value:
     carries, outputs = zip(*_both_ways(layer, call), strict=True)
     if not all(isinstance(each, Array) for each in outputs):
         merged: Value = UNKNOWN
@@ -162,7 +165,7 @@ def _bidirectional(layer: Object, call: Arguments) -> Value:
     return Items((Items(carries), merged)) if _flag(layer, call, "return_carry") else merged
 
 
-def _runner(name: str, parts: str, rule: Apply) -> LibraryClass:
+def runner(name: str, parts: str, rule: Apply) -> LibraryClass:
     flags = "time_major return_carry"
 
     def attributes(made: Arguments) -> Attributes:
@@ -181,6 +184,6 @@ ROWS = rows_of(
     _cell("GRUCell", _new_cell(_FUSED, 3, biases_inputs=True), 1),
     _cell("OptimizedLSTMCell", _new_cell(_FUSED, 4, biases_inputs=False), 2),
     _cell("LSTMCell", _new_cell("ii hi if_ hf ig hg io ho", 1, biases_inputs=False), 2),
-    _runner("RNN", "cell", _rnn),
-    _runner("Bidirectional", "forward_rnn backward_rnn", _bidirectional),
+    runner("RNN", "cell", rnn),
+    runner("Bidirectional", "forward_rnn backward_rnn", bidirectional),
 )

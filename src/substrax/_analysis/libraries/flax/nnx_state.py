@@ -1,24 +1,52 @@
-"""Flax NNX's variables, containers and streams of keys."""
+"""Flax NNX's module, variables, containers and streams of keys."""
 
-from substrax._analysis.domain import identities, values
-from substrax._analysis.domain.calls import Call, Operation
+from substrax._analysis.domain import identities, reaching, sizes, values
+from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,
     Array,
+    Dict,
+    Identity,
     Items,
-    Library,
     List,
     Name,
     Object,
+    Unknown,
     Value,
 )
 from substrax._analysis.libraries import layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
-from substrax._analysis.libraries.python import sequences
-from substrax._analysis.libraries.rows import Arguments, Row, always, computed, forwarding
+from substrax._analysis.libraries.jax import effects, keys
+from substrax._analysis.libraries.python import dictionaries, sequences
+from substrax._analysis.libraries.python.records import Trait
+from substrax._analysis.libraries.rows import Arguments, Row, forwarding
 
 NNX = ("flax.nnx",)
+
+
+def _switch(*, is_evaluating: bool) -> Method:
+    def rule(module: Object, call: Arguments) -> Value:
+        flags = dict.fromkeys(
+            ("deterministic", "use_running_average"), values.Constant(is_evaluating)
+        )
+        for each in reaching.reachable([module]):
+            if isinstance(each, Object) and each.cls.is_module:
+                for name in each.slots.keys() & {*flags, *call.call.keywords}:
+                    call.state.write(each, name, call.call.keywords.get(name, flags.get(name)))
+        return PYTHON_NONE
+
+    return Method("**", rule, computes=False)
+
+
+MODULE = LibraryClass(
+    "Module Object Pytree",
+    "",
+    lambda _: {},
+    {"train": _switch(is_evaluating=False), "eval": _switch(is_evaluating=True)},
+    traits=Trait.MODEL | Trait.NNX,
+    is_abstract=True,
+)
 
 
 def _held(made: Arguments) -> dict[str, Value]:
@@ -27,7 +55,12 @@ def _held(made: Arguments) -> dict[str, Value]:
     return {"value": identities.as_setting(value, made.call.origin) if is_array else UNKNOWN}
 
 
+def _changed(variable: Object, call: Call) -> None:
+    effects.note_change(call, variable, "A variable")
+
+
 def _set_value(variable: Object, call: Arguments) -> Value:
+    _changed(variable, call.call)
     call.state.write(variable, "value", _held(call)["value"])
     return PYTHON_NONE
 
@@ -41,6 +74,8 @@ VARIABLE = LibraryClass(
         "set_value": Method("value", _set_value, computes=False),
     },
     contents="value",
+    traits=Trait.NNX,
+    on_change=_changed,
 )
 
 
@@ -48,41 +83,66 @@ def parameter(made: Arguments, value: Value) -> Object:
     return Object(VARIABLE, made.call.origin, {"value": value})
 
 
+def _new_streams(made: Arguments) -> dict[str, Value]:
+    """Streams that are made from one constant start with the same key each time."""
+    seeds = [sizes.number_of(each) for each in made.call.everything]
+    if len(seeds) != 1 or seeds[0] is None:
+        return {}
+    first = Identity()
+    first.key = identities.seeded(made.state, made.call.host.sites, seeds[0])
+    return {"_first": Unknown(identity=first)}
+
+
+def next_key(streams: Object, call: Arguments) -> Value:
+    if first := streams.slots.get("_first"):
+        call.state.write(streams, "_first", UNKNOWN)
+        keys.consume(call.call, first, call.name)
+    effects.note_change(call.call, streams, "The count of a stream of keys")
+    return keys.fresh(call.call)
+
+
 def _draw(name: str) -> Method:
     function = Name(f"jax.random.{name}")
-    return Method("* **", lambda _, call: call.call.after(UNKNOWN).to(function))
+    return Method("* **", lambda own, call: call.call.after(next_key(own, call)).to(function))
 
 
 _DRAWS = ("normal", "uniform", "randint", "bernoulli", "truncated_normal", "categorical")
-RNGS = LibraryClass("Rngs", "* **", lambda _: {}, {name: _draw(name) for name in _DRAWS})
+RNGS = LibraryClass(
+    "Rngs",
+    "* **",
+    _new_streams,
+    {name: _draw(name) for name in _DRAWS}
+    | dict.fromkeys(("__call__", "params", "dropout", "default"), Method("", next_key)),
+    traits=Trait.NNX,
+)
 
 
-def _initialise(call: Call) -> Value:
-    given = Arguments("initializer", "key shape dtype", call, Library.JAX)
-    return computed(Array(given.shape("shape"), library=Library.JAX), call)
+def _as_data[T: values.Container](container: T) -> T:
+    container.is_data = True
+    return container
 
 
 def _list(call: Arguments) -> Value:
-    row = sequences.iterated(call.get("it", Items(())))
-    return List(Items(row.items, row.each))
+    row = sequences.iterated(call.get("value", Items(())))
+    return _as_data(List(Items(row.items, row.each)))
+
+
+def _dict(call: Arguments) -> Value:
+    return _as_data(Dict(dictionaries.given_by(call.call)))
+
+
+def _data(call: Arguments) -> Value:
+    value = call.get("value", UNKNOWN)
+    if isinstance(value, values.Container):
+        return _as_data(value)
+    return _list(call) if isinstance(value, Items) else value
 
 
 ROWS = (
-    *rows_of(NNX, VARIABLE, RNGS),
+    *rows_of(NNX, MODULE, VARIABLE, RNGS),
     *forwarding(
-        Row("List", "it", _list, NNX),
-        Row("data", "value", lambda call: call.get("value", UNKNOWN), NNX),
-        Row(
-            "normal uniform lecun_normal he_normal glorot_uniform xavier_uniform",
-            "* **",
-            always(Operation(_initialise)),
-            ("jax.nn.initializers",),
-        ),
-        Row(
-            "zeros_init ones_init",
-            "",
-            always(Operation(_initialise)),
-            ("jax.nn.initializers",),
-        ),
+        Row("List", "value|it", _list, NNX),
+        Row("Dict", "* **", _dict, NNX),
+        Row("data", "value", _data, NNX),
     ),
 )

@@ -1,82 +1,201 @@
 """`jax.lax`'s loops and conditions, which trace their functions with fixed shapes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
-from substrax._analysis.domain import dims, promotion, pytrees, sizes, values
-from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Trace, Unknown, Value
-from substrax._analysis.libraries.jax import tracing
-from substrax._analysis.libraries.rows import Arguments, Row, forwarding
+from substrax._analysis.domain import dims, identities, promotion, pytrees, sizes, values
+from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.traces import Trace
+from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Unknown, Value
+from substrax._analysis.libraries.jax import donation, keys, tracing
+from substrax._analysis.libraries.jax.mapping import MappedAxis
+from substrax._analysis.libraries.jax.tracing import refuse
+from substrax._analysis.libraries.rows import Arguments, Row, forwarding, require_one_element
 from substrax._spec import dtypes
 
-
-def _trace(call: Arguments) -> Trace:
-    return Trace(call.call.origin._replace(what=call.name), is_abstract=True, stages=True)
-
-
-def _run(call: Arguments, trace: Trace, function: Value, *arguments: Value) -> Value:
-    with call.call.host.tracing(trace):
-        return call.call.of(function, *arguments)
+# What these make has a dtype of its own, which does not give way as a Python number's does.
+_FIRMLY_TYPED = frozenset(f'"{name}"' for name in ("zeros", "ones", "arange", "randint", "astype"))
 
 
 def carry_in(tree: Value, trace: Trace) -> Value:
     """A weakly typed carry may take another dtype on the way."""
 
-    def loosened(leaf: Value) -> Value:
-        is_weak = len(getattr(leaf, "dtype", ())) > 1
+    def entered(leaf: Value) -> Value:
+        leaf = tracing.traced_leaf(leaf, trace)
+        if isinstance(leaf, Array | Unknown) and leaf.identity:
+            trace.varying.add(identities.key_of(leaf.identity))
+        is_weak = isinstance(leaf, Array) and len(leaf.dtype) > 1
         return replace(leaf, dtype=dtypes.ALL) if is_weak and isinstance(leaf, Array) else leaf
 
-    return pytrees.mapped(loosened, tracing.traced(tree, trace))
+    return pytrees.mapped(entered, tree)
 
 
-def agreed(first: Value, second: Value, user: str, fix: str) -> Value:
+def _may_become(start: Array, end: Array) -> bool:
+    """A weakly typed carry is promoted, and so never to a lower kind."""
+    maker = start.identity.maker if start.identity else None
+    is_listed = maker is not None and maker.what == '"array"' and bool(start.dims)
+    if len(start.dtype) == 1 or is_listed or (maker and maker.what in _FIRMLY_TYPED):
+        return False
+    return not (start.dtype <= promotion.FLOAT and end.dtype <= promotion.INTEGER | promotion.BOOL)
+
+
+def _agreed(call: Call, trees: Sequence[Value], what: str, *, is_carry: bool) -> Value:
     """The tree that both must be."""
+    same = "Return a carry of the {} that the initial one has"
+    fix = same if is_carry else "Return the same {} from each branch"
+
+    def differ(a: Value, b: Value) -> None:
+        problem = f"{what} in structure: {pytrees.outline(a)} and {pytrees.outline(b)}"
+        refuse(call, problem, fix.format("structure"))
 
     def leaf(a: Value, b: Value) -> Value:
+        if pytrees.is_leaf(a) and pytrees.node_of(b):
+            differ(a, b)
         if not isinstance(a, Array):
             return b if isinstance(a, Unknown) and isinstance(b, Array) else a
         if not isinstance(b, Array):
             return Array(a.dims, library=Library.JAX)
-        return Array(dims.same(a.dims, b.dims, user, fix), a.dtype | b.dtype, Library.JAX)
+        if a.dtype.isdisjoint(b.dtype) and not (is_carry and _may_become(a, b)) and _is_firm(a, b):
+            shown = " and ".join(dtypes.describe(each.dtype) for each in (a, b))
+            refuse(call, f"{what} in dtype: {shown}", f"{fix.format('dtype')}, with astype")
+        user = what.removesuffix(" changes").replace("branches", "result").removesuffix(" differ")
+        shape = dims.same(a.dims, b.dims, user, fix.format("shape"))
+        return Array(shape, a.dtype | b.dtype, Library.JAX)
 
-    return pytrees.mapped(leaf, tracing.on_device(first), tracing.on_device(second))
-
-
-def carry_out(user: str, initial: Value, result: Value) -> Value:
-    fix = "Return a carry of the shape that the initial one has"
-    return agreed(initial, result, f"The carry of {user}", fix)
-
-
-def _scan(call: Arguments) -> Value:
-    trace = _trace(call)
-    mapping = tracing.Mapping(call.name, call.call, trace, call.size("length"))
-    step = mapping.sliced(sizes.ZERO, call.get("xs"))
-    result = _run(call, trace, call.get("f"), carry_in(call.get("init"), trace), step)
-    carry, output = (*(values.fixed_items(result) or ()), UNKNOWN, UNKNOWN)[:2]
-    final = carry_out(call.name, call.get("init"), carry)
-    return tracing.returned(Items((final, mapping.stacked(sizes.ZERO, output))), call.call)
+    return pytrees.mapped(leaf, *map(tracing.on_device, trees), on_difference=differ)
 
 
-def _fori_loop(call: Arguments) -> Value:
-    trace = _trace(call)
+def _is_firm(a: Array, b: Array) -> bool:
+    """Whether two dtypes that differ are not one that is weak beside another of its kind."""
+    kinds = (promotion.FLOAT, promotion.INTEGER)
+    is_one_kind = any(a.dtype | b.dtype <= kind for kind in kinds)
+    return not is_one_kind or len(a.dtype) == len(b.dtype) == 1
+
+
+def carry_out(call: Call, trace: Trace, initial: Value, result: Value) -> Value:
+    keys.check_carry(call, trace, initial, result)
+    what = f"The carry of {trace.origin.what} changes"
+    return _agreed(call, (initial, result), what, is_carry=True)
+
+
+def loop_trace(made: Arguments, call: Call, *given: Value) -> Trace:
+    donation.read(call, given)
+    return tracing.begin(made, call.given(given, {}), stages=True, repeats=True)
+
+
+def pair(call: Call, user: str, result: Value) -> tuple[Value, Value]:
+    parts = values.fixed_items(result)
+    if parts is not None and len(parts) == 2:
+        return parts[0], parts[1]
+    if parts is not None or (isinstance(result, Array) and not result.dims):
+        problem = f"The function of {user} returns {pytrees.outline(result)}"
+        refuse(call, problem, "Return the pair (carry, output), with None for no output")
+    return UNKNOWN, UNKNOWN
+
+
+def _scan(made: Arguments) -> Value:
+    call, initial = made.call, made.get("init")
+    trace = loop_trace(made, call, initial, made.get("xs"))
+    axis = MappedAxis(call, trace, made.size("length"))
+    step = call.given((carry_in(initial, trace), axis.sliced(sizes.ZERO, made.get("xs"))), {})
+    carry, output = pair(call, made.name, tracing.run(trace, step, made.get("f")))
+    final = carry_out(call, trace, initial, carry)
+    return tracing.returned(Items((final, axis.stacked(sizes.ZERO, output))), call)
+
+
+def _map(made: Arguments) -> Value:
+    trace = loop_trace(made, made.call, made.get("xs"))
+    axis = MappedAxis(made.call, trace)
+    step = made.call.given([axis.sliced(sizes.ZERO, made.get("xs"))], {})
+    result = tracing.run(trace, step, made.get("f"))
+    return tracing.returned(axis.stacked(sizes.ZERO, result), made.call)
+
+
+def _fori_loop(made: Arguments) -> Value:
+    call, initial = made.call, made.get("init")
+    trace = loop_trace(made, call, initial)
     index = Array((), promotion.INTEGER, Library.JAX, trace, values.Identity())
-    result = _run(call, trace, call.get("body_fun"), index, carry_in(call.get("init"), trace))
-    return tracing.returned(carry_out(call.name, call.get("init"), result), call.call)
+    step = call.given((index, carry_in(initial, trace)), {})
+    result = tracing.run(trace, step, made.get("body_fun"))
+    return tracing.returned(carry_out(call, trace, initial, result), call)
 
 
-def _cond(call: Arguments) -> Value:
-    trace = _trace(call)
-    operands = [tracing.traced(each, trace) for each in call.rest]
-    branches = [call.get(name) for name in ("true_fun", "false_fun")]
-    a, b = (_run(call, trace, each, *operands) for each in branches)
-    return tracing.returned(
-        agreed(a, b, call.name, "Return one shape from both branches"), call.call
-    )
+def _while_loop(made: Arguments) -> Value:
+    call, initial = made.call, made.get("init")
+    trace = loop_trace(made, call, initial)
+    goes_on = tracing.run(trace, call.given([carry_in(initial, trace)], {}), made.get("cond_fun"))
+    require_one_element(goes_on, f"The condition of {made.name}", "Reduce it with .any() or .all()")
+    result = tracing.run(trace, call.given([carry_in(initial, trace)], {}), made.get("body_fun"))
+    return tracing.returned(carry_out(call, trace, initial, result), call)
+
+
+def _branches(made: Arguments, functions: Sequence[Value]) -> Value:
+    """Each is traced, but only one is run."""
+    given = [made.get("operand")] if "operand" in made.given else made.rest
+    call, state = made.call, made.state
+    donation.read(call, given)
+    trace = tracing.begin(made, call.given(given, {}), stages=True)
+    mark, results, outcomes = state.mark(), list[Value](), []
+    for function in functions:
+        start, inside = state.mark(), call.given([tracing.traced(e, trace) for e in given], {})
+        results.append(tracing.run(trace, inside, function))
+        outcomes.append(state.take_back(start))
+    state.join(mark, outcomes)
+    what = f"The branches of {made.name} differ"
+    agreed = reduce(lambda a, b: _agreed(call, (a, b), what, is_carry=False), results)
+    return tracing.returned(agreed, call)
+
+
+def _cond(made: Arguments) -> Value:
+    require_one_element(made.get("pred"), made.name, "Use jnp.where to choose for each element")
+    functions = [made.get(name) for name in ("true_fun", "false_fun")]
+    if len(made.rest) == 2 and not isinstance(functions[0], values.Callable):
+        raise Unsure  # The old form has an operand before each function.
+    return _branches(made, functions)
+
+
+def _switch(made: Arguments) -> Value:
+    functions = values.fixed_items(made.get("branches"))
+    if not functions or len(functions) > 16:
+        raise Unsure
+    return _branches(made, functions)
+
+
+def _associative_scan(made: Arguments) -> Value:
+    """The function is given slices that keep the axis, of a length that varies."""
+    axis, length = made.number("axis", 0), sizes.measured()
+
+    def part(leaf: Value) -> Value:
+        if not isinstance(leaf, Array):
+            return UNKNOWN
+        shape, [place] = dims.located(leaf.dims, [axis], made.name)
+        return leaf.shaped((*shape[:place], length, *shape[place + 1 :]))
+
+    elements = made.get("elems")
+    MappedAxis(made.call, tracing.begin(made, made.call)).sliced(sizes.exactly(axis), elements)
+    first, second = (pytrees.mapped(part, elements) for _ in range(2))
+    result = made.call.of(made.get("fn"), first, second)
+    fix = "Return what has the shape of each argument"
+
+    def whole(element: Value, given: Value, combined: Value) -> Value:
+        if isinstance(given, Array) and isinstance(combined, Array):
+            dims.same(given.dims, combined.dims, f"The function of {made.name}", fix)
+        return Array(element.dims, library=Library.JAX) if isinstance(element, Array) else UNKNOWN
+
+    return tracing.returned(pytrees.mapped(whole, elements, first, result), made.call)
 
 
 _LAX = ("jax.lax",)
+_LAX_AND_NNX = (*_LAX, "flax.nnx")
 
 ROWS = forwarding(
     Row("scan", "f init xs length reverse unroll", _scan, _LAX),
-    Row("fori_loop", "lower upper body_fun init|init_val * unroll", _fori_loop, _LAX),
-    Row("cond", "pred true_fun false_fun *", _cond, _LAX),
+    Row("map", "f xs * batch_size", _map, _LAX),
+    Row("associative_scan", "fn elems reverse axis", _associative_scan, _LAX),
+    Row("fori_loop", "lower upper body_fun init|init_val * unroll", _fori_loop, _LAX_AND_NNX),
+    Row("while_loop", "cond_fun body_fun init|init_val", _while_loop, _LAX_AND_NNX),
+    Row("cond", "pred true_fun false_fun * operand", _cond, _LAX_AND_NNX),
+    Row("switch", "index branches * operand", _switch, _LAX_AND_NNX),
 )

@@ -1,31 +1,73 @@
 """What happens to values as they enter a transform and as they leave it."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
-from substrax._analysis.domain import comparing, dims, learning, promotion, pytrees, sizes
+from substrax._analysis.domain import dims, promotion, pytrees, values
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.dims import Dim, show
-from substrax._analysis.domain.mismatch import Mismatch
-from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.hazards import Misuse
+from substrax._analysis.domain.reaching import reachable
+from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import (
-    PYTHON_NONE,
     UNKNOWN,
     Array,
     Identity,
-    Items,
     Library,
     Object,
     OneOf,
-    Stacked,
-    Trace,
     Unknown,
     Value,
 )
-from substrax._analysis.libraries.arrays.rearranging import inserted
-from substrax._analysis.libraries.rows import as_array, computed, number
+from substrax._analysis.libraries.jax import donation
+from substrax._analysis.libraries.python import functions
+from substrax._analysis.libraries.rows import Arguments, Rule, as_array, computed
+from substrax._spec.codes import Code
+
+type Transform = Callable[[Arguments, Value, Call], Value]
+"""It is given the transform's options, the function and a call of the result."""
+
+JAX_AND_NNX = ("jax", "flax.nnx")
+NNX_TRANSFORM = "flax.nnx."
 
 
-def _as_jax(leaf: Value) -> Value:
+def transform(apply: Transform, check: Callable[[Arguments, Value], None] | None = None) -> Rule:
+    def wrap(made: Arguments, function: Value) -> Value:
+        if check:
+            check(made, function)
+        wrapper = functions.wrapper(function, lambda call: apply(made, function, call))
+        return replace(wrapper, is_compiled=made.function.endswith(("jit", "pmap")))
+
+    return functions.decorator(wrap)
+
+
+def begin(made: Arguments, call: Call, **options: Any) -> Trace:
+    """A trace for the transform that `made` has set up, and that `call` now runs."""
+    is_of_flax = made.qualified.startswith("flax.")
+    prefix = "nnx." * made.qualified.startswith(NNX_TRANSFORM)
+    origin = made.call.origin._replace(what=f'"{prefix}{made.function}"')
+    depth = len(call.host.sites)
+    return Trace(origin, depth, keeps_modules=is_of_flax, given=list(call.everything), **options)
+
+
+def run(trace: Trace, call: Call, function: Value) -> Value:
+    with call.host.tracing(trace):
+        result = call.to(function)
+    if trace.pending:
+        handed_back = list(reachable([result]))
+        if not any(isinstance(each, Unknown) and each.trace is None for each in handed_back):
+            kept = {id(each) for each in handed_back}
+            for event in [event for module, event in trace.pending if id(module) not in kept][:1]:
+                call.host.record(event)
+    return result
+
+
+def refuse(call: Call, problem: str, fix: str, made: Arguments | None = None) -> None:
+    origin = made.call.origin._replace(what=made.name) if made else None
+    call.host.record(Misuse(Code.TRANSFORM_CALL, problem, fix, origin))
+
+
+def as_jax(leaf: Value) -> Value:
     """One of Python's numbers becomes an array too."""
     array = leaf if isinstance(leaf, Object | OneOf | Unknown) else as_array(leaf)
     if not isinstance(array, Array) or (array is not leaf and array.library is not Library.PYTHON):
@@ -35,11 +77,13 @@ def _as_jax(leaf: Value) -> Value:
 
 
 def on_device(tree: Value) -> Value:
-    return pytrees.mapped(_as_jax, tree)
+    return pytrees.mapped(as_jax, tree)
 
 
 def traced_leaf(leaf: Value, trace: Trace) -> Value:
-    leaf = _as_jax(leaf)
+    if isinstance(leaf, OneOf) and isinstance(array := values.present(leaf), Array):
+        return values.join(traced_leaf(array, trace), values.PYTHON_NONE)
+    leaf = as_jax(leaf)
     if not isinstance(leaf, Array | Unknown):
         return leaf
     # Under `grad` inside `jit` a value is as abstract as it was.
@@ -51,69 +95,44 @@ def traced(tree: Value, trace: Trace) -> Value:
     return pytrees.mapped(lambda leaf: traced_leaf(leaf, trace), tree)
 
 
-def returned(tree: Value, call: Call) -> Value:
+def arrays_traced(tree: Value, trace: Trace) -> Value:
+    """For a transform that takes all else as static."""
+    return pytrees.mapped(lambda e: traced_leaf(e, trace) if isinstance(e, Array) else e, tree)
+
+
+def returned(tree: Value, call: Call, *, converts: bool = True) -> Value:
     """A transform's result: new arrays, traced only as the call's own arguments are."""
-    given = [leaf for each in call.everything for leaf in pytrees.flatten(each)]
-    sources = [each for each in given if getattr(each, "trace", None)]
-    outer = call.given(list({id(getattr(e, "trace", None)): e for e in sources}.values()), {})
+    given = (leaf for each in call.everything for leaf in pytrees.flatten(each))
+    sources = {id(e.trace): e for e in given if isinstance(e, Array | Unknown) and e.trace}
+    outer = call.given(list(sources.values()), {})
 
     def leave(leaf: Value) -> Value:
-        leaf = _as_jax(leaf)
+        leaf = as_jax(leaf) if converts or isinstance(leaf, Array) else leaf
         if isinstance(leaf, Array):
             made = computed(leaf, outer)
             return replace(made, reason=leaf.reason) if isinstance(made, Array) else made
+        if isinstance(leaf, OneOf) and isinstance(array := values.present(leaf), Array):
+            return values.join(leave(array), values.PYTHON_NONE)
         return Unknown(leaf.reason, Identity()) if isinstance(leaf, Unknown) else leaf
 
     return pytrees.mapped(leave, tree)
 
 
-class Mapping:
-    """The axis that `vmap` or `scan` runs over."""
-
-    def __init__(self, user: str, call: Call, trace: Trace, length: Dim = None) -> None:
-        self.user, self.state, self.trace, self.length = user, call.host.state, trace, length
-        self._first: Array | None = None
-
-    def sliced(self, axes: Value, tree: Value) -> Value:
-        return pytrees.mapped_with_prefix(self.slice_leaf, axes, tree)
-
-    def slice_leaf(self, axis: Value, leaf: Value) -> Value:
-        if axis == PYTHON_NONE:
-            return leaf
-        if isinstance(leaf, Stacked):
-            self.length = dims.better(self.length, leaf.length)
-            return leaf.each
-        is_known = isinstance(axis, Size) and axis.number is not None
-        if not isinstance(leaf, Array) or not is_known:
-            reason = leaf.reason if isinstance(leaf, Unknown | Array) else None
-            return Unknown(reason, Identity(), self.trace if is_known else None)
-        shape, [place] = dims.located(leaf.dims, [number(axis)], self.user)
-        self._agree(leaf, shape[place])
-        return traced_leaf(leaf.shaped((*shape[:place], *shape[place + 1 :])), self.trace)
-
-    def _agree(self, array: Array, length: Dim) -> None:
-        known, new = dims.size(self.length), dims.size(length)
-        if comparing.differ(known, new):
-            shapes = " and ".join(show(each.dims) for each in (self._first, array) if each)
-            problem = f"{self.user} runs over axes of different sizes in {shapes}"
-            fix = "Map over axes of one size, and leave out an argument that is not mapped"
-            raise Mismatch(problem, fix, known, new)
-        learning.require_equal(self.state, known, new)
-        self._first, self.length = self._first or array, dims.better(self.length, length)
-
-    def stacked(self, axes: Value, tree: Value) -> Value:
-        return pytrees.mapped_with_prefix(self.stack_leaf, axes, tree)
-
-    def stack_leaf(self, axis: Value, leaf: Value) -> Value:
-        if axis == PYTHON_NONE or isinstance(leaf, Unknown):
-            return leaf
-        if isinstance(leaf, Object):
-            return Stacked(leaf, self.length)
-        array, place = _as_jax(leaf), sizes.number_of(axis)
-        if not isinstance(array, Array) or place is None:
-            return UNKNOWN
-        return array.shaped(inserted(array.dims, [place], self.length, self.user))
+def entering(call: Call, change: Callable[[int | str, Value], Value]) -> Call:
+    """The call with each argument changed. Past a variadic, no position is known."""
+    count = dims.variadic_in(call.arguments)
+    arguments = [change(*each) for each in enumerate(call.arguments[:count])]
+    keywords = {name: change(name, value) for name, value in call.keywords.items()}
+    return call.given([*arguments, *call.arguments[len(arguments) :]], keywords)
 
 
-def arguments_as_tree(call: Call) -> Items:
-    return Items(tuple(call.arguments))
+def renewed(call: Call, tree: Value) -> Value:
+    """New arrays of the shapes that the tree has, as an update gives."""
+    donation.read(call, call.everything)
+    return returned(pytrees.mapped(_in_any_dtype, tree), call, converts=False)
+
+
+def _in_any_dtype(leaf: Value) -> Value:
+    if isinstance(leaf, Array):
+        return Array(leaf.dims, library=Library.JAX, reason=leaf.reason)
+    return leaf if isinstance(leaf, Object | Unknown | values.Callable) else UNKNOWN

@@ -1,151 +1,135 @@
-"""`jit`, `grad`, `vmap` and their kin, which call a function on traced values."""
+"""`jit` and its kin, which call a function on traced values and leave their shapes alone."""
 
-from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from substrax._analysis.domain import dims, pytrees, sizes, values
+from substrax._analysis.domain import pytrees, values
 from substrax._analysis.domain.calls import Call, Operation
-from substrax._analysis.domain.dims import Variadic, show
-from substrax._analysis.domain.mismatch import Unsure
-from substrax._analysis.domain.values import UNKNOWN, Array, Items, Trace, Unknown, Value
-from substrax._analysis.libraries.jax import tracing
-from substrax._analysis.libraries.python import functions, literals
-from substrax._analysis.libraries.rows import Arguments, Row, Rule, forwarding, numbers
-
-JAX_AND_NNX = ("jax", "flax.nnx")
-
-type Transform = Callable[[Arguments, Value, Call], Value]
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.hazards import Muted
+from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Unknown, Value
+from substrax._analysis.libraries.jax import arguments, donation, sharding, tracing
+from substrax._analysis.libraries.jax.arguments import Place
+from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, transform
+from substrax._analysis.libraries.python import functions
+from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding
 
 
-def transform(apply: Transform) -> Rule:
-    """`apply` is given the transform's options, the function and a call of the result."""
-
-    def wrap(made: Arguments, function: Value) -> Value:
-        names = functions.parameter_names(function)
-        return Operation(lambda call: apply(made, function, call), (function,), {}, True, names)
-
-    return functions.decorator(wrap)
-
-
-def _listed(value: Value) -> Sequence[object]:
-    found = literals.constant_of(value)
-    return () if found is None else found if isinstance(found, tuple) else (found,)
-
-
-def selected(made: Arguments, option: str, function: Value, call: Call) -> set[int | str] | None:
-    """The arguments that `static_argnums` and the like pick out. None if that is not known."""
-    try:
-        positions, names = (_listed(made.get(f"{option}_arg{e}")) for e in ("nums", "names"))
-    except Unsure:
-        return None
-    parameters = functions.parameter_names(function)
-    if parameters is None and (names or (positions and call.keywords)):
-        return None
-    places: set[int | str] = {name for name in names if isinstance(name, str)}
-    places |= {n + len(call.arguments) * (n < 0) for n in positions if isinstance(n, int)}
-    for index, name in enumerate(parameters or ()):
-        places |= {index, name} if places & {index, name} else set[int | str]()
-    return places
-
-
-def entering(call: Call, change: Callable[[int | str, Value], Value]) -> Call:
-    """The call with each argument changed. Past a variadic, no position is known."""
-    count = dims.variadic_in(call.arguments)
-    arguments = [change(*each) for each in enumerate(call.arguments[:count])]
-    keywords = {name: change(name, value) for name, value in call.keywords.items()}
-    return call.given([*arguments, *call.arguments[len(arguments) :]], keywords)
+def donated(made: Arguments, function: Value, call: Call) -> list[Value]:
+    places = arguments.selected(made, "donate", function, call) or set[Place]()
+    given = [*enumerate(call.arguments), *call.keywords.items()]
+    return [] if call.is_open else [value for place, value in given if place in places]
 
 
 def _jit(made: Arguments, function: Value, call: Call) -> Value:
-    trace = Trace(made.call.origin._replace(what=made.name), is_abstract=True, stages=True)
-    static = selected(made, "static", function, call)
+    is_compiled = made.function not in ("remat", "checkpoint")
+    trace = tracing.begin(made, call, stages=True, is_compiled=is_compiled)
+    static = arguments.selected(made, "static", function, call)
 
-    def enter(place: int | str, value: Value) -> Value:
+    def enter(place: Place, value: Value) -> Value:
         if static is None:
-            return tracing.traced(value, trace) if isinstance(value, Array) else value
-        return value if place in static else tracing.traced(value, trace)
+            return value
+        if place not in static:
+            arguments.check_traced(made, call, place, function)
+            donation.read(call, [value])
+            return tracing.traced(value, trace)
+        if is_compiled:
+            arguments.check_static(made, call, place, function)
+        return value
 
-    with call.host.tracing(trace):
-        result = entering(call, enter).to(function)
-    return tracing.returned(result, call)
-
-
-def _gradient(made: Arguments, function: Value, call: Call) -> Value:
-    trace = Trace(made.call.origin._replace(what=made.name), is_abstract=False)
-    chosen, has_aux = made.get("argnums", sizes.ZERO), made.flag("has_aux")
-    places = numbers(chosen)
-    with call.host.tracing(trace):
-        inside = entering(call, lambda at, e: tracing.traced(e, trace) if at in places else e)
-        result = inside.to(function)
-    parts = (values.fixed_items(result) or ()) if has_aux else (result,)
-    loss, aux = (*parts, UNKNOWN, UNKNOWN)[:2]
-    if isinstance(loss, Array) and any(not isinstance(dim, Variadic) for dim in loss.dims):
-        problem = f"{made.name} needs a scalar, and the function returns {show(loss.dims)}"
-        raise dims.wrong_rank(problem, "Reduce the loss, with .mean() or .sum()", loss.dims)
-    loss = Array((), library=values.Library.JAX) if not isinstance(loss, Array) else loss.shaped(())
-    each = [_gradient_of(call, place) for place in places]
-    gradient = Items(tuple(each)) if values.items_of(chosen) else each[0]
-    if made.function.endswith("value_and_grad"):
-        return tracing.returned(Items((Items((loss, aux)) if has_aux else loss, gradient)), call)
-    return tracing.returned(Items((gradient, aux)) if has_aux else gradient, call)
+    inside = tracing.entering(call, enter)
+    if static == set() and not call.is_open:
+        sharding.place_arguments(call, made.get("in_shardings"))
+    result = tracing.returned(tracing.run(trace, inside, function), call)
+    sharding.place(call, made.get("out_shardings"), result)
+    donation.donate(call, donated(made, function, call), result)
+    return result
 
 
-def _gradient_of(call: Call, place: int) -> Value:
-    if not 0 <= place < len(call.arguments[: dims.variadic_in(call.arguments)]):
-        return UNKNOWN
-    point = call.arguments[place]
-    return pytrees.mapped(lambda e: UNKNOWN if isinstance(e, values.Object) else e, point)
+def _eval_shape(made: Arguments) -> Value:
+    call = made.call.given(made.rest, made.call.keywords)
+    trace = tracing.begin(made, call, stages=True, is_dry=True)
+    inside = tracing.entering(call, lambda _, value: tracing.arrays_traced(value, trace))
+    result = tracing.run(trace, inside, made.get("function"))
+    return pytrees.mapped(_described, result)
 
 
-def _vmap(made: Arguments, function: Value, call: Call) -> Value:
-    if call.is_open:
-        raise Unsure
-    trace = Trace(made.call.origin._replace(what=made.name), is_abstract=True)
-    mapping = tracing.Mapping(made.name, call, trace, made.size("axis_size"))
-    axes = made.get("in_axes", sizes.ZERO)
-    arguments = mapping.sliced(values.items_of(axes) or axes, tracing.arguments_as_tree(call))
-    keywords = {name: mapping.sliced(sizes.ZERO, value) for name, value in call.keywords.items()}
-    if not isinstance(arguments, Items):
-        raise Unsure
-    with call.host.tracing(trace):
-        result = call.given(arguments.items, keywords).to(function)
-    return tracing.returned(mapping.stacked(made.get("out_axes", sizes.ZERO), result), call)
+def _described(leaf: Value) -> Value:
+    array = tracing.as_jax(leaf)
+    if isinstance(array, Array):
+        return Array(array.dims, array.dtype)
+    return Unknown(leaf.reason) if isinstance(leaf, Unknown) else leaf
+
+
+def _with_custom_rules(_: Arguments, function: Value) -> Value:
+    define = Operation(lambda call: next(iter(call.arguments), PYTHON_NONE))
+    wrapped = functions.wrapper(function, lambda call: call.to(function))
+    return replace(wrapped, attributes=dict.fromkeys(("defjvp", "defjvps", "defvjp"), define))
 
 
 def _to_host(call: Arguments) -> Value:
     def copy(leaf: Value) -> Value:
         return Array(leaf.dims, leaf.dtype) if isinstance(leaf, Array) else leaf
 
-    return pytrees.mapped(copy, call.get("x"))
+    donation.read(call.call, [call.get("x")])
+    return pytrees.mapped(lambda e: UNKNOWN if isinstance(e, Unknown) else copy(e), call.get("x"))
 
 
-def _same_tree(call: Arguments) -> Value:
-    tree = values.present(call.get("x"))
-    if isinstance(tree, Unknown):
-        return Unknown(tree.reason, trace=tree.trace)
-    return pytrees.mapped(lambda e: e.shaped(e.dims) if isinstance(e, Array) else e, tree)
+def same_tree(call: Arguments) -> Value:
+    """New arrays of the same shapes, through which no gradient is known to pass."""
+
+    def copy(leaf: Value) -> Value:
+        if not isinstance(leaf, Array | Unknown):
+            return leaf
+        trace = leaf.trace if leaf.trace and leaf.trace.is_abstract else None
+        return replace(leaf, trace=trace, identity=None)
+
+    donation.read(call.call, [call.get("x")])
+    return pytrees.mapped(copy, values.present(call.get("x")))
+
+
+def _device_put(call: Arguments) -> Value:
+    sharding.place(call.call, call.get("device"), call.get("x"))
+    return tracing.on_device(same_tree(call))
+
+
+def _constrained(call: Arguments) -> Value:
+    sharding.place(call.call, call.get("shardings"), call.get("x"), may_be_uneven=True)
+    return same_tree(call)
+
+
+def _callback(call: Arguments) -> Value:
+    """The function is run on the host, later, on values that are not traced."""
+    escape(call.state, [call.get("callback")])
+    return tracing.returned(call.get("result_shape_dtypes", UNKNOWN), call.call)
+
+
+def _untraced(call: Arguments) -> Value:
+    call.call.host.enter(Muted())
+    return UNKNOWN
 
 
 _STATIC = "static_argnums static_argnames"
+_JIT = f"function|fun|f * {_STATIC} donate_argnums donate_argnames in_shardings out_shardings **"
 
 ROWS = forwarding(
-    Row("jit remat", f"function|fun|f * {_STATIC} **", transform(_jit), JAX_AND_NNX),
+    Row("jit", _JIT, transform(_jit, arguments.check_options), JAX_AND_NNX),
+    Row("pjit", _JIT, transform(_jit, arguments.check_options), ("jax.experimental.pjit",)),
+    Row("remat", f"function|fun|f * {_STATIC} **", transform(_jit), JAX_AND_NNX),
     Row("checkpoint", f"function|fun * {_STATIC} **", transform(_jit), ("jax",)),
+    Row("eval_shape", "function * **", _eval_shape, JAX_AND_NNX),
+    Row(
+        "custom_jvp custom_vjp", "function * **", functions.decorator(_with_custom_rules), ("jax",)
+    ),
     Row("named_call", "function|fun **", functions.UNCHANGED, ("jax",)),
     Row("named_scope", "name", functions.KEEPS_THE_FUNCTION, ("jax",)),
-    Row(
-        "grad value_and_grad",
-        "function|fun|f argnums has_aux holomorphic allow_int",
-        transform(_gradient),
-        JAX_AND_NNX,
-    ),
-    Row(
-        "vmap",
-        "function|fun|f in_axes out_axes axis_name axis_size spmd_axis_name",
-        transform(_vmap),
-        JAX_AND_NNX,
-    ),
-    Row("device_put", "x * **", lambda call: tracing.on_device(_same_tree(call)), ("jax",)),
+    Row("ensure_compile_time_eval disable_jit", "* **", _untraced, ("jax",)),
+    Row("device_put", "x device **", _device_put, ("jax",)),
     Row("device_get", "x", _to_host, ("jax",)),
     Row("block_until_ready", "x", lambda call: call.get("x"), ("jax",)),
-    Row("stop_gradient with_sharding_constraint", "x * **", _same_tree, ("jax.lax",)),
+    Row("checkpoint_name", "x name", lambda call: call.get("x"), ("jax",)),
+    Row("stop_gradient optimization_barrier", "x", same_tree, ("jax.lax",)),
+    Row("with_sharding_constraint", "x shardings", _constrained, ("jax.lax",)),
+    Row("with_logical_constraint", "x * **", same_tree, ("flax.linen",)),
+    Row("pure_callback", "callback result_shape_dtypes * **", _callback, ("jax",)),
+    Row("print", "* **", always(PYTHON_NONE), ("jax.debug",)),
 )

@@ -19,6 +19,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
+from substrax._analysis.libraries.jax import effects
 from substrax._analysis.libraries.python import sequences
 
 EMPTY, ANY_ENTRIES = Entries({}), Entries({}, is_complete=False)
@@ -88,6 +89,7 @@ def _key_and_default(call: Call) -> tuple[Value, Value]:
 
 
 def _update(dictionary: Dict, call: Call) -> Value:
+    effects.note_store(call.host, dictionary, Items(call.everything), "a dict")
     update(call.host.state, dictionary, given_by(call))
     return PYTHON_NONE
 

@@ -1,11 +1,12 @@
 """Functions of functions, which are also what decorators are."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
 
 from substrax._analysis.domain import values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
-from substrax._analysis.domain.values import Unknown, Value
+from substrax._analysis.domain.values import UNKNOWN, Object, Unknown, Value
 from substrax._analysis.libraries.rows import Arguments, Row, Rule, always, forwarding
 
 
@@ -23,7 +24,21 @@ def partial(
 
     names = parameter_names(function)
     held = (function, *arguments, *(keywords or {}).values())
-    return Operation(run, held, parameters=names and names[len(arguments) :])
+    # A parameter that is given by keyword ends those that can be given by position.
+    free = names and list(takewhile(lambda e: e not in (keywords or {}), names[len(arguments) :]))
+    return Operation(run, held, parameters=free, wrapped=function)
+
+
+def unbound(method: Value) -> Value:
+    """The function behind a bound method."""
+    if not isinstance(method, Operation) or method.wrapped is None:
+        return method
+    return method.wrapped if len(method.holds) == 2 and type(method.holds[1]) is Object else UNKNOWN
+
+
+def wrapper(function: Value, run: Callable[[Call], Value | None]) -> Operation:
+    """What takes the function's place, with its signature."""
+    return Operation(run, (function,), binds=True, parameters=parameter_names(function))
 
 
 def parameter_names(function: Value) -> Sequence[str] | None:

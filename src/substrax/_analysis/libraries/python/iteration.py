@@ -23,7 +23,7 @@ def _range(call: Arguments) -> Value:
     if 0 < len(numbers) <= 3 and None not in numbers and 0 not in numbers[2:]:
         steps = range(*map(number, call.rest))[: MOST_ITEMS + 1]
         if len(steps) <= MOST_ITEMS:
-            return Items(tuple(map(sizes.exactly, steps)))
+            return Items(tuple(map(sizes.exactly, steps)), INT)
     return Items((VARIADIC,), INT)
 
 
@@ -83,7 +83,7 @@ def _sum(call: Arguments) -> Value:
         return _folded(sizes.add, sizes.ZERO)(call)
     is_jax = any(getattr(each, "library", None) is values.Library.JAX for each in items)
     add = Name("jax.numpy.add" if is_jax else "numpy.add")
-    return reduce(lambda a, b: call.call.of(add, a, b), items, sizes.ZERO)
+    return reduce(lambda a, b: call.call.of(add, a, b), [sizes.ZERO, *items])
 
 
 def _reduce(call: Arguments) -> Value:

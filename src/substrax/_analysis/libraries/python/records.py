@@ -28,25 +28,26 @@ class Trait(Flag):
     """A module of a neural network."""
     NNX = auto()
     LINEN = auto()
+    KEEPS_INIT = auto()
+    """An `__init__` that is written is inherited, in place of one made of the fields."""
 
 
-_FIXED_TREE = Trait.RECORD | Trait.FROZEN | Trait.PYTREE
+FIXED_TREE = Trait.RECORD | Trait.FROZEN | Trait.PYTREE
 
 BASES: dict[str, Trait] = {
     **dict.fromkeys(
         ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"), Trait.PLAIN
     ),
-    **{f"flax.nnx.{name}": Trait.MODEL | Trait.NNX for name in ("Module", "Object", "Pytree")},
     "pydantic.BaseModel": Trait.RECORD | Trait.INHERITED | Trait.VALIDATED,
-    "typing.NamedTuple": _FIXED_TREE | Trait.TUPLE,
+    "typing.NamedTuple": FIXED_TREE | Trait.TUPLE,
     "typing.TypedDict": Trait.RECORD | Trait.INHERITED | Trait.DICTIONARY,
-    "flax.struct.PyTreeNode": _FIXED_TREE | Trait.INHERITED,
+    "flax.struct.PyTreeNode": FIXED_TREE | Trait.INHERITED,
 }
 DECORATORS: dict[str, Trait] = {
     **dict.fromkeys(("typing.final", "jaxtyping.jaxtyped", "beartype.beartype"), Trait.PLAIN),
     **dict.fromkeys(("dataclasses.dataclass", "flax.nnx.dataclass"), Trait.RECORD),
     "pydantic.dataclasses.dataclass": Trait.RECORD | Trait.VALIDATED,
-    "flax.struct.dataclass": _FIXED_TREE,
+    "flax.struct.dataclass": FIXED_TREE,
     "chex.dataclass": Trait.RECORD | Trait.PYTREE,
     "jax.tree_util.register_dataclass": Trait.PYTREE,
     "jax.tree_util.register_static": Trait.PLAIN,

@@ -23,6 +23,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
+from substrax._analysis.libraries.jax import effects
 from substrax._analysis.libraries.python import literals
 from substrax._analysis.libraries.rows import number
 
@@ -161,11 +162,13 @@ def _fixed(sequence: List) -> list[Value]:
 
 
 def _append(sequence: List, call: Call) -> Value:
+    effects.note_store(call.host, sequence, Items(tuple(call.arguments)), "a list")
     extend(call.host.state, sequence, Items(tuple(call.arguments)))
     return PYTHON_NONE
 
 
 def _extend(sequence: List, call: Call) -> Value:
+    effects.note_store(call.host, sequence, Items(tuple(call.arguments)), "a list")
     extend(call.host.state, sequence, next(iter(call.arguments), UNKNOWN))
     return PYTHON_NONE
 

@@ -1,0 +1,175 @@
+"""The events that the rules about keys, tracers, transforms and state read."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from substrax._analysis.domain.places import Site
+from substrax._analysis.domain.sizes import Origin
+from substrax._analysis.domain.state import now
+from substrax._analysis.domain.traces import Trace
+from substrax._spec.codes import Code
+
+
+class Hazard:
+    __slots__ = ()
+
+
+class Muted:
+    """A context in which code is run for its shapes alone, or in which nothing is traced."""
+
+
+@dataclass(frozen=True, slots=True)
+class Misuse(Hazard):
+    """A library is given what it refuses, and its row has put the reason into words."""
+
+    code: Code
+    problem: str
+    fix: str
+    origin: Origin | None = None
+    """Another place that has a part in it."""
+    depth: int | None = None
+    """How many calls lead to the code that has to change, if that is not the innermost."""
+
+
+class Need(Enum):
+    """What a Python value is needed for."""
+
+    CONDITION = auto()
+    NUMBER = auto()
+    COUNT = auto()
+    NUMPY = auto()
+    INDEX = auto()
+    SHAPE = auto()
+    SLICE = auto()
+    MASK = auto()
+    RESULT_SHAPE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Concretised(Hazard):
+    need: Need
+    user: str
+    trace: Trace
+
+
+@dataclass(frozen=True, slots=True)
+class Leaked(Hazard):
+    holder: str
+    trace: Trace
+
+
+@dataclass(frozen=True, slots=True)
+class Frozen(Hazard):
+    function: str
+    is_random: bool
+    trace: Trace
+
+
+@dataclass(frozen=True, slots=True)
+class ItemAssigned(Hazard):
+    maker: Origin | None
+
+
+class Update(Enum):
+    """The kinds of call that change nothing, and return what the caller wanted changed."""
+
+    ELEMENTS = auto()
+    PARAMETERS = auto()
+    FIELDS = auto()
+    KEY = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Dropped(Hazard):
+    update: Update
+    function: str
+
+
+class Over(Enum):
+    """What a loop runs over."""
+
+    COUNT = auto()
+    SETTINGS = auto()
+    """Constants, functions or objects that the code lists, as a comparison of them does."""
+    DATA = auto()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Repetition:
+    over: Over
+    depth: int
+    """How many calls lead to the function that holds the loop."""
+
+
+type Turn = tuple[Repetition, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Draw(Hazard):
+    """One use of a key."""
+
+    function: str
+    signature: Hashable
+    """Equal for two uses that may give the same numbers."""
+    sites: tuple[Site, ...]
+    turns: "tuple[Turn, ...]"
+    time: int = field(default_factory=now)
+
+
+@dataclass(frozen=True, slots=True)
+class Reused(Hazard):
+    first: Draw
+    second: Draw
+    seed: Site | None
+    """Where the key is made anew from one constant, if that is why the two are the same."""
+
+
+@dataclass(frozen=True, slots=True)
+class Shared(Hazard):
+    """A key that is the same in each repetition or call of a trace."""
+
+    draw: Draw
+    trace: Trace
+    seed: Site | None
+
+
+@dataclass(frozen=True, slots=True)
+class Compared(Hazard):
+    """Arrays are tested for equality."""
+
+
+@dataclass(frozen=True, slots=True)
+class Timed(Hazard):
+    """A clock is read."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReadAfterDonation(Hazard):
+    user: str
+    donor: Origin
+    donor_sites: tuple[Site, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Growth:
+    """A broadcast of a column against a row, of which neither was made so on purpose."""
+
+    user: str
+    shapes: tuple[str, str, str]
+    sites: tuple[Site, ...]
+    column: Origin | None
+
+
+@dataclass(frozen=True, slots=True)
+class ReducedWhole(Hazard):
+    growth: Growth
+    user: str
+
+
+@dataclass(frozen=True, slots=True)
+class Differentiated(Hazard):
+    """A gradient is taken, as in a step of training."""
+
+    traces: tuple[Trace, ...]
+    turns: tuple[Turn, ...]

@@ -1,0 +1,76 @@
+"""Runs of code by itself, with no caller in sight, which leave no trace in the state."""
+
+import ast
+import contextlib
+from collections.abc import Generator
+from contextlib import contextmanager
+
+from substrax._analysis.domain import identities, values
+from substrax._analysis.domain.calls import Operation
+from substrax._analysis.domain.escaping import escape, forget_attributes
+from substrax._analysis.domain.events import Fault
+from substrax._analysis.domain.hazards import Hazard
+from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.values import UNKNOWN, Value
+from substrax._analysis.interpreter import functions, instances
+from substrax._analysis.interpreter.classes import Class
+from substrax._analysis.interpreter.frame import Frame, Run, Scope, Unreachable
+from substrax._analysis.interpreter.functions import Function
+from substrax._analysis.project import scopes
+from substrax._analysis.project.scopes import FunctionNode
+
+
+@contextmanager
+def apart(frame: Frame, node: FunctionNode | ast.ClassDef) -> Generator[Run]:
+    """A run that leaves no trace in the state, and that no fault of ours lets harm another."""
+    run = Run()
+    try:
+        with frame.state.trial():
+            _forget_what_may_change(frame, node)
+            yield run
+    except RecursionError:
+        pass  # Code that is nested deeper than Python's stack allows is left unchecked.
+    except Exception as error:
+        frame.note(Fault(error), node)
+    frame.program.recording.events += run.events
+
+
+def _forget_what_may_change(frame: Frame, node: FunctionNode | ast.ClassDef) -> None:
+    """A closure may be called at any later time."""
+    closure = functions.enclosing_scope(frame)
+    for name in sorted(scopes.usage_of(node).names) if closure else ():
+        scope = closure
+        while scope is not None and name not in scope.slots and name not in scope.last_bound:
+            scope = scope.parent
+        if scope is None:
+            continue
+        if isinstance(held := scope.slots.get(name), values.Container):
+            escape(frame.state, [held])
+        elif isinstance(held, values.Object):
+            forget_attributes(frame.state, held, held.cls.unsettled(held))
+        if scope.last_bound.get(name, 0) > node.lineno or name in scope.shared:
+            frame.state.write(scope, name, UNKNOWN)
+
+
+def _function_in(value: Value) -> Function | None:
+    while isinstance(value, Operation) and value.holds:
+        value = value.holds[0]
+    return (value.wrapped or value) if isinstance(value, Function) else None
+
+
+def as_traced(home: Frame, compiled: Operation, *, takes_self: bool = False) -> None:
+    """Call what `jit` has made as any caller would: with a value for each required parameter."""
+    function, checked = _function_in(compiled), home.program.checked_definitions
+    if function is None or compiled.parameters is None or home.node in checked:
+        return
+    checked.add(home.node)
+    required = [name for name in compiled.parameters if name not in function.defaults]
+    with apart(home, function.node) as run:
+        frame = Frame(home.program, run, home.source, Scope(None, ()), home.node)
+        frame.expects_error = home.expects_error
+        given = [identities.identified(UNKNOWN, frame.origin(f'"{name}"')) for name in required]
+        if takes_self and isinstance(function.owner, Class):
+            given[:1] = [instances.self_in(function.owner, function.name)]
+        with contextlib.suppress(Mismatch, Unreachable):
+            frame.call_at(home.node, f'"{function.title}"', *given).to(compiled)
+        run.events[:] = [each for each in run.events if isinstance(each.about, Hazard | Fault)]

@@ -1,0 +1,334 @@
+"""Linen's module: its variables and streams of keys, and `init` and `apply`, which bind them."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+
+from substrax._analysis.domain import comparing, dims, identities, values
+from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.hazards import Misuse, Muted
+from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.values import (
+    FALSE,
+    PYTHON_NONE,
+    UNKNOWN,
+    Array,
+    Constant,
+    Dict,
+    Items,
+    Library,
+    Object,
+    Unknown,
+    Value,
+)
+from substrax._analysis.libraries import layers
+from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
+from substrax._analysis.libraries.jax import donation, keys
+from substrax._analysis.libraries.python import functions
+from substrax._analysis.libraries.python.records import Trait
+from substrax._analysis.libraries.rows import Arguments, Row, as_shape, computed, forwarding
+from substrax._spec.codes import Code
+
+LINEN = ("flax.linen",)
+_PARAMS = "params"
+
+
+@dataclass(frozen=True, eq=False)
+class Widths(values.Abstract):
+    """The features that reached each layer in `init`, by the calls that led to it."""
+
+    by_place: dict[Hashable, list[Size | None]] = field(
+        default_factory=dict[Hashable, list[Size | None]]
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    """What a module runs with. None is what is not known."""
+
+    is_initialising: bool | None = None
+    streams: dict[str, Value] | None = None
+    mutable: frozenset[str] | None = None
+    collections: frozenset[str] | None = None
+    widths: Widths | None = None
+    depth: int = 0
+    """How many calls lead to `init` or `apply`."""
+    place: Call | None = None
+
+
+def refuse(call: Call, problem: str, fix: str) -> None:
+    call.host.record(Misuse(Code.MODULE_STATE, problem, fix))
+
+
+def _refuse_the_apply(call: Call, user: str, problem: str, fix: str) -> None:
+    depth, cause = (call.context(Binding) or Binding()).depth, call.origin._replace(what=user)
+    call.host.record(Misuse(Code.MODULE_STATE, f"{user} {problem}", fix, cause, depth))
+
+
+def binding_of(call: Arguments, *, needs_one: bool = True) -> Binding:
+    found = call.call.context(Binding)
+    if found is None and needs_one and call.call.host.is_whole_program:
+        fix = "Make the variables with init, and run the module with apply(variables, ...)"
+        refuse(call.call, f"{call.name} is a Linen module, and is called with no variables", fix)
+    return found or Binding()
+
+
+def use_collection(call: Call, user: str, name: str | None, *, changes: bool) -> None:
+    binding = call.context(Binding) or Binding()
+    if name is None or binding.mutable is None or name in binding.mutable:
+        return
+    if changes:
+        problem = f"changes the collection {name!r}, which apply has not made mutable"
+        _refuse_the_apply(
+            call, user, problem, f"Pass mutable=[{name!r}] to apply, and keep what it returns"
+        )
+    elif binding.collections is not None and name not in binding.collections:
+        problem = f"needs the collection {name!r}, which apply is not given"
+        _refuse_the_apply(
+            call, user, problem, f"Pass apply a dict that has {name!r}, as init returns it"
+        )
+
+
+def make_key(call: Call, user: str, stream: str | None) -> Value:
+    """A stream that is not given falls back on that of the parameters."""
+    streams = (call.context(Binding) or Binding()).streams
+    if stream is not None and streams is not None:
+        source = streams.get(stream) or streams.get(_PARAMS)
+        if source is None:
+            problem = f"needs keys from the stream {stream!r}, which apply is not given"
+            _refuse_the_apply(call, user, problem, f"Pass rngs={{{stream!r}: key}} to apply")
+    return keys.fresh(call)
+
+
+def draw(call: Call, user: str, stream: str | None) -> None:
+    """One key gives a layer the same numbers in each `apply`."""
+    make_key(call, user, stream)
+    binding = call.context(Binding) or Binding()
+    source = (binding.streams or {}).pop(f"unused {stream}", None)
+    if source is not None and binding.place is not None:
+        keys.consume(binding.place, keys.for_one_use(source, user), binding.place.origin.what)
+
+
+def features_of(call: Arguments, name: str, least_rank: int = 1) -> dims.Dims:
+    """The shape of an input, whose last axis the parameters that `init` made must fit."""
+    binding = binding_of(call)
+    use_collection(call.call, call.name, _PARAMS, changes=False)
+    shape = layers.takes(call, name, None, least_rank)
+    if binding.widths is None:
+        return shape
+    place = tuple(each.start for each in call.call.host.sites[binding.depth :]), call.name
+    given, made = dims.size(shape[-1]), binding.widths.by_place
+    if binding.is_initialising:
+        made.setdefault(place, []).append(given and comparing.resolved(given))
+    elif place in made and all(comparing.differ(given, each) for each in made[place]):
+        problem = f"{call.name} was initialised for {made[place][0]} features"
+        fix = "Call init with inputs of the same features as apply gets"
+        raise Mismatch(f"{problem}, and gets {dims.show(shape)}", fix, given, made[place][0])
+    return shape
+
+
+def _collection(variables: Object, call: Arguments) -> Value:
+    if "_collection" in variables.slots or values.text_of(call.get("key")) != _PARAMS:
+        return Unknown(variables.origin, may_be=(variables,))
+    slots = variables.slots | {"_collection": Constant(_PARAMS)}
+    return Object(VARIABLES, variables.origin, slots, is_exact=False)
+
+
+VARIABLES = LibraryClass(
+    "variables",
+    "",
+    lambda _: {},
+    {"__getitem__": Method("key", _collection, computes=False)},
+    fields=("leaves",),
+    changing=("_widths", "_collection"),
+)
+
+
+def _streams(given: Value) -> dict[str, Value] | None:
+    if given == PYTHON_NONE:
+        return {}
+    if isinstance(given, Array):
+        return {_PARAMS: given}
+    if not isinstance(given, Dict) or not given.content.is_complete:
+        return None
+    return {str(getattr(key, "value", "")): each for key, each in given.content.entries.items()}
+
+
+def _mutable(given: Value) -> frozenset[str] | None:
+    items = () if given == FALSE else values.fixed_items(given)
+    names = [values.text_of(each) for each in ((given,) if items is None else items)]
+    return None if None in names else frozenset(filter(None, names))
+
+
+def _method(module: Object, call: Arguments) -> Value:
+    method = call.get("method")
+    if name := "__call__" if method == PYTHON_NONE else values.text_of(method):
+        return call.call.host.attribute(module, name)
+    return functions.partial(functions.unbound(method), [module])
+
+
+def _run(module: Object, call: Arguments, binding: Binding, own: str) -> Value:
+    """`own` are the keywords that are not for the method."""
+    place, options = call.call, (*own.split(), "method", "mutable", "capture_intermediates")
+    keywords = {name: each for name, each in place.keywords.items() if name not in options}
+    binding = replace(binding, depth=len(place.host.sites) - 1, place=place)
+    with place.host.inside(binding):
+        return place.given(call.rest, keywords).to(_method(module, call))
+
+
+def _init(module: Object, call: Arguments) -> Value:
+    widths, origin = Widths(), call.call.origin
+    output = _run(module, call, Binding(is_initialising=True, widths=widths), "rngs")
+    slots: dict[str, Value] = {"leaves": identities.identified(UNKNOWN, origin), "_widths": widths}
+    return Items((output, Object(VARIABLES, origin, slots, is_exact=False)))
+
+
+def _parameters_in(variables: Value, call: Arguments) -> tuple[Value, frozenset[str] | None]:
+    """The parameters, and the names of all the collections."""
+    if not isinstance(variables, Dict):
+        if _level_of(variables) == Constant(_PARAMS):
+            problem = f"{call.name} is applied to the parameters alone"
+            refuse(call.call, problem, "Pass them as {'params': params}")
+        return variables, None
+    entries = variables.content.entries
+    parameters = entries.get(Constant(_PARAMS), UNKNOWN)
+    if _level_of(parameters) == PYTHON_NONE:
+        problem = f"{call.name} is applied to all of init's variables, under the key 'params'"
+        refuse(call.call, problem, "Pass the variables as they are, or take ['params'] of them")
+    names = frozenset(str(getattr(key, "value", "")) for key in entries)
+    return parameters, names if variables.content.is_complete else None
+
+
+def _level_of(value: Value) -> Value:
+    if not isinstance(value, Object) or value.cls is not VARIABLES:
+        return UNKNOWN
+    found: Value = value.slots.get("_collection", PYTHON_NONE)
+    return found
+
+
+def _apply(module: Object, call: Arguments) -> Value:
+    variables, mutable = call.get("variables"), call.get("mutable", FALSE)
+    donation.read(call.call, [variables])
+    parameters, collections = _parameters_in(variables, call)
+    widths = parameters.slots.get("_widths") if isinstance(parameters, Object) else None
+    streams = _streams(call.get("rngs"))
+    unused = {f"unused {name}": key for name, key in (streams or {}).items()}
+    is_captured = values.truth(call.get("capture_intermediates", FALSE))
+    changed = _mutable(mutable) if is_captured is False else None
+    binding = Binding(
+        False if changed is not None and _PARAMS not in changed else None,
+        None if streams is None else streams | unused,
+        changed,
+        collections,
+        widths if isinstance(widths, Widths) else None,
+    )
+    output = _run(module, call, binding, "variables rngs")
+    if mutable == FALSE and is_captured is False:
+        return output
+    is_paired = isinstance(mutable, Constant | Items | values.List) and mutable != FALSE
+    return Items((output, UNKNOWN)) if is_paired or is_captured else UNKNOWN
+
+
+def _bind(module: Object, call: Arguments) -> Value:
+    call.call.host.enter(Binding())
+    return module
+
+
+def _made_by(call: Arguments, initialise: Value, *first: Value) -> Value:
+    """Flax runs an initializer at most once, in `init`."""
+    ours = ("name", "col", "init_fn", "unbox")
+    keywords = {name: each for name, each in call.call.keywords.items() if name not in ours}
+    with call.call.host.inside(Muted()):
+        return call.call.given((*first, *call.rest), keywords).to(initialise)
+
+
+def _param(_: Object, call: Arguments) -> Value:
+    binding_of(call)
+    use_collection(call.call, call.name, _PARAMS, changes=False)
+    initialise = call.get("init_fn")
+    made = _made_by(call, initialise, keys.fresh(call.call))
+    shape = next(iter(call.rest), call.call.keywords.get("shape", UNKNOWN))
+    if isinstance(made, Unknown) and isinstance(initialise, Unknown) and values.items_of(shape):
+        made = Array(as_shape(shape), library=Library.JAX)  # As jax's `Initializer` promises.
+    return (
+        computed(Array(made.dims, library=Library.JAX), call.call)
+        if type(made) is Array
+        else UNKNOWN
+    )
+
+
+def _changed(variable: Object, call: Call) -> None:
+    use_collection(
+        call, "The assignment", values.text_of(variable.slots.get("collection")), changes=True
+    )
+
+
+_VARIABLE = LibraryClass("Variable", "", lambda _: {}, contents="value", on_change=_changed)
+
+
+def _variable(_: Object, call: Arguments) -> Value:
+    """Outside `init` it holds what it is given, which may have another shape."""
+    binding, collection = binding_of(call), call.get("col")
+    use_collection(call.call, call.name, values.text_of(collection), changes=False)
+    value = _made_by(call, call.get("init_fn")) if binding.is_initialising else UNKNOWN
+    return Object(_VARIABLE, call.call.origin, {"value": value, "collection": collection})
+
+
+def _is_initialising(_: Object, call: Arguments) -> Value:
+    known = binding_of(call, needs_one=False).is_initialising
+    return values.BOOL if known is None else Constant(known)
+
+
+def _make_rng(module: Object, call: Arguments) -> Value:
+    return make_key(call.call, call.name, values.text_of(call.get("name", Constant(_PARAMS))))
+
+
+def _clone(module: Object, call: Arguments) -> Value:
+    if call.call.everything:
+        raise Unsure
+    return module
+
+
+def _first(pair: Value, place: int) -> Value:
+    return pair.items[place] if isinstance(pair, Items) else UNKNOWN
+
+
+def _merge_param(call: Arguments) -> Value:
+    given = [each for each in (call.get("a"), call.get("b")) if each != PYTHON_NONE]
+    return given[0] if len(given) == 1 else UNKNOWN
+
+
+_OPTIONS = "* rngs method mutable capture_intermediates **"
+_METHODS = {
+    "init": Method(f"rngs {_OPTIONS}", lambda module, call: _first(_init(module, call), 1)),
+    "init_with_output": Method(f"rngs {_OPTIONS}", _init),
+    "apply": Method(f"variables {_OPTIONS}", _apply),
+    "bind": Method("* **", _bind),
+    "clone": Method("* **", _clone),
+    "param": Method("name init_fn * **", _param),
+    "variable": Method("col name init_fn * **", _variable),
+    "make_rng": Method("name", _make_rng),
+    "is_initializing": Method("", _is_initialising),
+    "perturb": Method("name value * **", lambda _, call: call.get("value")),
+    **dict.fromkeys(
+        ("sow", "has_variable", "has_rng", "is_mutable_collection"),
+        Method("* **", lambda _, __: values.BOOL),
+    ),
+}
+
+MODULE = LibraryClass(
+    "Module",
+    "",
+    lambda _: {},
+    {name: method._replace(computes=False) for name, method in _METHODS.items()},
+    traits=Trait.RECORD | Trait.INHERITED | Trait.FROZEN | Trait.MODEL | Trait.LINEN,
+    is_abstract=True,
+)
+
+ROWS = (
+    *rows_of(LINEN, MODULE),
+    *forwarding(
+        Row("compact nowrap", "function", functions.UNCHANGED, LINEN),
+        Row("merge_param", "name a b", _merge_param, LINEN),
+    ),
+)

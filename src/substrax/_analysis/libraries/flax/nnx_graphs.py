@@ -1,0 +1,76 @@
+"""NNX's functions that take a module apart, copy it or change it, and its optimizer."""
+
+from substrax._analysis.domain import escaping, reaching
+from substrax._analysis.domain.dims import VARIADIC
+from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Items, Object, Stacked, Value
+from substrax._analysis.libraries import layers
+from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
+from substrax._analysis.libraries.flax.nnx_state import NNX
+from substrax._analysis.libraries.jax import effects
+from substrax._analysis.libraries.python.records import Trait
+from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding
+
+_GRAPH = LibraryClass("GraphDef", "", lambda _: {}, fields=())
+
+
+def _graph(call: Arguments) -> Value:
+    return Object(_GRAPH, call.call.origin, {"_node": reaching.copied(call.get("node"))})
+
+
+def _split(call: Arguments) -> Value:
+    states = [VARIADIC] if call.call.is_open else [UNKNOWN] * max(len(call.rest), 1)
+    return Items((_graph(call), *states))
+
+
+def _merge(call: Arguments) -> Value:
+    graph = call.get("graphdef")
+    if not isinstance(graph, Object) or graph.cls is not _GRAPH:
+        return UNKNOWN
+    node = layers.slot(graph, "_node")
+    # In a loop over a stack's state, the state is that of one layer.
+    is_sliced = isinstance(node, Stacked) and any(each.repeats for each in call.call.host.traces)
+    return reaching.copied(node.each if isinstance(node, Stacked) and is_sliced else node)
+
+
+def _change(call: Arguments, *changed: Value) -> Value:
+    for module in (each for each in changed if isinstance(each, Object) and each.cls.is_module):
+        if effects.note_change(call.call, module, module.origin.what):
+            break
+    return PYTHON_NONE
+
+
+def _update(call: Arguments) -> Value:
+    return _change(call, call.get("node"))
+
+
+def _step(optimizer: Object, call: Arguments) -> Value:
+    _change(call, call.get("model"), optimizer)
+    return UNKNOWN
+
+
+def _view(call: Arguments) -> Value:
+    copy = reaching.copied(call.get("node"))
+    escaping.escape(call.state, [copy])
+    return copy
+
+
+def _stateful(name: str, update: layers.Apply, inputs: str) -> LibraryClass:
+    methods = {"update": Method(inputs, update, computes=False)}
+    return LibraryClass(name, "* **", lambda _: {}, methods, traits=Trait.NNX)
+
+
+_METRIC = _stateful("MultiMetric Average Accuracy", lambda own, call: _change(call, own), "* **")
+
+ROWS = (
+    *rows_of(NNX, _stateful("Optimizer", _step, "model * **")),
+    *rows_of((*NNX, "flax.nnx.metrics"), _METRIC),
+    *forwarding(
+        Row("split", "node * **", _split, NNX),
+        Row("graphdef", "node **", _graph, NNX),
+        Row("merge", "graphdef * **", _merge, NNX),
+        Row("clone", "node **", lambda call: reaching.copied(call.get("node")), NNX),
+        Row("view", "node * **", _view, NNX),
+        Row("update", "node * **", _update, NNX),
+        Row("state variables display", "* **", always(UNKNOWN), NNX),
+    ),
+)

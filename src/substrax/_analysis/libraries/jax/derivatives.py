@@ -1,0 +1,120 @@
+"""`grad` and the other transforms that differentiate."""
+
+from dataclasses import replace
+
+from substrax._analysis.domain import dims, promotion, pytrees, sizes, values
+from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.dims import Variadic, show
+from substrax._analysis.domain.hazards import Differentiated
+from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Unknown, Value
+from substrax._analysis.libraries.jax import arguments, donation, tracing
+from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, refuse, transform
+from substrax._analysis.libraries.rows import Arguments, Row, forwarding, numbers
+from substrax._spec import dtypes
+
+_LAYOUTS = {
+    (False, True): "(gradient, aux)",
+    (True, False): "(value, gradient)",
+    (True, True): "((value, aux), gradient)",
+}
+
+
+def _check_point(made: Arguments, function: Value, call: Call, place: int) -> None:
+    if not call.is_open and not -len(call.arguments) <= place < len(call.arguments):
+        problem = f"{made.name} differentiates by argument {place}, which is not given by position"
+        refuse(call, problem, "Pass it by position, and count argnums from 0", made)
+        return
+    if values.truth(made.get("allow_int", values.FALSE)) is not False:
+        return
+    for leaf in map(tracing.as_jax, pytrees.flatten(_point(call, place))):
+        if isinstance(leaf, Array) and leaf.dtype <= promotion.INTEGER | promotion.BOOL:
+            problem = f"{made.name} cannot differentiate by a value of dtype"
+            subject = arguments.title(place, function).lower()
+            fix = "Pass floats, such as 1.0 for 1, or choose another argument with argnums"
+            refuse(call, f"{problem} {dtypes.describe(leaf.dtype)}, in {subject}", fix, made)
+            return
+
+
+def _point(call: Call, place: int) -> Value:
+    is_there = 0 <= place < len(call.arguments[: dims.variadic_in(call.arguments)])
+    return call.arguments[place] if is_there else UNKNOWN
+
+
+def _value_and_aux(made: Arguments, call: Call, result: Value) -> tuple[Value, Value]:
+    parts = values.fixed_items(result)
+    if not made.flag("has_aux"):
+        if parts is None and not isinstance(result, values.Dict):
+            return result, UNKNOWN
+        problem = f"{made.name} needs a scalar, and the function returns several values"
+        refuse(call, problem, "Pass has_aux=True, and return (loss, aux)", made)
+    elif parts is not None and len(parts) == 2:
+        return parts[0], parts[1]
+    elif parts is not None or isinstance(result, Array):
+        count = "one array" if parts is None else f"{len(parts)} values"
+        problem = f"{made.name} is given has_aux=True, and the function returns {count}"
+        refuse(call, problem, "Return the pair (loss, aux), or leave out has_aux", made)
+    else:
+        return UNKNOWN, UNKNOWN
+    raise Unsure
+
+
+def _differentiated(made: Arguments, function: Value, call: Call, places: list[int]) -> Value:
+    trace = tracing.begin(made, call, is_abstract=False)
+    call.host.record(Differentiated(tuple(call.host.traces), call.host.turns))
+    # Equinox's transforms leave alone what cannot be differentiated.
+    is_filtered = made.function.startswith("filter_")
+    for place in () if is_filtered else places:
+        _check_point(made, function, call, place)
+    enter = tracing.arrays_traced if is_filtered else tracing.traced
+    donation.read(call, [_point(call, place) for place in places])
+    inside = tracing.entering(call, lambda at, e: enter(e, trace) if at in places else e)
+    return tracing.run(trace, inside, function)
+
+
+def gradient(made: Arguments, function: Value, call: Call) -> Value:
+    chosen, has_aux = made.get("argnums", sizes.ZERO), made.flag("has_aux")
+    places = numbers(chosen)
+    loss, aux = _value_and_aux(made, call, _differentiated(made, function, call, places))
+    loss = values.current(loss)
+    if isinstance(loss, Array) and any(not isinstance(dim, Variadic) for dim in loss.dims):
+        problem = f"{made.name} needs a scalar, and the function returns {show(loss.dims)}"
+        raise dims.wrong_rank(problem, "Reduce the loss, with .mean() or .sum()", loss.dims)
+    loss = loss.shaped(()) if isinstance(loss, Array) else Array((), library=Library.JAX)
+    each = [pytrees.mapped(_tangent, _point(call, place)) for place in places]
+    result = Items(tuple(each)) if values.items_of(chosen) else each[0]
+    has_value = made.function.endswith("value_and_grad")
+    if has_value:
+        result = Items((Items((loss, aux)) if has_aux else loss, result))
+    elif has_aux:
+        result = Items((result, aux))
+    result = tracing.returned(result, call, converts=False)
+    layout = _LAYOUTS.get((has_value, has_aux))
+    if layout and isinstance(result, Items):
+        return replace(result, layout=f"{made.name} returns {layout}")
+    return result
+
+
+def _tangent(leaf: Value) -> Value:
+    array = tracing.as_jax(leaf)
+    if isinstance(array, Array):
+        return array
+    return Unknown(leaf.reason) if isinstance(leaf, Unknown) else UNKNOWN
+
+
+def _jacobian(made: Arguments, function: Value, call: Call) -> Value:
+    place = made.number("argnums", 0)
+    output = tracing.as_jax(_differentiated(made, function, call, [place]))
+    point = tracing.as_jax(_point(call, place))
+    if made.flag("has_aux") or not isinstance(output, Array) or not isinstance(point, Array):
+        return UNKNOWN
+    shape = (*output.dims, *point.dims * (2 if made.function == "hessian" else 1))
+    return tracing.returned(Array(dims.chained(shape), library=Library.JAX), call)
+
+
+_OPTIONS = "function|fun|f argnums has_aux holomorphic allow_int"
+
+ROWS = forwarding(
+    Row("grad value_and_grad", _OPTIONS, transform(gradient), JAX_AND_NNX),
+    Row("jacfwd jacrev jacobian hessian", _OPTIONS, transform(_jacobian), ("jax",)),
+)

@@ -1,0 +1,154 @@
+"""`vmap` and `pmap`, and the axis that they and `scan` run over."""
+
+from collections.abc import Mapping as Names
+from dataclasses import replace
+
+from substrax._analysis.domain import comparing, dims, identities, learning, pytrees, sizes, values
+from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.dims import Dim, show
+from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.traces import Trace
+from substrax._analysis.domain.values import (
+    PYTHON_NONE,
+    UNKNOWN,
+    Array,
+    Identity,
+    Items,
+    Object,
+    Stacked,
+    Unknown,
+    Value,
+)
+from substrax._analysis.libraries.arrays.rearranging import inserted
+from substrax._analysis.libraries.jax import arguments, donation, tracing, transforms
+from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, refuse, transform
+from substrax._analysis.libraries.rows import Arguments, Row, forwarding, number
+
+
+class MappedAxis:
+    """`is_filtered` is for Equinox, which maps arrays and passes on all else."""
+
+    def __init__(
+        self, call: Call, trace: Trace, length: Dim = None, *, is_filtered: bool = False
+    ) -> None:
+        self.call, self.trace, self.length, self.is_filtered = call, trace, length, is_filtered
+        self.user = trace.origin.what
+        self._first: Array | None = None
+
+    def sliced(self, axes: Value, tree: Value) -> Value:
+        donation.read(self.call, [tree])
+        return pytrees.mapped_with_prefix(self.slice_leaf, axes, tree, self._refuse_the_axes)
+
+    def _refuse_the_axes(self, axes: Value, tree: Value) -> None:
+        problem = f"The axes of {self.user} are {pytrees.outline(axes)}"
+        fix = "Give one axis, or None, for each positional argument or result"
+        refuse(self.call, f"{problem}, and what they are for is {pytrees.outline(tree)}", fix)
+
+    def slice_leaf(self, axis: Value, leaf: Value) -> Value:
+        if axis == PYTHON_NONE:
+            return leaf
+        if isinstance(leaf, Stacked):
+            self.length = dims.better(self.length, leaf.length)
+            return leaf.each
+        if isinstance(leaf, values.OneOf) and isinstance(array := values.present(leaf), Array):
+            return values.join(self.slice_leaf(axis, array), PYTHON_NONE)
+        if self.is_filtered and not isinstance(leaf, Array | Unknown | Object):
+            return leaf
+        if sizes.number_of(axis) is None:
+            return Unknown(getattr(leaf, "reason", None), Identity())
+        if isinstance(leaf, Array):
+            return self._slice_array(leaf, number(axis))
+        if isinstance(leaf, Size | values.Constant) and pytrees.is_leaf(leaf):
+            problem = f"{self.user} cannot map over a Python number or string"
+            refuse(self.call, problem, "Give None as the axis of that argument")
+        if not isinstance(leaf, Unknown):
+            return Unknown(identity=Identity())
+        return Unknown(leaf.reason, self._each(leaf), None if self.is_filtered else self.trace)
+
+    def _slice_array(self, leaf: Array, axis: int) -> Value:
+        shape, [place] = dims.located(leaf.dims, [axis], self.user)
+        self._agree(leaf, shape[place])
+        part = replace(
+            leaf.shaped((*shape[:place], *shape[place + 1 :])), identity=self._each(leaf)
+        )
+        return tracing.traced_leaf(part, self.trace)
+
+    def _each(self, whole: Array | Unknown) -> Identity:
+        """One slice is told from another only as a key is."""
+        identity = Identity()
+        identity.key = whole.identity and identities.key_of(whole.identity, "slice")
+        self.trace.varying.add(identity.key or identity)
+        return identity
+
+    def _agree(self, array: Array, length: Dim) -> None:
+        known, new = dims.size(self.length), dims.size(length)
+        if comparing.differ(known, new):
+            shapes = " and ".join(show(each.dims) for each in (self._first, array) if each)
+            problem = f"{self.user} runs over axes of different sizes in {shapes}"
+            fix = "Map over axes of one size, and leave out an argument that is not mapped"
+            raise Mismatch(problem, fix, known, new)
+        learning.require_equal(self.call.host.state, known, new)
+        self._first, self.length = self._first or array, dims.better(self.length, length)
+
+    def stacked(self, axes: Value, tree: Value) -> Value:
+        return pytrees.mapped_with_prefix(self.stack_leaf, axes, tree, self._refuse_the_axes)
+
+    def stack_leaf(self, axis: Value, leaf: Value) -> Value:
+        if axis == PYTHON_NONE or isinstance(leaf, Unknown):
+            return leaf
+        if isinstance(leaf, Object | Stacked):
+            return Stacked(leaf, self.length)
+        if self.is_filtered and not isinstance(leaf, Array | values.OneOf):
+            return leaf
+        array, place = tracing.as_jax(leaf), sizes.number_of(axis)
+        if not isinstance(array, Array) or place is None:
+            return UNKNOWN
+        return array.shaped(inserted(array.dims, [place], self.length, self.user))
+
+
+def named_axis(made: Arguments) -> Names[str, Size | None] | None:
+    name = values.text_of(made.get("axis_name"))
+    return {name: None} if name else None if made.has("axis_name") else {}
+
+
+def vmap(made: Arguments, function: Value, call: Call) -> Value:
+    if call.is_open:
+        raise Unsure
+    is_parallel = made.function.endswith("pmap")
+    options = {"stages": is_parallel, "is_compiled": is_parallel, "axes": named_axis(made)}
+    trace = tracing.begin(made, call, repeats=True, **options)
+    is_filtered = made.function.startswith("filter_")
+    axis = MappedAxis(call, trace, made.size("axis_size"), is_filtered=is_filtered)
+    axes = made.get("in_axes", sizes.ZERO)
+    inside = axis.sliced(_without_static(made, function, call, axes), Items(tuple(call.arguments)))
+    keywords = {name: axis.sliced(sizes.ZERO, value) for name, value in call.keywords.items()}
+    if not isinstance(inside, Items):
+        raise Unsure
+    result = tracing.run(trace, call.given(inside.items, keywords), function)
+    stacked = axis.stacked(made.get("out_axes", sizes.ZERO), result)
+    stacked = tracing.returned(stacked, call, converts=not is_filtered)
+    donation.donate(call, transforms.donated(made, function, call), stacked)
+    return stacked
+
+
+def _without_static(made: Arguments, function: Value, call: Call, axes: Value) -> Value:
+    if not made.has("static_argnums"):
+        return values.items_of(axes) or axes
+    static = arguments.selected(made, "static", function, call)
+    each = values.fixed_items(axes) or [axes] * len(call.arguments)
+    if static is None:
+        raise Unsure
+    return Items(tuple(PYTHON_NONE if i in static else axis for i, axis in enumerate(each)))
+
+
+_VMAP = "function|fun|f in_axes out_axes axis_name axis_size spmd_axis_name transform_metadata"
+_PMAP = (
+    "function|fun|f axis_name * in_axes out_axes static_argnums|static_broadcasted_argnums "
+    "axis_size donate_argnums devices backend"
+)
+
+ROWS = forwarding(
+    Row("vmap", _VMAP, transform(vmap), JAX_AND_NNX),
+    Row("pmap", _PMAP, transform(vmap), JAX_AND_NNX),
+)

@@ -1,0 +1,122 @@
+"""`jax.tree` and `jax.tree_util`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from substrax._analysis.domain import pytrees, values
+from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.dims import VARIADIC
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.values import UNKNOWN, Array, Items, List, Unknown, Value
+from substrax._analysis.libraries.jax import tracing
+from substrax._analysis.libraries.rows import Arguments, Row, Rule, forwarding
+
+# A larger tree is mapped as one unknown leaf, so that a call costs no more than a short loop.
+_MOST_LEAVES = 64
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Structure(values.Abstract):
+    tree: Value
+
+
+def _any_leaf(tree: Value) -> Value:
+    """One of the leaves of what may itself be a tree."""
+    if isinstance(tree, Unknown):
+        return Unknown(tree.reason, trace=tree.trace)
+    return tree if pytrees.is_leaf(tree) or isinstance(tree, Array) else UNKNOWN
+
+
+def _applied(call: Call, function: Value, next_turn: Callable[[], None], *leaves: Value) -> Value:
+    next_turn()
+    if pytrees.is_leaf(leaves[0]) or isinstance(leaves[0], Array):
+        return call.of(function, *leaves)
+    state, mark = call.host.state, call.host.state.mark()
+    with state.trial():
+        call.of(function, *map(_any_leaf, leaves))
+        if state.touched_older_cells(mark):  # A second leaf meets what the first has used up.
+            next_turn()
+            call.of(function, *map(_any_leaf, leaves))
+    escape(call.host.state, [function])
+    first = leaves[0]
+    return Unknown(first.reason if isinstance(first, Unknown) else None, values.Identity())
+
+
+def _map(call: Arguments) -> Value:
+    tree = call.get("tree")
+    if call.has("is_leaf") or call.call.is_open or len(list(pytrees.flatten(tree))) > _MOST_LEAVES:
+        raise Unsure
+
+    def differ(a: Value, b: Value) -> None:
+        problem = f"{call.name} gets trees of different structure"
+        shown = f"{pytrees.outline(a)} and {pytrees.outline(b)}"
+        tracing.refuse(call.call, f"{problem}: {shown}", "Give trees of one structure")
+
+    with call.call.host.repeating() as next_turn:
+        leaf = partial(_applied, call.call, call.get("f"), next_turn)
+        return pytrees.mapped(leaf, tree, *call.rest, on_difference=differ)
+
+
+def _sorted_leaves(tree: Value) -> list[Value] | None:
+    """In jax's order, in which a dictionary's keys are sorted."""
+    node = pytrees.node_of(tree)
+    if node is None:
+        return [values.current(tree)] if pytrees.is_leaf(tree) or isinstance(tree, Array) else None
+    order = list(node.children)
+    if node.kind is dict:
+        if not all(isinstance(key, values.Constant) and values.text_of(key) for key in order):
+            return None
+        order.sort(key=lambda key: str(getattr(key, "value", "")))
+    elif node.kind not in (tuple, list, None) and not getattr(node.kind, "is_tuple", False):
+        return None
+    parts = [_sorted_leaves(node.children[key]) for key in order] if node.is_complete else [None]
+    return None if None in parts else [leaf for part in parts for leaf in part or ()]
+
+
+def _leaves(call: Arguments) -> Value:
+    tree = call.get("tree")
+    is_small = len(list(pytrees.flatten(tree))) <= _MOST_LEAVES
+    leaves = _sorted_leaves(tree) if is_small and not call.has("is_leaf") else None
+    if leaves is None:
+        return List(Items((VARIADIC,), _any_leaf(tree) if isinstance(tree, Unknown) else UNKNOWN))
+    return List(Items(tuple(leaves)))
+
+
+def _structure(call: Arguments) -> Value:
+    return (
+        UNKNOWN if call.has("is_leaf") else Structure(pytrees.mapped(_any_leaf, call.get("tree")))
+    )
+
+
+def _unflatten(call: Arguments) -> Value:
+    structure, given = call.get("treedef"), values.fixed_items(call.get("leaves"))
+    if not isinstance(structure, Structure) or given is None:
+        raise Unsure
+    places = pytrees.mapped(lambda _: Array(identity=values.Identity()), structure.tree)
+    order = _sorted_leaves(places) if _sorted_leaves(structure.tree) is not None else None
+    if order is None or len(order) != len(given):
+        raise Unsure
+    by_place = {id(place): leaf for place, leaf in zip(order, given, strict=True)}
+    return pytrees.mapped(lambda place: by_place[id(place)], places)
+
+
+def _flatten(call: Arguments) -> Value:
+    return Items((_leaves(call), _structure(call)))
+
+
+def _rows(name: str, parameters: str, rule: Rule) -> tuple[Row, ...]:
+    return forwarding(
+        Row(name, parameters, rule, ("jax.tree",)),
+        Row(f"tree_{name}", parameters, rule, ("jax.tree_util",)),
+    )
+
+
+ROWS = (
+    *_rows("map", "f tree * is_leaf", _map),
+    *_rows("leaves", "tree is_leaf", _leaves),
+    *_rows("structure", "tree is_leaf", _structure),
+    *_rows("flatten", "tree is_leaf", _flatten),
+    *_rows("unflatten", "treedef leaves", _unflatten),
+)

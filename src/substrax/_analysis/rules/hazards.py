@@ -1,0 +1,82 @@
+"""Which of the hazards that the interpreter met are reported, and where."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from substrax._analysis.domain.events import Event, Recording
+from substrax._analysis.domain.hazards import Misuse
+from substrax._analysis.domain.places import Site
+from substrax._analysis.domain.sizes import Origin
+from substrax._analysis.finding import Finding, Related
+from substrax._analysis.rules.mismatches import Recorder
+from substrax._spec.codes import Code
+
+
+class Claim(NamedTuple):
+    """A finding before it has its place. `sites` lead from the checked code to the mistake."""
+
+    sites: tuple[Site, ...]
+    problem: str
+    fix: str
+    cause: tuple[str, Origin] | None = None
+    """Words that end where a place can follow, and that place."""
+
+
+type Claims = Callable[[Recording], Iterable[Claim]]
+
+
+def sites_of[T](event: Event[T]) -> tuple[Site, ...]:
+    return (*(each.site for each in event.calls), event.site)
+
+
+def parting(first: Sequence[Site], second: Sequence[Site]) -> int:
+    """How many calls the ways to two places have in common."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((i for i, (a, b) in pairs if a.start != b.start), len(second) - 1)
+
+
+def sure[T](recording: Recording, kind: type[T]) -> Iterator[Event[T]]:
+    return (each for each in recording.of(kind) if each.is_sure)
+
+
+def misuses(code: Code, recording: Recording) -> Iterator[Claim]:
+    for event in sure(recording, Misuse):
+        if (misuse := event.about).code is code:
+            origin = misuse.origin
+            sites = sites_of(event)[: None if misuse.depth is None else misuse.depth + 1]
+            is_elsewhere = origin and (origin.module.path, origin.line) != sites[-1].start[:2]
+            cause = (f"{origin.what} is", origin) if origin and is_elsewhere else None
+            yield Claim(sites, misuse.problem, misuse.fix, cause)
+
+
+def findings(
+    code: Code, claims: Claims, recording: Recording, recorder: Recorder
+) -> Iterator[Finding]:
+    """Each is reported once, at the innermost place in the checked file that leads to it."""
+    reader, seen = recording.module, set[object]()
+    for claim in claims(recording):
+        own = [each for each in claim.sites if each.module.path == reader.path]
+        if not own or own[-1].start[:2] in seen:
+            continue
+        last = claim.sites[-1]
+        if last is not own[-1]:
+            there = claims(recorder(last.module))
+            if any(each.sites[-1].start == last.start for each in there):
+                continue  # It is wrong whoever calls it, and is reported in its own file.
+        seen.add(own[-1].start[:2])
+        yield _finding(code, claim, own[-1])
+
+
+def _finding(code: Code, claim: Claim, site: Site) -> Finding:
+    message, related, last = claim.problem, list[Related](), claim.sites[-1]
+    if last is not site:
+        related.append(Related(last.module.path, last.span.line, message))
+        message = f"{message} ({last.origin('').place(site.module)})"
+    if claim.cause:
+        words, origin = claim.cause
+        message = f"{message}: {words} {origin.place(site.module)}"
+        related.append(Related(origin.module.path, origin.line, words[0].upper() + words[1:]))
+    lines = tuple(site.lines)
+    return Finding(
+        site.module.path, site.span, code.value, message, claim.fix, lines, tuple(related)
+    )

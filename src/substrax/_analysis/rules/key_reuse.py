@@ -1,0 +1,165 @@
+"""A PRNG key is consumed twice, or is no key.
+
+Sampling and splitting consume a key. A second use gives numbers that are equal to the first, or
+depend on them, and nothing raises. This is reported for a key that
+
+- is used twice, directly or through other functions;
+- is never renewed in a loop, in the body of `scan` and its kin, or under `vmap`;
+- is made from a constant inside a loop or a step of training;
+- is split, with the result dropped;
+- is an integer, or several keys that were not unpacked.
+
+`fold_in` with other data gives another key, and two branches may each use one. These repeats are
+taken as meant: the same draw made twice by one function or made to be compared, a loop over
+settings or over whole runs of training, a timed loop, and a fixed key beside one that is renewed.
+
+```python
+import jax
+
+
+def wrong(key):
+    return jax.random.normal(key), jax.random.uniform(key)  # finds: key-reuse
+
+
+def right(key):
+    first, second = jax.random.split(key)
+    return jax.random.normal(first), jax.random.uniform(second)
+```
+"""
+
+from collections.abc import Iterator, Sequence
+
+from substrax._analysis.domain.events import Event, Recording
+from substrax._analysis.domain.hazards import (
+    Compared,
+    Differentiated,
+    Draw,
+    Dropped,
+    Hazard,
+    Over,
+    Repetition,
+    Reused,
+    Shared,
+    Timed,
+    Update,
+)
+from substrax._analysis.domain.places import Site
+from substrax._analysis.domain.traces import Trace
+from substrax._analysis.finding import Finding
+from substrax._analysis.rules import hazards
+from substrax._analysis.rules.hazards import Claim, sites_of, sure
+from substrax._analysis.rules.mismatches import Recorder
+from substrax._spec.codes import Code
+
+CODE = Code.KEY_REUSE
+_SPLIT = "Split first, as in key, subkey = jax.random.split(key), and use each key once"
+_FOLD = "Carry a key and split it, or derive one with jax.random.fold_in(key, step)"
+
+
+def _loop_between(first: Draw, second: Draw) -> Repetition | None:
+    """The loop in two of whose turns the draws are."""
+    pairs = zip(first.turns, second.turns, strict=False)
+    return next((a[0] for a, b in pairs if a[0] is b[0] and a != b), None)
+
+
+def _loops_of(event: Draw | Differentiated) -> list[Repetition]:
+    return [loop for loop, _ in event.turns]
+
+
+class _Surroundings:
+    """What else the code does, by which a repeat is known to be meant."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.training = [each.about for each in recording.of(Differentiated)]
+        self._marks: dict[type, Sequence[Event[Hazard]]] = {
+            kind: recording.of(kind) for kind in (Compared, Timed)
+        }
+        repeated = {id(each.about.second) for each in recording.of(Reused)}
+        draws = (each.about for each in recording.of(Draw) if id(each.about) not in repeated)
+        self.renewing = {loop for draw in draws for loop, turn in draw.turns[-1:] if turn > 1}
+
+    def has(self, kind: type, draw: Draw, depth: int) -> bool:
+        """Whether the run of the function at that depth has such an event."""
+        calls, site = [each.start for each in draw.sites[:depth]], draw.sites[depth]
+        return any(
+            [each.site.start for each in event.calls[:depth]] == calls
+            and sites_of(event)[depth:][:1]
+            and sites_of(event)[depth].body is site.body
+            for event in self._marks[kind]
+        )
+
+    def is_meant_in(self, loop: Repetition, reused: Reused) -> bool:
+        draw = reused.second
+        if loop.over is Over.SETTINGS or self.has(Timed, draw, loop.depth):
+            return True
+        steps = [each for each in self.training if loop in _loops_of(each)]
+        is_a_step = any(_loops_of(each)[-1] in _loops_of(draw) for each in steps)
+        if loop in self.renewing or (steps and not is_a_step):
+            return True
+        if reused.seed is None:
+            return False
+        is_the_same = reused.first.signature == draw.signature
+        return not is_the_same or not (loop.over is Over.COUNT or is_a_step)
+
+    def is_meant(self, first: Draw, second: Draw) -> bool:
+        if (first.function, first.signature) != (second.function, second.signature):
+            return False
+        is_one_function = first.sites[-1].start == second.sites[-1].start
+        return is_one_function or self.has(
+            Compared, second, hazards.parting(first.sites, second.sites)
+        )
+
+    def trains_once_in(self, trace: Trace) -> bool:
+        inner = (e.traces[e.traces.index(trace) + 1 :] for e in self.training if trace in e.traces)
+        return any(not any(each.repeats and each.stages for each in traces) for traces in inner)
+
+
+def _from_a_seed(draw: Draw, seed: Site, where: str) -> Claim:
+    problem = f"This key is made from a constant {where}, so {draw.function} always draws the same"
+    return Claim((*draw.sites[:1], seed), problem, f"Make the key once, outside. {_FOLD}")
+
+
+def _reuse(reused: Reused, around: _Surroundings) -> Claim | None:
+    first, second = reused.first, reused.second
+    if loop := _loop_between(first, second):
+        if around.is_meant_in(loop, reused):
+            return None
+        if reused.seed:
+            return _from_a_seed(second, reused.seed, "in each turn of a loop")
+        problem = f"{second.function} consumes the same key in each turn of a loop"
+        return Claim(second.sites[: loop.depth + 1], f"{problem}, and repeats its numbers", _SPLIT)
+    if reused.seed or around.is_meant(first, second):
+        return None
+    depth = hazards.parting(first.sites, second.sites)
+    earlier = first.sites[min(depth, len(first.sites) - 1)].origin(first.function)
+    problem = f"{second.function} consumes a used key, so its numbers depend on the earlier ones"
+    return Claim(
+        second.sites[: depth + 1], problem, _SPLIT, (f"{earlier.what} consumes it", earlier)
+    )
+
+
+def _sharing(shared: Shared, around: _Surroundings) -> Claim | None:
+    draw, trace = shared.draw, shared.trace
+    if not trace.repeats and not around.trains_once_in(trace):
+        return None
+    each = "turn" if trace.repeats and trace.stages else "example" if trace.repeats else "call"
+    if shared.seed:
+        return _from_a_seed(draw, shared.seed, f"in each {each} of {trace.origin.what}")
+    problem = f"{draw.function} consumes the same key for each {each}, and repeats its numbers"
+    fix = _FOLD if each == "turn" else "Split the key into one for each example, and map over those"
+    return Claim(draw.sites, problem, fix, (f"it is repeated by {trace.origin.what}", trace.origin))
+
+
+def _claims(recording: Recording) -> Iterator[Claim]:
+    yield from hazards.misuses(CODE, recording)
+    for event in recording.of(Dropped):
+        if event.about.update is Update.KEY:
+            problem = f"{event.about.function} leaves the key as it is, and its result is dropped"
+            yield Claim(sites_of(event), problem, _SPLIT)
+    around = _Surroundings(recording)
+    yield from filter(None, (_reuse(each.about, around) for each in sure(recording, Reused)))
+    yield from filter(None, (_sharing(each.about, around) for each in sure(recording, Shared)))
+
+
+def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:
+    return hazards.findings(CODE, _claims, recording, recorder)
