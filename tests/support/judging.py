@@ -123,7 +123,7 @@ def value_of(size):
         return None
     terms = (f * math.prod(numbers[s.name] for s in product) for product, f in size.terms.items())
     # A named axis is taken to be longer than what is cut from it.
-    return max(sum(terms), 0)
+    return max(sum(terms), 0) if size.symbols else size.number
 
 
 def _fits(claimed, shape):

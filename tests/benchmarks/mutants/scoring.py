@@ -10,6 +10,10 @@ from tests.benchmarks.mutants.scratch import DRIVER, lay_out, with_driver_append
 from tests.benchmarks.mutants.tables import Score
 
 
+# These are about code that runs, and so neither find a mutant nor are refuted by a run.
+_RUNNING = ("key-reuse", "array-broadcast")
+
+
 class _Project:
     def __init__(self, model, folder):
         self.model, self.folder, self.files = model, lay_out(model, folder), Files()
@@ -28,7 +32,8 @@ class _Project:
     def findings(self, text):
         """Those of the model's file, and those of the driver."""
         modules = (self.model.module, self.model.path), ("driver", DRIVER)
-        return [self.report(name, path, text).findings for name, path in modules]
+        found = [self.report(name, path, text).findings for name, path in modules]
+        return [[each for each in findings if each.code not in _RUNNING] for findings in found]
 
 
 def score(sample, folder):

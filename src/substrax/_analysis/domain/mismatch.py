@@ -4,6 +4,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 
 from substrax._analysis.domain import comparing
+from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Known, Origin, Size
 from substrax._spec.codes import Code
 
@@ -31,6 +32,9 @@ class Mismatch(Exception):
         """It is right for some of the sizes that the names stand for."""
         self.argument: int | str | None = None
         """The position or keyword of the argument at fault."""
+        self.is_about_the_result = False
+        self.annotation: Site | None = None
+        """The annotation of the parameter that this argument has another rank than."""
 
 
 def _origin_of(size: Size) -> tuple[str, Origin] | None:

@@ -138,6 +138,8 @@ class Scalar(Abstract):
     """Some value of a class, such as `float`, `str` or `Path`."""
 
     kind: str
+    size: Size | None = field(default=None, compare=False)
+    """What a float is when it is rounded down, as `4.0 * width` is."""
 
 
 INT, FLOAT, BOOL, STRING = Scalar("int"), Scalar("float"), Scalar("bool"), Scalar("str")
@@ -463,7 +465,7 @@ def join(a: Value, b: Value) -> Value:
     if type(a) is type(b) and (rule := _JOINS.get(type(a))):
         return rule(a, b)
     if a == b:
-        return a
+        return Scalar(a.kind) if isinstance(a, Scalar) else a
     if all(isinstance(each, Size) or each == INT for each in (a, b)):
         return INT
     if all(isinstance(each, Condition) or each in (BOOL, TRUE, FALSE) for each in (a, b)):

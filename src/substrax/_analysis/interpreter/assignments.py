@@ -136,6 +136,7 @@ def _row(frame: Frame, target: ast.Tuple | ast.List, value: Value, pattern: dims
     if dims.ranks_differ(pattern, array.dims):
         problem = f"The shape {show(array.dims)} is unpacked into {len(pattern)} names"
         raise dims.wrong_rank(problem, "Write one name for each axis", array.dims)
+    frame.axes += tuple(scopes.names_in(target))
     # After `b, t, d = x.shape`, those are the axes of `x`.
     front, back = (len(each) for each in dims.ends(pattern))
     is_whole = dims.rank(pattern) is not None

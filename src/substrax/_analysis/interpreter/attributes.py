@@ -26,7 +26,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.interpreter import instances, placement
+from substrax._analysis.interpreter import classes, enumerations, instances, placement
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Descriptor, Function, Unfollowed
@@ -35,7 +35,7 @@ from substrax._analysis.libraries.arrays import indexing
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.jax import effects
 from substrax._analysis.libraries.python import dictionaries, literals, sequences
-from substrax._analysis.libraries.python.functions import partial
+from substrax._analysis.libraries.python.functions import partial, unbound
 from substrax._analysis.libraries.python.records import Field, Trait
 from substrax._analysis.project import scopes
 from substrax._analysis.project.changes import changes_in
@@ -78,6 +78,8 @@ def _of_one_of(frame: Frame, owner: OneOf, name: str) -> Value:
 
 
 def _of_class(frame: Frame, cls: Class, name: str) -> Value | None:
+    if member := enumerations.member(cls, name):
+        return member
     definer = cls.definer(name)
     if isinstance(definer, LibraryClass):
         return definer.constructor(cls, name)
@@ -241,7 +243,9 @@ def _of_name(frame: Frame, owner: Name, name: str) -> Value | None:
 
 def _of_constant(_: Frame, constant: values.Constant, name: str) -> Value | None:
     text = values.text_of(constant)
-    return None if text is None else literals.text_method(text, name)
+    return (
+        enumerations.attribute(constant, name) if text is None else literals.text_method(text, name)
+    )
 
 
 _READERS: dict[type, Callable[[Frame, Any, str], Value | None]] = {
@@ -253,7 +257,9 @@ _READERS: dict[type, Callable[[Frame, Any, str], Value | None]] = {
     Class: _of_class,
     Object: _of_object,
     Super: _of_super,
-    Operation: lambda _, owner, name: owner.attributes.get(name),
+    Operation: lambda _, owner, name: (
+        unbound(owner) if name == "__func__" else owner.attributes.get(name)
+    ),
     Items: lambda _, owner, name: sequences.method(owner, name),
     List: lambda _, owner, name: sequences.method(owner, name),
     Dict: lambda _, owner, name: dictionaries.method(owner, name),
@@ -289,6 +295,7 @@ def store(frame: Frame, owner: Value, name: str, value: Value) -> None:
     if isinstance(owner, Array) and name in ("shape", "dtype", "value"):
         identities.reshape_in_place(state, owner)
     elif not isinstance(owner, Object):
+        classes.note_altered([owner])
         escape(state, (owner, value))
         for each in values.options_of(owner):
             if isinstance(each, Object):

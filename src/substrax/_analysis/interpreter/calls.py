@@ -27,6 +27,7 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.interpreter import (
     branching,
+    classes,
     exploring,
     following,
     instances,
@@ -165,6 +166,7 @@ def invoke(frame: Frame, function: Value, call: Call) -> Value:
     if result is not None:
         return result
     escape(frame.state, (function, *call.everything))
+    classes.note_altered(call.everything)
     if any(isinstance(each, Function) for each in call.everything) or type(function) is Unknown:
         variables.forget_globals(frame)
     return UNKNOWN

@@ -1,7 +1,8 @@
 """A project's own classes: their bases, members and fields."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
@@ -9,9 +10,10 @@ from typing import NamedTuple
 
 from substrax._analysis.annotations import forms, promises
 from substrax._analysis.domain import values
+from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import UNKNOWN, Name, Object, Type, Value
 from substrax._analysis.interpreter import functions
-from substrax._analysis.interpreter.frame import Frame, Program, Scope
+from substrax._analysis.interpreter.frame import Frame, Program, Scope, Unreachable, quiet_frame
 from substrax._analysis.interpreter.namespaces import Namespace
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.classes import LibraryClass
@@ -40,6 +42,8 @@ class Class(Type):
     has_metaclass: bool
     sample: Object | None = None
     """What `self` is when one of its methods is checked."""
+    is_altered: bool = False
+    """Code has set one of its attributes, or given it to a function that we do not follow."""
 
     def __post_init__(self) -> None:
         self.name = self.node.name
@@ -307,12 +311,35 @@ def decorator_of(frame: Frame, written: ast.expr) -> Decorator:
     return Decorator(named.name if isinstance(named, Name) else "", options)
 
 
+def note_altered(given: Iterable[Value]) -> None:
+    for each in given:
+        if isinstance(each, Class):
+            each.is_altered = True
+
+
+def _only_notes(frame: Frame, decorator: ast.expr, cls: Class) -> bool:
+    """Whether a project's decorator returns the class as it is, as one that registers it does."""
+    quiet = quiet_frame(frame.program, frame.source, frame.scope, decorator)
+    with frame.state.trial(), suppress(Mismatch, Unreachable):
+        function = quiet.evaluate(decorator)
+        return (
+            quiet.call_at(decorator, "the decorator", cls).to(function) is cls
+            and not cls.is_altered
+        )
+    return False
+
+
 def define(frame: Frame, node: ast.ClassDef) -> Class:
     written = (each.value if isinstance(each, ast.Subscript) else each for each in node.bases)
     bases = [frame.evaluate(each) for each in written]
-    decorators = [decorator_of(frame, each) for each in node.decorator_list]
+    closure = functions.enclosing_scope(frame)
+
+    def bare() -> Class:
+        return Class(node, frame.program, frame.source, closure, bases, [], has_metaclass=False)
+
+    named = ((each, decorator_of(frame, each)) for each in node.decorator_list)
+    decorators = [d for each, d in named if d.name or not _only_notes(frame, each, bare())]
     keywords = {each.arg or "": frame.evaluate(each.value) for each in node.keywords}
     has_metaclass = keywords.pop("metaclass", Name("abc.ABCMeta")) != Name("abc.ABCMeta")
     decorators += [Decorator("typing.final", keywords)] * bool(keywords)
-    closure = functions.enclosing_scope(frame)
     return Class(node, frame.program, frame.source, closure, bases, decorators, has_metaclass)

@@ -8,6 +8,7 @@ from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import UNKNOWN, Name, Unknown, Value
 from substrax._analysis.interpreter import (
     classes,
+    defaults,
     exploring,
     following,
     functions,
@@ -99,6 +100,7 @@ def class_(frame: Frame, node: ast.ClassDef) -> Value:
     if _is_first_check(frame, node):
         with exploring.apart(frame, node) as run:
             _check_body(cls, run, expects_error=frame.expects_error)
+        defaults.check(frame, cls)
     return cls
 
 

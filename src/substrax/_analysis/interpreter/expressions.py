@@ -127,6 +127,8 @@ def _compare(frame: Frame, node: ast.Compare) -> Value:
         operators.compare(symbol, frame.call_at(node, f'"{symbol}"', *operands[i : i + 2]))
         for i, symbol in enumerate(SYMBOLS[type(op)] for op in node.ops)
     ]
+    if len(results) == 1 and isinstance(results[0], values.Constant):
+        frame.compared = node, operands
     return results[0] if len(results) == 1 else conditions.both(results)
 
 

@@ -11,7 +11,7 @@ from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.events import Entered
-from substrax._analysis.domain.mismatch import Unsure, blaming
+from substrax._analysis.domain.mismatch import Mismatch, Unsure, blaming
 from substrax._analysis.domain.sizes import Kind, Origin, Size, Symbol
 from substrax._analysis.domain.state import Mark
 from substrax._analysis.domain.values import (
@@ -28,9 +28,10 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.interpreter import placement, variables
+from substrax._analysis.interpreter import classes, placement, variables
 from substrax._analysis.interpreter.frame import Frame, Scope, Unreachable
 from substrax._analysis.interpreter.functions import Function
+from substrax._spec.codes import Code
 
 DEEPEST = 40
 
@@ -46,6 +47,16 @@ def _places(function: Function, given: Call) -> dict[str, int | str]:
     return {**{name: name for name in named}, **dict(zip(positional, range(count), strict=False))}
 
 
+def _check(function: Function, name: str, value: Value, bindings: Bindings) -> None:
+    subject, declared = f'Argument "{name}" of "{function.title}"', function.annotations[name]
+    try:
+        promises.check(declared, value, bindings, subject, converts=function.converts)
+    except Mismatch as mismatch:
+        if mismatch.code is Code.ARRAY_SHAPE and not mismatch.sizes:
+            mismatch.annotation = function.site_of_annotation(name)
+        raise
+
+
 def _arguments(function: Function, given: Call, bindings: Bindings) -> dict[str, Value]:
     places, arguments = _places(function, given), dict[str, Value]()
     for name in (each.arg for each in function.parameters):
@@ -55,10 +66,8 @@ def _arguments(function: Function, given: Call, bindings: Bindings) -> dict[str,
             continue
         value = given.at(place)
         if name in function.annotations:
-            subject = f'Argument "{name}" of "{function.title}"'
             with blaming(place):
-                declared = function.annotations[name]
-                promises.check(declared, value, bindings, subject, converts=function.converts)
+                _check(function, name, value, bindings)
         arguments[name] = UNKNOWN if function.converts and not isinstance(value, Array) else value
     return arguments
 
@@ -112,6 +121,7 @@ def call(caller: Frame, function: Function, given: Call, *, is_followed: bool = 
 
 def skip(caller: Frame, function: Value, given: Call) -> Value:
     escape(caller.state, (function, *given.everything))
+    classes.note_altered(given.everything)
     variables.forget_globals(caller)
     return UNKNOWN
 

@@ -186,6 +186,10 @@ class Frame:
         default_factory=list[tuple[Object, str, object]]
     )
     """The plain containers that it has set on an NNX module, each with the event of a refusal."""
+    axes: tuple[str, ...] = ()
+    """The variables into which it has unpacked a shape."""
+    compared: tuple[ast.Compare, Sequence[Value]] | None = None
+    """The last comparison that it has decided."""
     declared_only: dict[str, Value] = field(default_factory=dict[str, Value])
     """The annotations of variables that are declared without a value."""
 

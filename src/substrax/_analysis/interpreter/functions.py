@@ -7,6 +7,7 @@ from functools import cached_property
 
 from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.state import Cell
 from substrax._analysis.domain.values import UNKNOWN, Type, Value
 from substrax._analysis.interpreter.frame import Frame, Names, Program, Scope, quiet_frame
@@ -66,6 +67,11 @@ class Function(values.Callable):
         frame.namespace, frame.owner = self.members, self.owner
         with self.program.state.lasting():
             return {name: annotation(frame, node) for name, node in written.items() if node}
+
+    def site_of_annotation(self, name: str) -> Site:
+        written = next(each for each in self.parameters if each.arg == name)
+        frame = quiet_frame(self.program, self.source, None, written)
+        return frame.site(written.annotation or written)._replace(body=self.node)
 
     @cached_property
     def returns_at_once(self) -> bool:

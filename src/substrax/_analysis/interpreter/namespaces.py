@@ -147,8 +147,9 @@ def _import_the_same(first: ast.stmt, other: ast.stmt, name: str) -> bool:
         if not isinstance(statement, ast.Import | ast.ImportFrom):
             return statement
         alias = _alias_of(statement, name)
-        home = (getattr(statement, "level", 0), public_home(getattr(statement, "module", "") or ""))
-        return home, alias.name if alias.asname else name
+        home = public_home(getattr(statement, "module", "") or "")
+        full = ".".join(filter(None, (home, alias.name if alias.asname else name)))
+        return getattr(statement, "level", 0), full
 
     return meaning(first) == meaning(other)
 

@@ -25,7 +25,7 @@ from substrax._analysis.domain.values import (
     Object,
     Value,
 )
-from substrax._analysis.interpreter import attributes, facts, instances
+from substrax._analysis.interpreter import attributes, classes, facts, instances
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Descriptor, Function
@@ -80,6 +80,7 @@ def _setattr(frame: Frame, call: Call) -> Value:
         attributes.store(frame, owner, text, value)
     else:
         forget_all(frame, owner)
+        classes.note_altered([owner])
         escape(frame.state, (owner, value))
     return PYTHON_NONE
 

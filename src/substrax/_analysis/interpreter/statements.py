@@ -19,6 +19,7 @@ from substrax._analysis.interpreter import (
     expressions,
     facts,
     functions,
+    guards,
     loops,
     namespaces,
     variables,
@@ -62,6 +63,7 @@ def _return(frame: Frame, node: ast.Return) -> bool:
             subject = f'The result of "{function.name}"'
             promises.check(function.annotations["return"], value, frame.bindings.copy(), subject)
         except Mismatch as mismatch:
+            mismatch.is_about_the_result = True
             frame.record(mismatch, node.value or node, node)
             value = UNKNOWN
     if node.value and node.col_offset != node.value.col_offset:  # Not the body of a lambda.
@@ -90,13 +92,18 @@ def _jump(frame: Frame, node: ast.Break | ast.Continue) -> bool:
 
 def _assert(frame: Frame, node: ast.Assert) -> bool:
     condition = branching.test(frame, node.test)
+    if values.truth(condition) is False:
+        guards.note_failure(frame, node.test, node)
+        return False
     branching.assume(frame, node.test, condition, holds=True)
-    return values.truth(condition) is not False
+    return True
 
 
 def _if(frame: Frame, node: ast.If) -> bool:
     condition = branching.test(frame, node.test)
     truth = values.truth(condition)
+    if truth and isinstance(node.body[0], ast.Raise):
+        guards.note_failure(frame, node.test, node)
     if truth is not None:
         return execute(frame, node.body if truth else node.orelse)
 

@@ -1,7 +1,7 @@
 """A library's classes, such as its layers, whose instances are ordinary objects."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from substrax._analysis.domain.calls import Call, Operation
@@ -20,7 +20,7 @@ class Method(NamedTuple):
     update: Update | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class LibraryClass(Type):
     name: str
     parameters: str
@@ -115,8 +115,7 @@ def rows_of(homes: tuple[str, ...], *classes: LibraryClass) -> tuple[Row, ...]:
 
 def with_base(base: LibraryClass, rows: Sequence[Row]) -> tuple[Row, ...]:
     """The rows, with the classes among them made subclasses of `base`."""
-    classes = ((row, row.rule) for row in rows)
-    return tuple(
-        row._replace(rule=replace(cls, base=base)) if isinstance(cls, LibraryClass) else row
-        for row, cls in classes
-    )
+    for row in rows:
+        if isinstance(row.rule, LibraryClass):
+            row.rule.base = base
+    return tuple(rows)

@@ -94,7 +94,29 @@ def binary(symbol: str, call: Call) -> Value:
             return _unknown_of_size(size, a, b)
         if size is not None:
             return size
-    return _on_scalars(symbol, a, b)
+    result, scaled = _on_scalars(symbol, a, b), _scaled(symbol, a, b)
+    if scaled and isinstance(result, Unknown):
+        return _unknown_of_size(scaled, a, b)
+    return Scalar("float", scaled) if scaled and result == values.FLOAT else result
+
+
+def _scaled(symbol: str, a: Value, b: Value) -> Size | None:
+    """A size times or by a number, rounded down."""
+    ratios = [_ratio(each) for each in (a, b)]
+    if symbol == "/" and not isinstance(a, Constant):
+        return sizes.floor_divide(dims.size(a), dims.size(b))
+    if symbol != "*" or ratios.count(None) != 1:
+        return None
+    ratio, size = (ratios[0], b) if ratios[0] else (ratios[1], a)
+    numerator, denominator = map(sizes.exactly, ratio or (1, 1))
+    return sizes.floor_divide(sizes.multiply(values.as_size(size), numerator), denominator)
+
+
+def _ratio(value: Value) -> tuple[int, int] | None:
+    """Only for a float that is exact, as 0.25 is and 0.1 is not."""
+    number = value.value if isinstance(value, Constant) else None
+    is_exact = isinstance(number, float) and 0 < number < 1024 and (number * 64).is_integer()
+    return number.as_integer_ratio() if isinstance(number, float) and is_exact else None
 
 
 def _unknown_of_size(size: Size | None, *operands: Value) -> Value:

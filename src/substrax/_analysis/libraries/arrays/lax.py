@@ -9,7 +9,7 @@ from substrax._analysis.domain.values import PYTHON_NONE, Array, Items, List, Sl
 from substrax._analysis.libraries.arrays.indexing import sliced
 from substrax._analysis.libraries.arrays.measuring import of_rank
 from substrax._analysis.libraries.arrays.signatures import checked, described
-from substrax._analysis.libraries.rows import Arguments, Row, as_array, as_shape
+from substrax._analysis.libraries.rows import Arguments, Row, as_array, as_shape, require_dtype
 
 _LAX = ("jax.lax",)
 _SAME = checked("operand: ... -> ... :same")
@@ -128,6 +128,11 @@ def _select(call: Arguments) -> Value:
     cases = [as_array(each) for each in call.call.arguments[1:]]
     if not cases or call.call.is_open or call.call.keywords:
         raise Unsure
+    fix = "Pass the condition first, and then the cases"
+    require_dtype(call.array("pred"), promotion.BOOL | promotion.INTEGER, call.name, fix)
+    if any((each.dtype == promotion.BOOL) != (cases[0].dtype == promotion.BOOL) for each in cases):
+        for each in cases:
+            require_dtype(each, promotion.BOOL, f"With a case of bools, {call.name}", fix)
     fix = "It does not broadcast. Use jnp.where, or broadcast_to"
     shape, chooser = cases[0].dims, call.array("pred").dims
     for other in [each.dims for each in cases[1:]] + [chooser] * any(dims.ends(chooser)):

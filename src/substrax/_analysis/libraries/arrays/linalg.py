@@ -1,8 +1,10 @@
 """Decompositions, solvers and special matrices."""
 
-from substrax._analysis.domain import values
+from functools import reduce
+
+from substrax._analysis.domain import dims, promotion, sizes, values
 from substrax._analysis.domain.mismatch import Unsure
-from substrax._analysis.domain.values import Items, Value
+from substrax._analysis.domain.values import Array, Items, Value
 from substrax._analysis.libraries.arrays.signatures import (
     by_flag,
     by_presence,
@@ -10,7 +12,7 @@ from substrax._analysis.libraries.arrays.signatures import (
     checked,
     described,
 )
-from substrax._analysis.libraries.rows import LINALG, Arguments, Row, Rule
+from substrax._analysis.libraries.rows import LINALG, Arguments, Row, Rule, as_array
 
 _JAX, _SCIPY, _LAX = ("jax.numpy.linalg",), ("jax.scipy.linalg",), ("jax.lax.linalg",)
 _QUIET = "overwrite_a check_finite"
@@ -63,6 +65,16 @@ def _iterative(call: Arguments) -> Value:
         raise Unsure  # It may be any pytree.
     return Items((checked("b: ... -> ... :number")(call), values.UNKNOWN))
 
+
+def _block_diagonal(call: Arguments) -> Value:
+    shapes = [as_array(each).dims for each in call.rest]
+    if not shapes or any(dims.rank(each) != 2 for each in shapes):
+        return _ANY_MATRIX(call)
+    sums = (reduce(sizes.add, map(dims.size, each)) for each in zip(*shapes, strict=True))
+    return Array(tuple(sums), promotion.NUMERIC, call.library)
+
+
+_ANY_MATRIX = checked("-> * ? ? :number")
 
 ROWS = (
     Row("det", "a", checked("a: ... n n -> ... :number"), LINALG),
@@ -138,7 +150,7 @@ ROWS = (
     Row("convolution_matrix", "a n mode", described("a: m -> ? n :number"), _SCIPY),
     Row("dft hadamard hilbert invhilbert pascal invpascal", "n", checked("-> n n :number"), _SCIPY),
     Row("helmert", "n full", by_flag("full", checked("-> n n"), checked("-> n-1 n")), _SCIPY),
-    Row("block_diag", "*", checked("-> * ? ? :number"), _SCIPY),
+    Row("block_diag", "*", _block_diagonal, _SCIPY),
     Row("cg bicgstab gmres", "A b x0 **", _iterative, ("jax.scipy.sparse.linalg",)),
     Row("cholesky", "a * symmetrize_input", _SQUARE, _LAX),
     Row("cholesky_update", "a w", described("a: n n, w: n -> n n"), _LAX),

@@ -15,6 +15,8 @@ from substrax._spec.dtypes import Names
 
 def reduced(shape: Dims, axes: Sequence[int], user: str, *, keep: bool = False) -> Dims:
     shape, places = dims.located(shape, axes, user)
+    if len(set(places)) < len(places):
+        raise Mismatch(f"{user} is given one axis twice, in {tuple(axes)}", "Name each axis once")
     kept = [sizes.ADDED if index in places else dim for index, dim in enumerate(shape)]
     return tuple(dim for index, dim in enumerate(kept) if keep or index not in places)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from substrax._analysis.domain import dims, promotion, sizes, values
 from substrax._analysis.domain.dims import Dim, Dims
-from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.values import (
     FALSE,
     PYTHON_NONE,
@@ -67,6 +67,9 @@ def _output(layer: Object, call: Arguments, shape: Dims, name: str = "inputs") -
 
 
 def _features(layer: Object) -> Dim:
+    if isinstance(given := slot(layer, "features"), Items) and values.fixed_items(given):
+        problem = f"{layer.origin.what} needs one number of features, and has {dims.show(as_shape(given))}"
+        raise Mismatch(problem, "Pass an integer")
     return values.as_size(slot(layer, "features"))
 
 

@@ -51,6 +51,9 @@ def begin(made: Arguments, call: Call, **options: Any) -> Trace:
 
 
 def run(trace: Trace, call: Call, function: Value) -> Value:
+    if pytrees.is_leaf(function) or (isinstance(function, values.Items) and function.items):
+        problem = f"{trace.origin.what} needs a function, and gets {pytrees.outline(function)}"
+        refuse(call, problem, "Check the order of its arguments")
     with call.host.tracing(trace):
         result = call.to(function)
     if trace.pending:

@@ -59,7 +59,12 @@ def _whole(function: Callable[..., Any]) -> Rule:
 
     def rule(call: Arguments) -> Value:
         value = call.get("x")
-        return value if isinstance(value, Size) else _calculated(function, INT)(call)
+        size = value.size if isinstance(value, values.Scalar) else None
+        if function is int and isinstance(value, Unknown) and value.identity:
+            size = value.identity.size
+        if isinstance(value, Size) or (size and (function is int or function is math.floor)):
+            return size or value
+        return _calculated(function, INT)(call)
 
     return rule
 
@@ -137,6 +142,7 @@ ROWS = forwarding(
     Row("float", "x", _float, BUILTINS),
     Row("bool", "x", lambda call: conditions.tested(call.state, call.get("x")), BUILTINS),
     Row("str", "*", _str, BUILTINS),
+    Row("issubclass", "*", always(values.BOOL), BUILTINS),
     Row("repr format", "*", always(values.STRING), BUILTINS),
     Row("print", "* **", always(PYTHON_NONE), BUILTINS),
     Row("abs", "x", _abs, BUILTINS),

@@ -85,7 +85,7 @@ def combined(symbol: str, a: Value, b: Value) -> Value:
 def item(sequence: Value, row: Items, index: Value, place: Call) -> Value:
     """`sequence[index]`."""
     if isinstance(index, Slice):
-        return like(sequence, part(row, index))
+        return like(sequence, part(_cut_open(row, index, place), index))
     position = sizes.number_of(index)
     if position is None:
         is_one = isinstance(index, Size) or index == INT
@@ -97,6 +97,20 @@ def item(sequence: Value, row: Items, index: Value, place: Call) -> Value:
     if row.shape_of is not None:
         return _axis(row.shape_of, position, place)
     return UNKNOWN if run is None else values.element_of(row)
+
+
+def _cut_open(row: Items, cut: Slice, place: Call) -> Items:
+    """After `x.shape[:-1]`, those axes are the same run wherever they go."""
+    array = row.shape_of and values.current(row.shape_of)
+    bounds = [sizes.number_of(each) for each in (cut.start, cut.stop) if each != PYTHON_NONE]
+    if not isinstance(array, Array) or array.identity is None or VARIADIC not in array.dims:
+        return row
+    if len(bounds) != 1 or not bounds[0] or cut.step != PYTHON_NONE or abs(bounds[0]) > 1:
+        return row  # A longer cut would also run on an array of fewer axes.
+    shape = dims.exposed(array.dims, int(bounds[0] > 0), int(bounds[0] < 0))
+    shape = tuple(Variadic() if dim is VARIADIC else dim for dim in shape)
+    shape = identities.measure(place.host.state, array, shape, place.origin)
+    return Items(tuple(dim or INT for dim in shape), INT)
 
 
 def _axis(measured: Array, position: int, place: Call) -> Value:
