@@ -39,6 +39,10 @@ def _alternatives(*given: Size) -> Iterator[tuple[Symbol, Size | None]]:
 
 def _tested_for_equality(a: Size, b: Size, at_boundary: bool) -> bool:
     alternatives = list(_alternatives(a, b))
+    if (first := a.lone_symbol) and b.lone_symbol in first.slots.get(Known.DISTINCT, ()):
+        # That one of them may be some number says nothing of the other.
+        seen = [size for _, size in alternatives]
+        alternatives = [e for e in alternatives if not e[1] or e[1].symbols or seen.count(e[1]) > 1]
     # One at a time, and all at once, as after `n == 3 and m == 3` or `a == b == c`.
     for chosen in (*({symbol: size} for symbol, size in alternatives), dict(alternatives)):
         x, y = (sizes.substituted(each, chosen.get) for each in (a, b))

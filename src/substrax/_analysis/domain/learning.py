@@ -2,7 +2,7 @@
 
 from substrax._analysis.domain import comparing, sizes
 from substrax._analysis.domain.sizes import Kind, Known, Size, Symbol
-from substrax._analysis.domain.state import State
+from substrax._analysis.domain.state import Mark, State
 
 # A symbol keeps this many alternatives, and after that may be anything.
 _MOST_ALTERNATIVES = 8
@@ -69,6 +69,13 @@ def note_test(state: State, a: Size | None, b: Size | None) -> None:
     alternative = sizes.ZERO if sizes.ZERO in (a, b) else None
     for symbol in {each for size in (a, b) if size for each in sizes.base_symbols(size)}:
         _add(state, symbol, Known.MAY_EQUAL, alternative)
+
+
+def rule_out_zero(state: State, since: Mark) -> None:
+    """A guard that compares a size with 0 is there to refuse it."""
+    for symbol, key in list(state.written(since)):
+        if key is Known.MAY_EQUAL and (known := symbol.slots.get(key, ()))[-1:] == (sizes.ZERO,):
+            state.write(symbol, key, known[:-1] or None)
 
 
 def note_layer(state: State, inputs: Size | None, outputs: Size | None) -> None:

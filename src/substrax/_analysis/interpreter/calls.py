@@ -19,6 +19,7 @@ from substrax._analysis.domain.values import (
     Array,
     Dict,
     Items,
+    List,
     Name,
     Object,
     OneOf,
@@ -203,10 +204,14 @@ def _invoke_one_of(frame: Frame, function: OneOf, call: Call) -> Value:
     if len(options) == 1:
         return invoke(frame, options[0], call)
     mismatches: list[Mismatch] = []
+    start, lists = frame.state.mark(), list[List]()
 
     def attempt(option: Value) -> Value:
         try:
-            return invoke(frame, option, call)
+            made = invoke(frame, option, call)
+            if isinstance(made, List) and made.born > start.time:
+                lists.append(made)
+            return made
         except Mismatch as mismatch:
             mismatches.append(mismatch)
             return UNKNOWN
@@ -218,7 +223,8 @@ def _invoke_one_of(frame: Frame, function: OneOf, call: Call) -> Value:
         frame.expects_error = was_expecting
     if len(mismatches) == len(options):
         raise mismatches[0]
-    return result
+    is_one_list = len(lists) == len(options) and all(values.alike(lists[0], e) for e in lists)
+    return max(lists, key=lambda each: each.is_data) if is_one_list else result
 
 
 def culprit(node: ast.expr, mismatch: Mismatch) -> ast.expr:

@@ -1,11 +1,12 @@
-"""An `assert`, or a test before a `raise`, that the shapes which reach it are sure to fail."""
+"""An `assert`, or a test before a `raise`."""
 
 import ast
 
-from substrax._analysis.domain import dims, values
+from substrax._analysis.domain import dims, learning, values
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import Value
+from substrax._analysis.interpreter import branching
 from substrax._analysis.interpreter.frame import Frame
 
 _LONGEST_TEST = 80
@@ -27,6 +28,14 @@ def _sizes(value: Value) -> list[Size]:
 def _shown(value: Value) -> str:
     row = values.items_of(value)
     return dims.show(row.items) if row else str(value)
+
+
+def test(frame: Frame, node: ast.expr) -> Value:
+    start = frame.state.mark()
+    condition = branching.test(frame, node)
+    if not any(isinstance(each, ast.Eq | ast.NotEq | ast.Not) for each in ast.walk(node)):
+        learning.rule_out_zero(frame.state, start)
+    return condition
 
 
 def note_failure(frame: Frame, test: ast.expr, statement: ast.stmt) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from substrax._analysis.annotations import forms
-from substrax._analysis.domain import identities
+from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
 from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.reaching import reachable
@@ -99,7 +99,9 @@ class Namespace:
             self._pending.add(name)
             try:
                 with self.program.state.lasting():
-                    self._values[name] = self._work_out(name, statement) if statement else UNKNOWN
+                    self._values[name] = (
+                        self._work_out(name, statement) if statement else self._one_of(name)
+                    )
             finally:
                 self._pending.discard(name)
         return self._values[name]
@@ -117,6 +119,15 @@ class Namespace:
         if is_variable:
             self._settle(name, value)
         return identities.as_setting(value, frame.origin(f'"{name}"', statement))
+
+    def _one_of(self, name: str) -> Value:
+        """An alias that is set in several ways, as for several versions of a library."""
+        statements = self.bindings.get(name, [])
+        if self.owner or not 1 < len(statements) <= 3 or not all(map(_is_an_alias, statements)):
+            return UNKNOWN
+        options = [self._work_out(name, each) for each in statements]
+        is_known = all(isinstance(each, Name) and each.name in table.ROWS for each in options)
+        return values.join_all(options) if is_known else UNKNOWN
 
     def _settle(self, name: str, value: Value) -> None:
         """Forget what other code may have changed in it by the time that it is read."""
@@ -140,6 +151,13 @@ class Namespace:
     def starred(self) -> list[str]:
         stars = self.bindings.get("*", [])
         return [self.source.imported_module(s) for s in stars if isinstance(s, ast.ImportFrom)]
+
+
+def _is_an_alias(statement: ast.stmt) -> bool:
+    is_assigned = isinstance(statement, ast.Assign)
+    return isinstance(statement, ast.ImportFrom) or (
+        is_assigned and isinstance(getattr(statement, "value", None), ast.Name | ast.Attribute)
+    )
 
 
 def _import_the_same(first: ast.stmt, other: ast.stmt, name: str) -> bool:

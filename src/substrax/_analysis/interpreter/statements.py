@@ -91,7 +91,7 @@ def _jump(frame: Frame, node: ast.Break | ast.Continue) -> bool:
 
 
 def _assert(frame: Frame, node: ast.Assert) -> bool:
-    condition = branching.test(frame, node.test)
+    condition = guards.test(frame, node.test)
     if values.truth(condition) is False:
         guards.note_failure(frame, node.test, node)
         return False
@@ -100,9 +100,10 @@ def _assert(frame: Frame, node: ast.Assert) -> bool:
 
 
 def _if(frame: Frame, node: ast.If) -> bool:
-    condition = branching.test(frame, node.test)
+    is_a_guard = isinstance(node.body[0], ast.Raise)
+    condition = (guards.test if is_a_guard else branching.test)(frame, node.test)
     truth = values.truth(condition)
-    if truth and isinstance(node.body[0], ast.Raise):
+    if truth and is_a_guard:
         guards.note_failure(frame, node.test, node)
     if truth is not None:
         return execute(frame, node.body if truth else node.orelse)

@@ -68,8 +68,8 @@ def _output(layer: Object, call: Arguments, shape: Dims, name: str = "inputs") -
 
 def _features(layer: Object) -> Dim:
     if isinstance(given := slot(layer, "features"), Items) and values.fixed_items(given):
-        problem = f"{layer.origin.what} needs one number of features, and has {dims.show(as_shape(given))}"
-        raise Mismatch(problem, "Pass an integer")
+        problem = f"{layer.origin.what} needs one number of features"
+        raise Mismatch(f"{problem}, and has {dims.show(as_shape(given))}", "Pass an integer")
     return values.as_size(slot(layer, "features"))
 
 
