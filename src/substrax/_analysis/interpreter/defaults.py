@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+from collections.abc import Callable
 
 from substrax._analysis.annotations import forms, promises
 from substrax._analysis.annotations.declared import Bindings
@@ -12,20 +13,22 @@ from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import PYTHON_NONE, Object, Value
 from substrax._analysis.interpreter import exploring, functions, instances
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame, Scope, Unreachable
-from substrax._analysis.interpreter.functions import Function
+from substrax._analysis.interpreter.frame import Frame, Run, Scope, Unreachable
+from substrax._analysis.interpreter.functions import Descriptor, Function
 from substrax._analysis.libraries.python.records import Trait
 
 _DEEPEST_CONFIG = 4
 
 type Arguments = dict[str, Value]
+type Pick = Callable[[list[str]], str]
 
 
 class _Maker:
     """Constructs a class with a value for each parameter that has no default."""
 
-    def __init__(self, frame: Frame) -> None:
-        self.frame, self.has_used_a_default = frame, False
+    def __init__(self, frame: Frame, pick: Pick) -> None:
+        self.frame, self.pick = frame, pick
+        self.has_used_a_default = self.has_used_a_preset = False
 
     def instance(self, cls: Class, depth: int = 0) -> Value | None:
         definer = cls.definer("__init__")
@@ -67,8 +70,30 @@ class _Maker:
         cls = annotation and forms.without_none(annotation)
         if not isinstance(cls, Class) or cls.has(Trait.MODEL | Trait.DICTIONARY):
             return None
-        is_plain = cls.has(Trait.RECORD) and depth < _DEEPEST_CONFIG
-        return self.instance(cls, depth + 1) if is_plain else None
+        if not cls.has(Trait.RECORD) or depth >= _DEEPEST_CONFIG:
+            return None
+        return self._preset(cls) or self.instance(cls, depth + 1)
+
+    def _preset(self, cls: Class) -> Value | None:
+        """What a class method with no parameters makes of a config that has too few defaults."""
+        names = [name for name in cls.members.bindings if _takes_only_its_class(cls, name)]
+        if not names or all(cls.field(e).default or cls.field(e).factory for e in cls.fields):
+            return None
+        name = self.pick(names)
+        made = self.frame.call_at(self.frame.node, f'"{name}"').to(self.frame.attribute(cls, name))
+        if not isinstance(made, Object) or made.cls is not cls or not made.is_exact:
+            return None
+        self.has_used_a_default = self.has_used_a_preset = True
+        return made
+
+
+def _takes_only_its_class(cls: Class, name: str) -> bool:
+    written = cls.members.binding(name)
+    if not isinstance(written, ast.FunctionDef) or not written.decorator_list:
+        return False
+    member, given = cls.members.get(name), written.args
+    is_free = len(given.args) - len(given.defaults) <= 1 and None not in given.kw_defaults
+    return isinstance(member, Descriptor) and member.kind == "classmethod" and is_free
 
 
 def _inputs(method: Function) -> Arguments:
@@ -79,18 +104,16 @@ def _inputs(method: Function) -> Arguments:
     }
 
 
-def _call(frame: Frame, cls: Class) -> None:
+def _method_of(cls: Class) -> Function | None:
     definer = cls.definer("__call__")
     written = definer.members.binding("__call__") if isinstance(definer, Class) else None
-    maker = _Maker(frame)
-    model = maker.instance(cls)
     if not isinstance(definer, Class) or not isinstance(written, ast.FunctionDef):
-        return
-    is_right = not any(isinstance(each.about, Mismatch) for each in frame.run.events)
-    method = functions.define(definer.members.frame(written), written)
-    is_new = maker.has_used_a_default or any(e != PYTHON_NONE for e in method.defaults.values())
-    if isinstance(model, Object) and is_right and is_new and not written.args.posonlyargs:
-        frame.call_at(frame.node, f'"{cls.name}"').given((), _inputs(method)).to(model)
+        return None
+    return (
+        None
+        if written.args.posonlyargs
+        else functions.define(definer.members.frame(written), written)
+    )
 
 
 def _inside_the_class(event: Event[object], cls: Class) -> Event[object] | None:
@@ -104,11 +127,35 @@ def _inside_the_class(event: Event[object], cls: Class) -> Event[object] | None:
     return inner if first.module is cls.source else None
 
 
+def _construct_and_call(frame: Frame, cls: Class, maker: _Maker) -> None:
+    model, method = maker.instance(cls), _method_of(cls)
+    if not isinstance(model, Object) or method is None:
+        return
+    is_right = not any(isinstance(each.about, Mismatch) for each in frame.run.events)
+    has_a_flag = any(each != PYTHON_NONE for each in method.defaults.values())
+    if is_right and (maker.has_used_a_default or has_a_flag):
+        frame.call_at(frame.node, f'"{cls.name}"').given((), _inputs(method)).to(model)
+
+
+def _try(home: Frame, cls: Class, run: Run, pick: Pick) -> bool:
+    """Whether a preset was used."""
+    frame = Frame(home.program, run, home.source, Scope(None, ()), cls.node)
+    maker = _Maker(frame, pick)
+    try:
+        with home.state.trial(), frame.inside(Muted()), contextlib.suppress(Mismatch, Unreachable):
+            _construct_and_call(frame, cls, maker)
+    finally:
+        run.events[:] = filter(None, [_inside_the_class(each, cls) for each in run.events])
+    return maker.has_used_a_preset
+
+
 def check(home: Frame, cls: Class) -> None:
-    if not cls.has(Trait.MODEL) or home.expects_error or not cls.is_closed:
+    if not cls.has(Trait.MODEL) or not cls.is_closed or home.expects_error:
         return
     with exploring.apart(home, cls.node) as run:
-        frame = Frame(home.program, run, home.source, Scope(None, ()), cls.node)
-        with frame.inside(Muted()), contextlib.suppress(Mismatch, Unreachable):
-            _call(frame, cls)
-        run.events[:] = filter(None, [_inside_the_class(each, cls) for each in run.events])
+        if _try(home, cls, run, min) and run.events:
+            # A part of a model need not fit each preset, so a second must agree.
+            second = Run()
+            _try(home, cls, second, max)
+            places = {each.site.start for each in second.events}
+            run.events[:] = [each for each in run.events if each.site.start in places]
