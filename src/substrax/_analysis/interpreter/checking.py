@@ -2,7 +2,7 @@
 
 from substrax._analysis.domain.events import Fault, Recording
 from substrax._analysis.interpreter import attributes, calls, expressions, statements, variables
-from substrax._analysis.interpreter.frame import STEPS_PER_FUNCTION, Program, Run, Semantics
+from substrax._analysis.interpreter.frame import Program, Run, Semantics
 from substrax._analysis.interpreter.namespaces import Resolver
 from substrax._analysis.project.source import Finder, Source
 
@@ -17,7 +17,7 @@ def record(source: Source, find: Finder, *, with_facts: bool = False) -> Recordi
     frame = resolver.namespace(source).frame(source.body[0], Run())
     frame.is_checking, frame.run.script, frame.scope.is_private = True, frame.scope, False
     for statement in source.body:
-        frame.run.steps_left = STEPS_PER_FUNCTION
+        frame.run.renew_the_budget()
         try:
             frame.execute([statement])
         except RecursionError:

@@ -26,6 +26,8 @@ type Node = ast.expr | ast.stmt | ast.arg
 
 STEPS_PER_FUNCTION = 10_000
 """Statements that the check of one function may run in the calls and loops that it follows."""
+VAGUE_CALLS_PER_FUNCTION = 120
+"""Of those calls, how many may be given no array of a known shape. They seldom show anything."""
 
 
 class Unreachable(Exception):
@@ -123,6 +125,7 @@ class Run:
     script: Scope | None = None
     """The checked module's variables, while its own statements are being run."""
     steps_left: int = STEPS_PER_FUNCTION
+    vague_calls_left: int = VAGUE_CALLS_PER_FUNCTION
     traces: list[Trace] = field(default_factory=list[Trace])
     contexts: list[object] = field(default_factory=list[object])
     turns: list[Turn] = field(default_factory=list[Turn])
@@ -130,6 +133,9 @@ class Run:
     memo: dict[Hashable, Value] = field(default_factory=dict[Hashable, Value])
     effects: int = 0
     """Counts the events, which a call that is answered from the memo would not repeat."""
+
+    def renew_the_budget(self) -> None:
+        self.steps_left, self.vague_calls_left = STEPS_PER_FUNCTION, VAGUE_CALLS_PER_FUNCTION
 
 
 @dataclass(eq=False, slots=True)
