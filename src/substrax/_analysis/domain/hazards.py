@@ -19,6 +19,10 @@ class Muted:
     """A context in which code is run for its shapes alone, or in which nothing is traced."""
 
 
+class Patched:
+    """A context in which jax's transforms are replaced, so that nothing is sure."""
+
+
 @dataclass(frozen=True, slots=True)
 class Misuse(Hazard):
     """A library is given what it refuses, and its row has put the reason into words."""

@@ -20,7 +20,14 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.interpreter import attributes, facts, functions, subscripts, variables
+from substrax._analysis.interpreter import (
+    attributes,
+    exploring,
+    facts,
+    functions,
+    subscripts,
+    variables,
+)
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.libraries import operators
@@ -42,6 +49,7 @@ SYMBOLS: dict[type[ast.AST], str] = {
 
 def assign(frame: Frame, node: ast.Assign) -> bool:
     value = frame.evaluate(node.value)
+    exploring.as_traced(frame, value, node.value)
     for target in node.targets:
         bind(frame, target, value, node)
     return True

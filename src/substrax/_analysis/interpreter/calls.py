@@ -29,7 +29,6 @@ from substrax._analysis.domain.values import (
 from substrax._analysis.interpreter import (
     branching,
     classes,
-    exploring,
     following,
     instances,
     reflection,
@@ -108,8 +107,6 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
     result = invoke(frame, function, call)
     if is_statement:
         _note_a_dropped_update(frame, function, call)
-    elif frame.is_checking and isinstance(result, Operation) and result.is_compiled:
-        exploring.as_traced(frame, result)
     if isinstance(result, Unknown) and result.reason is None and isinstance(owner, Unknown):
         result = Unknown(owner.reason, may_be=owner.may_be)
     return identities.identified(result, call.origin)

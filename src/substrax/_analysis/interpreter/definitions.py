@@ -3,7 +3,7 @@
 import ast
 
 from substrax._analysis.domain import values
-from substrax._analysis.domain.calls import Operation
+from substrax._analysis.domain.hazards import Patched
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import UNKNOWN, Name, Unknown, Value
 from substrax._analysis.interpreter import (
@@ -41,8 +41,9 @@ def function(frame: Frame, node: FunctionNode) -> Value:
         except Mismatch:
             result = UNKNOWN
         result = Unknown(call.origin) if isinstance(result, Unknown) else result
-        if is_checked and isinstance(result, Operation) and result.is_compiled:
-            exploring.as_traced(frame, result, takes_self=_takes_self(frame, defined, decorators))
+    if is_checked and written:
+        takes_self = _takes_self(frame, defined, decorators)
+        exploring.as_traced(frame, result, written[0], takes_self=takes_self)
     return result
 
 
@@ -62,7 +63,7 @@ def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) ->
             functions.annotation(outside, written)
     frame = Frame(home.program, run, home.source, Scope(defined.closure, defined.body), node)
     frame.function, frame.owner, frame.is_checking = defined, defined.owner, True
-    frame.expects_error = home.expects_error
+    frame.expects_error = home.expects_error or Patched in map(type, home.contexts)
     frame.scope.slots.update(instances.any_arguments(defined, frame.bindings))
     frame.scope.slots.update(_any_gathered(node))
     if _takes_self(home, defined, decorators) and isinstance(defined.owner, Class):

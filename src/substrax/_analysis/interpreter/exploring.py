@@ -9,7 +9,7 @@ from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.calls import Operation
 from substrax._analysis.domain.escaping import escape, forget_attributes
 from substrax._analysis.domain.events import Fault
-from substrax._analysis.domain.hazards import Hazard
+from substrax._analysis.domain.hazards import Hazard, Muted, Patched
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import UNKNOWN, Value
 from substrax._analysis.interpreter import functions, instances
@@ -58,19 +58,22 @@ def _function_in(value: Value) -> Function | None:
     return (value.wrapped or value) if isinstance(value, Function) else None
 
 
-def as_traced(home: Frame, compiled: Operation, *, takes_self: bool = False) -> None:
+def as_traced(home: Frame, compiled: Value, place: ast.expr, *, takes_self: bool = False) -> None:
     """Call what `jit` has made as any caller would: with a value for each required parameter."""
-    function, checked = _function_in(compiled), home.program.checked_definitions
-    if function is None or compiled.parameters is None or home.node in checked:
+    if not home.is_checking or not isinstance(compiled, Operation) or not compiled.is_compiled:
         return
-    checked.add(home.node)
+    function, checked = _function_in(compiled), home.program.checked_definitions
+    if function is None or compiled.parameters is None or place in checked:
+        return
+    checked.add(place)
     required = [name for name in compiled.parameters if name not in function.defaults]
     with apart(home, function.node) as run:
-        frame = Frame(home.program, run, home.source, Scope(None, ()), home.node)
+        frame = Frame(home.program, run, home.source, Scope(None, ()), place)
         frame.expects_error = home.expects_error
+        run.contexts += (each for each in home.contexts if isinstance(each, Muted | Patched))
         given = [identities.identified(UNKNOWN, frame.origin(f'"{name}"')) for name in required]
         if takes_self and isinstance(function.owner, Class):
             given[:1] = [instances.self_in(function.owner, function.name)]
         with contextlib.suppress(Mismatch, Unreachable):
-            frame.call_at(home.node, f'"{function.title}"', *given).to(compiled)
+            frame.call_at(place, f'"{function.title}"', *given).to(compiled)
         run.events[:] = [each for each in run.events if isinstance(each.about, Hazard | Fault)]

@@ -11,7 +11,7 @@ from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.events import Entered, Event, Recording
-from substrax._analysis.domain.hazards import Hazard, Muted, Over, Repetition, Turn
+from substrax._analysis.domain.hazards import Hazard, Muted, Over, Patched, Repetition, Turn
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Kind, Origin
@@ -304,9 +304,10 @@ class Frame:
         self.run.events.append(self._event(about, node, within))
 
     def _is_expected(self, about: object) -> bool:
-        if isinstance(about, Hazard):
-            return self.expects_error or Muted in map(type, self.run.contexts)
-        return self.expects_error and isinstance(about, Mismatch)
+        contexts = set(map(type, self.run.contexts))
+        if isinstance(about, Hazard) and Muted in contexts:
+            return True
+        return isinstance(about, Hazard | Mismatch) and (self.expects_error or Patched in contexts)
 
     def deferred(self, about: object) -> object:
         return None if self._is_expected(about) else _Deferred(self._event(about, self.node))

@@ -16,6 +16,7 @@ from substrax._analysis.interpreter import (
     branching,
     calls,
     definitions,
+    exploring,
     expressions,
     facts,
     functions,
@@ -58,6 +59,8 @@ def _expression(frame: Frame, node: ast.Expr) -> bool:
 
 def _return(frame: Frame, node: ast.Return) -> bool:
     value, function = frame.evaluate(node.value) if node.value else PYTHON_NONE, frame.function
+    if node.value:
+        exploring.as_traced(frame, value, node.value)
     if isinstance(function, functions.Function) and "return" in function.annotations:
         try:
             subject = f'The result of "{function.name}"'

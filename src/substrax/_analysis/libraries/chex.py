@@ -15,6 +15,7 @@ from substrax._analysis.domain import (
 )
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic, show
+from substrax._analysis.domain.hazards import Patched
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import PYTHON_NONE, Array, Name, Value
@@ -241,6 +242,11 @@ def _first_argument(call: Call) -> Value | None:
     return next(iter(call.arguments), None)
 
 
+def _patch(call: Arguments) -> Value:
+    call.call.host.enter(Patched())
+    return values.UNKNOWN
+
+
 def _max_traces(call: Arguments) -> Value:
     function = call.get("fn")
     is_missing = isinstance(function, Size) or function == PYTHON_NONE
@@ -277,4 +283,5 @@ ROWS = (
         lambda _: None,
     ),
     Row("assert_max_traces", "fn n", _max_traces, _CHEX, computes=False),
+    Row("fake_jit fake_pmap fake_pmap_and_jit", "* **", _patch, _CHEX, computes=False),
 )

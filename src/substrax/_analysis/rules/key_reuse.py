@@ -10,8 +10,9 @@ depend on them, and nothing raises. This is reported for a key that
 - is an integer, or several keys that were not unpacked.
 
 `fold_in` with other data gives another key, and two branches may each use one. These repeats are
-taken as meant: the same draw made twice by one function or made to be compared, a loop over
-settings or over whole runs of training, a timed loop, and a fixed key beside one that is renewed.
+taken as meant: the same draw made twice by one function or made to be compared, one shuffle for
+several arrays, a loop over settings or over whole runs of training, a timed loop, and a fixed key
+beside one that is renewed.
 
 ```python
 import jax
@@ -53,6 +54,8 @@ from substrax._spec.codes import Code
 
 CODE = Code.KEY_REUSE
 _SPLIT = "Split first, as in key, subkey = jax.random.split(key), and use each key once"
+# One key puts several arrays in the same order.
+_SHUFFLES = ('"permutation"', '"choice"')
 _FOLD = "Carry a key and split it, or derive one with jax.random.fold_in(key, step)"
 
 
@@ -92,6 +95,8 @@ class _Surroundings:
         draw = reused.second
         if loop.over is Over.SETTINGS or self.has(Timed, draw, loop.depth):
             return True
+        if draw.function in _SHUFFLES and loop.over is Over.DATA:
+            return True
         steps = [each for each in self.training if loop in _loops_of(each)]
         is_a_step = any(_loops_of(each)[-1] in _loops_of(draw) for each in steps)
         if loop in self.renewing or (steps and not is_a_step):
@@ -102,6 +107,8 @@ class _Surroundings:
         return not is_the_same or not (loop.over is Over.COUNT or is_a_step)
 
     def is_meant(self, first: Draw, second: Draw) -> bool:
+        if first.function == second.function and first.function in _SHUFFLES:
+            return True
         if (first.function, first.signature) != (second.function, second.signature):
             return False
         is_one_function = first.sites[-1].start == second.sites[-1].start
@@ -157,7 +164,10 @@ def _claims(recording: Recording) -> Iterator[Claim]:
             problem = f"{event.about.function} leaves the key as it is, and its result is dropped"
             yield Claim(sites_of(event), problem, _SPLIT)
     around = _Surroundings(recording)
-    yield from filter(None, (_reuse(each.about, around) for each in sure(recording, Reused)))
+    for claim in filter(None, (_reuse(each.about, around) for each in sure(recording, Reused))):
+        # Another module's own two uses are no mistake of its caller's.
+        if claim.sites[-1].module is recording.module:
+            yield claim
     yield from filter(None, (_sharing(each.about, around) for each in sure(recording, Shared)))
 
 
