@@ -10,11 +10,15 @@ from substrax._analysis.domain.values import Object
 from substrax._analysis.finding import Finding
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.equinox import nn as equinox_layers
-from substrax._analysis.libraries.flax import nnx_layers
+from substrax._analysis.libraries.flax import linen_layers, nnx_layers
 from tests.support import expressions, flow, judging, layer_calls
 
 CALLS = [(rank, f"{made}({called})") for rank, made, called in layer_calls.LAYERS]
 CALLS += layer_calls.OTHERS
+CALLS += [
+    (rank, f"{made}.init_with_output(jax.random.key(0), {called})[0]")
+    for rank, made, called in layer_calls.LINEN
+]
 MOST_TRIES = 40
 
 
@@ -77,7 +81,7 @@ def test_a_layer_has_the_real_weights_and_sizes():
 
 def test_every_row_is_tried():
     tried = set(re.findall(r"\w+", " ".join(template for _, template in CALLS)))
-    rows = nnx_layers.ROWS + equinox_layers.ROWS
+    rows = nnx_layers.ROWS + linen_layers.ROWS + equinox_layers.ROWS
     assert {name for row in rows for name in row.names.split()} <= tried
 
 

@@ -4,11 +4,13 @@ import importlib
 
 import jax
 import pytest
+from flax.errors import FlaxError
 
 from tests.support.checkers import CASES
 
 # In the others a wrong case breaks an annotation, which a plain call does not check.
-FAIL_WHEN_RUN = ("operations", "noise", "model_mlp", "model_cnn", "model_transformer")
+MODELS = ("mlp", "cnn", "transformer", "linen", "equinox", "configs")
+FAIL_WHEN_RUN = ("operations", "noise", "pytrees", *(f"model_{each}" for each in MODELS))
 
 
 def run(module, function):
@@ -41,6 +43,6 @@ def test_right_cases_run(module, monkeypatch):
 @pytest.mark.parametrize("module", FAIL_WHEN_RUN)
 def test_wrong_cases_fail(module, monkeypatch):
     for function in functions(f"array_shape.{module}", "wrong_", monkeypatch):
-        with pytest.raises((TypeError, ValueError, IndexError, AssertionError)):
+        with pytest.raises((TypeError, ValueError, IndexError, AssertionError, FlaxError)):
             run(module, function)
             pytest.fail(f"{function.__name__} ran")

@@ -144,7 +144,7 @@ def is_true_of(claim, real):
     if isinstance(claim, values.Constant):
         return claim.value == real
     if row := values.items_of(claim):
-        if not isinstance(real, tuple | list) or dims.ranks_differ(row.items, real):
+        if not isinstance(real, tuple | list | nnx.List) or dims.ranks_differ(row.items, real):
             return False
         return all(is_true_of(row.items[i], real[j]) for i, j in dims.paired(row.items, real))
     if isinstance(claim, values.Dict):

@@ -145,6 +145,38 @@ LAYERS = [
     *_layers("eqx.nn", _EQUINOX_WITHOUT_A_KEY),
 ]
 
+# A Linen layer's constructor, and the arguments of its `init`.
+_LINEN = {
+    "Dense": [(1, "{size}, {flag}", "{a}")],
+    "DenseGeneral": [(2, "{shape}, axis={axes}", "{a}"), (3, "{size}, (-2, -1)", "{a}")],
+    "Conv ConvLocal": [(3, "{size}, {window}, {step}, {padding}", "{a}")],
+    "Conv": [(2, "{size}, 2, kernel_dilation=2, feature_group_count={step}", "{a}")],
+    "ConvTranspose": [(3, "2, (2, 3), ({step}, 3), {padding}", "{a}")],
+    "Embed": [(1, "{size}, {size}", "{a}.astype({dtype})")],
+    "Einsum": [(2, "({last}, 2, 3), '...i,ijk->...kj'", "{a}")],
+    "LayerNorm RMSNorm InstanceNorm PReLU": [(3, "", "{a}")],
+    "GroupNorm": [(2, "{step}", "{a}"), (2, "None, {step}", "{a}")],
+    "BatchNorm": [(2, "{flag}", "{a}")],
+    "Dropout": [(1, "0.5, deterministic={flag}", "{a}")],
+    "MultiHeadDotProductAttention MultiHeadAttention": [
+        (3, "{step}, out_features={size}", "{a}, {like}, mask={mask}")
+    ],
+    "SelfAttention": [(2, "{step}, qkv_features={size}", "{a}, {mask}")],
+    "SimpleCell GRUCell MGUCell": [(2, "3", "{carry}, {a}")],
+    "LSTMCell OptimizedLSTMCell": [(2, "3", "({carry}, {carry}), {a}")],
+    "RNN": [(3, "nn.GRUCell(3), return_carry={flag}", "{a}, initial_carry={start}")],
+    "Bidirectional": [(3, "nn.RNN(nn.SimpleCell(2)), nn.RNN(nn.LSTMCell({size}))", "{a}")],
+    "Sequential": [(1, "[nn.Dense({size}), nn.relu, nn.Dense({size})]", "{a}")],
+}
+_LIFTED = "variable_axes=dict(params=0), split_rngs=dict(params=True)"
+_SCANNED = "variable_broadcast='params', split_rngs=dict(params=False)"
+LINEN = [
+    *_layers("nn", _LINEN),
+    (2, f"nn.vmap(nn.Dense, in_axes={{axis}}, out_axes={{axis}}, {_LIFTED})({{size}})", "{a}"),
+    (3, f"nn.scan(nn.GRUCell, in_axes={{axis}}, {_SCANNED})(3)", "jnp.ones(({first}, 3)), {a}"),
+    (1, "nn.remat(nn.Dense)({size})", "{a}"),
+]
+
 _THREE = "{a}, {like}, {like}"
 _SCORED = "jnp.ones(({side}, {a}.shape[-3]), bool)"
 _STATEFUL = "(lambda layer, state: layer({a}, state)[0])(*eqx.nn.make_with_state"
@@ -175,4 +207,10 @@ OTHERS = [
     (1, "eqx.nn.delete_init_state({dense})({a})"),
     (1, "eqx.nn.Shared([{dense}, {dense}], lambda e: e[0].bias, lambda e: e[1].bias)()[0]({a})"),
     (2, "jax.vmap(eqx.nn.Linear({last}, 3, {flag}, {with}))({a})"),
+    (2, "eqx.filter_vmap(eqx.filter_jit(eqx.nn.Linear({last}, 3, {with})), in_axes={axis})({a})"),
+    (1, "eqx.filter_grad(lambda m, x: m(x).sum())({dense}, {a}).weight"),
+    (1, "nnx.merge(*nnx.split({linear}))({a})"),
+    (1, "nnx.clone({linear})({a})"),
+    (2, "nnx.scan(lambda c, x: (c + x, x), in_axes=(nnx.Carry, {axis}))({b}, {a})[1]"),
+    (1, "(lambda m: m.apply(m.init(jax.random.key(0), {a}), {like}))(nn.Dense(3))"),
 ]

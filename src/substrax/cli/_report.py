@@ -32,11 +32,16 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else " " for each in text)
 
 
+def _elsewhere(row: Row) -> list[str]:
+    """The message has the lines of this file, and for other files only their modules."""
+    return [each for each in row.related if not each.startswith(f"{row.file}:")]
+
+
 def _as_text(row: Row) -> str:
     return (
         f"{where(row.file, row.cell, row.line)}:{row.column}: {row.message}  [{row.code}]\n"
         f"    {printable(row.source.strip())}\n"
-        + "".join(f"  see: {each}\n" for each in row.related)
+        + "".join(f"  see: {each}\n" for each in _elsewhere(row))
         + f"  fix: {row.fix}\n"
     )
 

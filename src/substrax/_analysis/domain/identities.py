@@ -82,8 +82,10 @@ def key_of(identity: Identity, derivation: Hashable = None) -> Identity:
 
 def seeded(state: State, sites: tuple[Site, ...], seed: int) -> Identity:
     """One constant gives the same key each time that the code comes this way."""
-    place = (*(each.start for each in sites), seed)
-    key: Identity = state.seeded.setdefault(place, Identity())
+    known: dict[int, Identity] = state.seeded.setdefault(tuple(e.start for e in sites), {})
+    key = known.setdefault(seed, Identity())
+    if len(known) > 1:
+        return Identity()  # The seed varies, as the index of a loop does.
     key.seed, key.seed_time = sites[-1], now()
     return key
 
@@ -119,6 +121,10 @@ def _with_sizes(value: Value, change: Callable[[Size], Size]) -> Value:
 def stamped(value: Value, origin: Origin) -> Value:
     """The value, with its sizes of no origin put down to this one."""
     return _with_sizes(value, lambda size: size if size.origin else size.set_at(origin))
+
+
+def declared_at(value: Value, origin: Origin) -> Value:
+    return _with_sizes(value, lambda size: size.set_at(origin))
 
 
 def as_setting(value: Value, origin: Origin) -> Value:

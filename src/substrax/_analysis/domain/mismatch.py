@@ -32,7 +32,11 @@ class Mismatch(Exception):
         """It is right for some of the sizes that the names stand for."""
         self.argument: int | str | None = None
         """The position or keyword of the argument at fault."""
-        self.is_about_the_result = False
+        self.is_against_an_annotation = False
+        self.expression: str | None = None
+        """The code that fails, as it is written."""
+        self.layer: str | None = None
+        """The name under which the layer that refuses its input is called."""
         self.annotation: Site | None = None
         """The annotation of the parameter that this argument has another rank than."""
 

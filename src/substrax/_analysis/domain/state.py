@@ -56,7 +56,7 @@ class State:
         self.has_donations = False
         """Until it has, no argument need be searched for one."""
         self.seeded: dict[Hashable, Any] = {}
-        """The keys that are made from constants, by the place and the constant."""
+        """The keys that are made from constants, by the place and then the constant."""
 
     def write(self, cell: Cell, key: Hashable, content: Any) -> None:
         self._trail.append((cell, key, cell.slots.get(key)))

@@ -135,7 +135,8 @@ def _as_declared(frame: Frame, instance: Object, cls: Class, name: str, stored: 
     value = identities.identified(stored, origin)
     names = Bindings(Kind.MEASURED) if stored is UNKNOWN else instances.names_of(instance)
     promise = promises.promised(cls.annotation(name), names, origin)
-    value = promises.narrowed(value, None if promise == values.REAL else promise)
+    is_void = promise == values.REAL or (instance.is_exact and cls.is_mapped)
+    value = promises.narrowed(value, None if is_void else promise)
     if stored.identity is None or type(value) is not type(stored):
         frame.state.write(instance, name, value)
     return value

@@ -113,8 +113,6 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
 
 
 def _observe(name: str, call: Call) -> None:
-    if name.rpartition(".")[2] in _COMPARISONS or name.startswith(_ASSERTING):
-        call.host.record(Compared())
     effects.note_python_call(name, call)
     if call.host.traces:
         is_of_numpy = name.startswith("numpy.") and name in table.ROWS
@@ -188,6 +186,8 @@ def _invoke(frame: Frame, function: Value, call: Call) -> Value | None:
 
 
 def _invoke_by_name(frame: Frame, name: str, call: Call) -> Value | None:
+    if name.rpartition(".")[2] in _COMPARISONS or name.startswith(_ASSERTING):
+        frame.record(Compared())
     if name in table.ROWS:
         return table.apply(name, call)
     if name in reflection.FUNCTIONS:

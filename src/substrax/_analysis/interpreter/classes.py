@@ -260,13 +260,19 @@ class Class(Type):
     def _annotations(self) -> dict[str, Value]:
         return {}
 
+    @property
+    def is_mapped(self) -> bool:
+        """Whether `vmap` and `scan` may add axes to its fields, and take them away."""
+        return self.has(Trait.PYTREE | Trait.REGISTERED) and not self.has(Trait.MODEL)
+
     def annotation(self, name: str) -> Value:
         if name not in self._annotations:
             self._annotations[name] = UNKNOWN
             with self.program.state.lasting():
                 written = self._read_annotation(name)
-            is_stacked = self.has(Trait.PYTREE | Trait.REGISTERED) and not self.has(Trait.MODEL)
-            self._annotations[name] = promises.with_leading_axes(written) if is_stacked else written
+            self._annotations[name] = (
+                promises.with_leading_axes(written) if self.is_mapped else written
+            )
         return self._annotations[name]
 
     def _read_annotation(self, name: str) -> Value:

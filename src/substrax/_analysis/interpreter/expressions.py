@@ -45,6 +45,7 @@ def evaluate(
     except Unsure:
         return Unknown(frame.origin("an operation on an unknown value", node))
     except Mismatch as mismatch:
+        mismatch.expression = ast.unparse(node)
         frame.record(mismatch, calls.culprit(node, mismatch), node)
         return Unknown(frame.origin("the mistake", node))
 

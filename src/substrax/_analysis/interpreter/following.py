@@ -52,6 +52,7 @@ def _check(function: Function, name: str, value: Value, bindings: Bindings) -> N
     try:
         promises.check(declared, value, bindings, subject, converts=function.converts)
     except Mismatch as mismatch:
+        mismatch.is_against_an_annotation = True
         if mismatch.code is Code.ARRAY_SHAPE and not mismatch.sizes:
             mismatch.annotation = function.site_of_annotation(name)
         raise
@@ -108,15 +109,30 @@ def call(caller: Frame, function: Function, given: Call, *, is_followed: bool = 
         return skip(caller, function, given)
     if function.name == "__init__":
         note_equal_settings(caller, function.node, arguments)
+    broken = caller.run.broken_promises
     if is_followed and _can_follow(caller, function, given):
         result = _memoised(caller, function, given, arguments, bindings)
     else:
         result = skip(caller, function, given)
     if "return" not in function.annotations or not function.returns_at_once:
         return result
-    promise = promises.promised(function.annotations["return"], bindings, given.origin)
+    promise = _promise(function, given, bindings) if broken == caller.run.broken_promises else None
+    return promises.narrowed(result, promise)
+
+
+def _promise(function: Function, given: Call, bindings: Bindings) -> Value | None:
+    written = getattr(function.node, "returns", None) or function.node
+    origin = Origin(f'the annotation of "{function.title}"', function.source, written.lineno)
+    count, receiver = len(bindings.sizes), next(iter(given.arguments), None)
+    promise = promises.promised(function.annotations["return"], bindings, origin)
+    # A base class writes the axes that its subclasses usually have.
+    is_inherited = (
+        function.owner and isinstance(receiver, Object) and receiver.cls is not function.owner
+    )
     # Numerical code says `-> float` of arrays too.
-    return result if promise == values.REAL else promises.narrowed(result, promise)
+    if promise is None or promise == values.REAL or (is_inherited and len(bindings.sizes) > count):
+        return None
+    return identities.declared_at(promise, origin)
 
 
 def skip(caller: Frame, function: Value, given: Call) -> Value:

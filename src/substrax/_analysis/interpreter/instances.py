@@ -106,9 +106,10 @@ def _default(cls: Class, name: str, call: Call) -> Value | None:
 def _checked_fields(cls: Class, call: Call, places: Mapping[str, int | str]) -> dict[str, Value]:
     bindings, found = Bindings(Kind.MEASURED), dict[str, Value]()
     converts = cls.has(Trait.VALIDATED)
+    is_one_slice = cls.is_mapped and any(each.repeats for each in call.host.traces)
     for name in (name for name in cls.fields if name in places):
         value, is_converted = call.at(places[name]), cls.field(name).is_converted
-        if not is_converted and not cls.may_rewrite(name):
+        if not is_converted and not cls.may_rewrite(name) and not is_one_slice:
             with blaming(places[name]):
                 subject = f'Field "{cls.name}.{name}"'
                 promises.check(cls.annotation(name), value, bindings, subject, converts=converts)

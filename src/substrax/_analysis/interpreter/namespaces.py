@@ -118,7 +118,8 @@ class Namespace:
         value: Value = frame.scope.slots.get(name, UNKNOWN)
         if is_variable:
             self._settle(name, value)
-        return identities.as_setting(value, frame.origin(f'"{name}"', statement))
+        title = f"{self.owner.name}.{name}" if self.owner else name
+        return identities.as_setting(value, frame.origin(f'"{title}"', statement))
 
     def _one_of(self, name: str) -> Value:
         """An alias that is set in several ways, as for several versions of a library."""

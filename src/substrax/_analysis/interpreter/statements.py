@@ -66,7 +66,8 @@ def _return(frame: Frame, node: ast.Return) -> bool:
             subject = f'The result of "{function.name}"'
             promises.check(function.annotations["return"], value, frame.bindings.copy(), subject)
         except Mismatch as mismatch:
-            mismatch.is_about_the_result = True
+            mismatch.is_against_an_annotation = True
+            frame.run.broken_promises += 1
             frame.record(mismatch, node.value or node, node)
             value = UNKNOWN
     if node.value and node.col_offset != node.value.col_offset:  # Not the body of a lambda.

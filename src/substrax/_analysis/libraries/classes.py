@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.hazards import Update
-from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.values import Library, Object, Type, Value
 from substrax._analysis.libraries.jax import donation
 from substrax._analysis.libraries.python.records import Trait
@@ -102,7 +102,16 @@ class LibraryClass(Type):
             if not method.computes:
                 return method.rule(instance, given)
             donation.read(call, call.everything)
-            return computed(method.rule(instance, given), call)
+            try:
+                return computed(method.rule(instance, given), call)
+            except Mismatch as mismatch:
+                is_named = call.origin.what.strip('"') not in (name, given.name.partition("(")[0])
+                is_direct = not call.host.traces or call.host.traces[-1].depth < len(
+                    call.host.sites
+                )
+                if is_named and is_direct and mismatch.problem.startswith(given.name):
+                    mismatch.layer = call.origin.what
+                raise
 
         held = () if method.computes else (instance,)
         return Operation(run, held, update=method.update)

@@ -58,7 +58,7 @@ def _layer(
     def attributes(made: Arguments) -> Attributes:
         return _fields(made, names) | {"_weights": layers.weight(made)} | more(made)
 
-    label = " ".join(each for each in names.split()[:2] if each in _WIDTHS)
+    label = " ".join(each for each in parameters.split()[:2] if each in _WIDTHS)
     return layers.layer_class(name, parameters, attributes, inputs, rule, label, **methods)
 
 

@@ -116,7 +116,7 @@ def features_of(call: Arguments, name: str, least_rank: int = 1) -> dims.Dims:
     shape = layers.takes(call, name, None, least_rank)
     if binding.widths is None:
         return shape
-    place = tuple(each.start for each in call.call.host.sites[binding.depth :]), call.name
+    place = tuple(each.start for each in call.call.host.sites[binding.depth + 1 :]), call.name
     given, made = dims.size(shape[-1]), binding.widths.by_place
     if binding.is_initialising:
         made.setdefault(place, []).append(given and comparing.resolved(given))

@@ -1,0 +1,72 @@
+"""Puts a mismatch into words: what fails, where its sizes were set, and the calls on the way."""
+
+from collections.abc import Iterator
+
+from substrax._analysis.domain.events import Event
+from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.sizes import Module, Origin
+from substrax._analysis.finding import Finding, Related
+
+_LONGEST_EXPRESSION, _MOST_CALLS = 50, 3
+_PLAIN_WORDS = ("The", "A", "An", "This", "Argument", "Attribute", "Field", "Index", "With")
+
+
+def _sources(mismatch: Mismatch) -> Iterator[tuple[str, Origin]]:
+    by_origin: dict[Origin, dict[str, None]] = {}
+    for what, origin in mismatch.origins:
+        by_origin.setdefault(origin, {})[what] = None
+    for origin, shown in by_origin.items():
+        yield (
+            f"{' and '.join(shown)} {'are' if len(shown) > 1 else 'is'} from {origin.what}",
+            origin,
+        )
+
+
+def _way_in(event: Event[Mismatch], reader: Module) -> str:
+    """The innermost calls, and the code at their end."""
+    titles = [f'"{each.title}"' for each in event.calls[1:] if each.title != "lambda"]
+    calls = f"through {', '.join(list(dict.fromkeys(titles))[-_MOST_CALLS:])}, " if titles else ""
+    written = event.about.expression or ""
+    code = f"in {written} " if 0 < len(written) <= _LONGEST_EXPRESSION else ""
+    return f"{calls}{code}{event.site.origin('').place(reader)}"
+
+
+def of_a_mismatch(event: Event[Mismatch], reader: Module) -> Finding:
+    mismatch, first = event.about, event.calls[0].site if event.calls else event.site
+    problem, sources = mismatch.problem, list(_sources(mismatch))
+    related = [Related(each.module.path, each.line, words) for words, each in sources]
+    if event.calls:
+        inside = (*(each.site for each in event.calls[1:]), event.site)
+        notes = (*(f'"{each.title}" is called' for each in event.calls[1:]), problem)
+        related += (
+            Related(e.module.path, e.span.line, n) for e, n in zip(inside, notes, strict=True)
+        )
+        opening = problem.partition(" ")[0]
+        problem = problem.replace(opening, opening.lower(), opening in _PLAIN_WORDS)
+        problem = f'In this call of "{event.calls[0].title}", {problem} ({_way_in(event, reader)})'
+    elif mismatch.layer:
+        problem = f"In {mismatch.layer}, {problem}"
+    set_at = ", and ".join(f"{words} {each.place(reader)}" for words, each in sources)
+    return Finding(
+        reader.path,
+        first.span,
+        mismatch.code.value,
+        f"{problem}: {set_at}" if set_at else problem,
+        mismatch.fix,
+        tuple(first.lines),
+        tuple(dict.fromkeys(related)),
+    )
+
+
+def of_an_annotation(event: Event[Mismatch]) -> Finding:
+    site, call = event.about.annotation or event.site, event.site.origin("")
+    problem = "This annotation fits neither the function's body nor its call"
+    return Finding(
+        site.module.path,
+        site.span,
+        event.about.code.value,
+        f"{problem} {call.place(site.module)}. {event.about.problem}",
+        "Correct the annotation. A space separates two axes",
+        tuple(site.lines),
+        (Related(call.module.path, call.line, event.about.problem),),
+    )

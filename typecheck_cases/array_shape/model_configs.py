@@ -1,0 +1,161 @@
+"""Mistakes in NNX models that are built from a config, in stacks and in pieces."""
+
+import dataclasses
+import enum
+
+import jax
+import jax.numpy as jnp
+from flax import nnx
+
+KNOWN = {}
+
+
+def known_as(name):
+    def note(cls):
+        KNOWN[name] = cls
+        return cls
+
+    return note
+
+
+class Mixing(enum.Enum):
+    ADD = enum.auto()
+    JOIN = enum.auto()
+
+
+@dataclasses.dataclass(frozen=True)
+class Config:
+    width: int = 12
+    ratio: float = 4.0
+    mixing: Mixing = Mixing.JOIN
+
+    @property
+    def inner(self):
+        return int(self.width * self.ratio)
+
+
+@known_as("right")
+class RightMixer(nnx.Module):
+    def __init__(self, config: Config, rngs):
+        self.config = config
+        self.up = nnx.Linear(config.width, config.inner, rngs=rngs)
+        joined = 2 if config.mixing is Mixing.JOIN else 1
+        self.down = nnx.Linear(joined * config.inner, config.width, rngs=rngs)
+
+    def __call__(self, x):
+        h = self.up(x)
+        h = jnp.concatenate([h, -h], axis=-1) if self.config.mixing == Mixing.JOIN else h + h
+        return self.down(h)
+
+
+def right_mixer():
+    return [RightMixer(Config(mixing=each), nnx.Rngs(0))(jnp.ones((2, 12))) for each in (Mixing.ADD, Mixing.JOIN)]
+
+
+@known_as("wrong")
+class WrongMixer(nnx.Module):
+    def __init__(self, config: Config, rngs):
+        self.config = config
+        self.up = nnx.Linear(config.width, config.inner, rngs=rngs)
+        self.down = nnx.Linear(config.inner, config.width, rngs=rngs)
+
+    def __call__(self, x):
+        h = self.up(x)
+        h = jnp.concatenate([h, -h], axis=-1) if self.config.mixing == Mixing.JOIN else h + h
+        return self.down(h)  # finds: array-shape
+
+
+def wrong_mixer():
+    return WrongMixer(Config(), nnx.Rngs(0))(jnp.ones((2, 12)))
+
+
+@dataclasses.dataclass(frozen=True)
+class Preset:
+    width: int
+    vocabulary: int
+
+    @classmethod
+    def small(cls):
+        return cls(8, 50)
+
+    @classmethod
+    def large(cls):
+        return cls(32, 100)
+
+
+class WrongHead(nnx.Module):
+    def __init__(self, preset: Preset, rngs):
+        self.embed = nnx.Embed(preset.vocabulary, preset.width, rngs=rngs)
+        self.table = nnx.Param(jnp.ones((preset.vocabulary, preset.width)))
+
+    def __call__(self, tokens):
+        return self.embed(tokens) @ self.table[...]  # finds: array-shape
+
+
+def wrong_preset():
+    return WrongHead(Preset.small(), nnx.Rngs(0))(jnp.ones((2, 3), int))
+
+
+class Stack(nnx.Module):
+    def __init__(self, width, wider, rngs):
+        @nnx.split_rngs(splits=3)
+        @nnx.vmap(in_axes=(0,), out_axes=0)
+        def make(rngs):
+            return nnx.Linear(width, wider, rngs=rngs)
+
+        self.layers = make(rngs)
+
+    def __call__(self, x):
+        @nnx.scan(in_axes=(nnx.Carry, 0), out_axes=nnx.Carry)
+        def forward(x, layer):
+            return nnx.relu(layer(x))
+
+        return forward(x, self.layers)
+
+
+def right_stack():
+    return Stack(4, 4, nnx.Rngs(0))(jnp.ones((2, 4)))
+
+
+def wrong_stack():
+    return Stack(4, 6, nnx.Rngs(0))(jnp.ones((2, 4)))  # finds: array-shape
+
+
+def right_scan_over_a_split_stack():
+    graph, state = nnx.split(Stack(4, 4, nnx.Rngs(0)).layers)
+    return jax.lax.scan(lambda x, one: (nnx.merge(graph, one)(x), None), jnp.ones(4), state)
+
+
+@jax.jit
+def predict(graph, state, x):
+    return nnx.merge(graph, state)["head"](x)
+
+
+def heads():
+    return nnx.split(nnx.Dict(head=nnx.Linear(3, 2, rngs=nnx.Rngs(0))))
+
+
+def right_merged():
+    return predict(*heads(), jnp.ones((5, 3)))
+
+
+def wrong_merged():
+    return predict(*heads(), jnp.ones((3, 5)))  # finds: array-shape
+
+
+def into_heads(x, heads):
+    assert x.shape[-1] % heads == 0
+    return x.reshape(*x.shape[:-1], heads, -1)
+
+
+def right_assertion():
+    return into_heads(jnp.ones((2, 12)), 4)
+
+
+def wrong_assertion():
+    return into_heads(jnp.ones((2, 10)), 4)  # finds: array-shape
+
+
+def wrong_leading_axes(x=jnp.ones((2, 3))):
+    wide = nnx.Linear(3, 12, rngs=nnx.Rngs(0))(x)
+    return wide.reshape(*wide.shape[:-1], 5, 2)  # finds: array-shape
