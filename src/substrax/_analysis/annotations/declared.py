@@ -44,6 +44,8 @@ class Declared(Abstract):
     library: Library = Library.EITHER
     run: str | None = None
     """The name of the variadic axes."""
+    is_advisory: bool = False
+    """It is one of jaxtyping's, which much code writes as a comment that nothing checks."""
     refuses_paths: bool = False
     """To mypy it takes any value, so a path must be refused here."""
 

@@ -52,9 +52,8 @@ def parse(text: str, dtype: Names, inner: Declared) -> Declared:
     if runs and VARIADIC in after:
         raise Unsure
     slots = (*(slot for slot, _ in parsed), *after)
-    return Declared(
-        slots, (dtype & inner.dtype) or dtypes.ALL, inner.library, (*runs, inner.run)[0]
-    )
+    names = (dtype & inner.dtype) or dtypes.ALL
+    return Declared(slots, names, inner.library, (*runs, inner.run)[0], is_advisory=True)
 
 
 def _axis(word: str) -> tuple[Slot, str | None]:

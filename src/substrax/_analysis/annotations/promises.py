@@ -59,7 +59,7 @@ def _promised_items(annotation: forms.Generic, bindings: Bindings, origin: Origi
     if len(parts) == 1 and annotation.form == "tuple":
         return None  # Most who write `tuple[int]` mean a tuple of any length.
     if not _is_uniform(annotation):
-        return values.row_of([item(part) for part in parts])
+        return replace(values.row_of([item(part) for part in parts]), is_promised=True)
     # What two of them do not share, such as the length of a "*" axis, is not known of each.
     row = Items((VARIADIC,), values.join(item(parts[0]), item(parts[0])))
     return List(row) if annotation.form == "list" else row

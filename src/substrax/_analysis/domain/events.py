@@ -13,6 +13,8 @@ class Entered(NamedTuple):
 
     title: str
     site: Site
+    arrays: int = 0
+    """How many of its arguments may be or hold arrays."""
 
 
 class Event[T](NamedTuple):
@@ -52,6 +54,9 @@ class Recording:
         default_factory=set[tuple[object, frozenset[str]]]
     )
     """Two parameters or fields that some call gives one size, and the function or class of them."""
+
+    traced_bodies: set[object] = field(default_factory=set[object])
+    """The functions that some call runs under a transform."""
 
     def of[T](self, kind: type[T]) -> list[Event[T]]:
         return [

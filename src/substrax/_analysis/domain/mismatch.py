@@ -33,6 +33,7 @@ class Mismatch(Exception):
         self.argument: int | str | None = None
         """The position or keyword of the argument at fault."""
         self.is_against_an_annotation = False
+        self.declared_at: Origin | None = None
         self.expression: str | None = None
         """The code that fails, as it is written."""
         self.layer: str | None = None

@@ -167,6 +167,8 @@ class Items(Abstract):
     shape_of: Array | None = field(default=None, compare=False)
     layout: str | None = field(default=None, compare=False)
     """What a transform that returns it says that it holds."""
+    is_promised: bool = field(default=False, compare=False)
+    """Only an annotation says that it is a tuple."""
     weight: int = field(default=1, init=False, compare=False)
     """How many values a walk through it meets."""
 

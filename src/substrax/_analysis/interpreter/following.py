@@ -1,12 +1,13 @@
 """A call of one of the project's functions: checked by its annotations, and followed into it."""
 
+import ast
 import itertools
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
-from substrax._analysis.annotations import promises
+from substrax._analysis.annotations import forms, promises
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, escaping, identities, values
+from substrax._analysis.domain import dims, escaping, identities, sizes, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
@@ -29,11 +30,13 @@ from substrax._analysis.domain.values import (
     Value,
 )
 from substrax._analysis.interpreter import classes, placement, variables
-from substrax._analysis.interpreter.frame import Frame, Scope, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Scope, Unreachable, quiet_frame
 from substrax._analysis.interpreter.functions import Function
 from substrax._spec.codes import Code
 
 DEEPEST = 40
+_HOLDING_ARRAYS = (Array, Unknown, Object, values.Container, values.OneOf, dims.Variadic)
+_CHECKERS = ("jaxtyping.jaxtyped", "beartype.beartype", "typeguard.typechecked")
 
 
 def _places(function: Function, given: Call) -> dict[str, int | str]:
@@ -52,9 +55,10 @@ def _check(function: Function, name: str, value: Value, bindings: Bindings) -> N
     try:
         promises.check(declared, value, bindings, subject, converts=function.converts)
     except Mismatch as mismatch:
-        mismatch.is_against_an_annotation = True
+        site = function.site_of_annotation(name)
+        mismatch.is_against_an_annotation, mismatch.declared_at = True, site.origin("")
         if mismatch.code is Code.ARRAY_SHAPE and not mismatch.sizes:
-            mismatch.annotation = function.site_of_annotation(name)
+            mismatch.annotation = site
         raise
 
 
@@ -101,12 +105,32 @@ def note_equal_settings(frame: Frame, scope: object, arguments: Mapping[str, Val
     frame.program.recording.equal_settings.update((scope, frozenset(pair)) for pair in pairs)
 
 
+def _may_be_misdeclared(caller: Frame, function: Function, given: Call, mismatch: Mismatch) -> bool:
+    """Two modules' unchecked annotations disagree. Only the body can show that one is right."""
+    if function.source is caller.source or mismatch.argument is None:
+        return False
+    argument = values.present(given.at(mismatch.argument))
+    if isinstance(argument, Array) and all(sizes.number_of(e) is not None for e in argument.dims):
+        return False
+    declared = (forms.as_declared(forms.without_none(e)) for e in function.annotations.values())
+    frame = quiet_frame(function.program, function.source, function.closure, function.node)
+    written: list[ast.expr] = getattr(function.node, "decorator_list", [])
+    is_checked = any(classes.decorator_of(frame, each).name in _CHECKERS for each in written)
+    return not is_checked and any(each and each.is_advisory for each in declared)
+
+
 def call(caller: Frame, function: Function, given: Call, *, is_followed: bool = True) -> Value:
     bindings = Bindings(Kind.MEASURED)
     try:
         arguments = _arguments(function, given, bindings)
     except Unsure:
         return skip(caller, function, given)
+    except Mismatch as mismatch:
+        if not _may_be_misdeclared(caller, function, given, mismatch):
+            raise
+        return call(
+            caller, replace(function, ignores_annotations=True), given, is_followed=is_followed
+        )
     if function.name == "__init__":
         note_equal_settings(caller, function.node, arguments)
     broken = caller.run.broken_promises
@@ -238,7 +262,10 @@ def _follow(
         bindings,
         start,
     )
-    frame.path = caller.path_to(Entered(function.title, caller.site(caller.node)))
+    arrays = sum(isinstance(each, _HOLDING_ARRAYS) for each in given.everything)
+    frame.path = caller.path_to(Entered(function.title, caller.site(caller.node), arrays))
+    if caller.traces:
+        caller.program.recording.traced_bodies.add(function.node)
     frame.expects_error = caller.expects_error
     caller.run.running.append(_entry(function, given))
     try:

@@ -36,6 +36,7 @@ class Function(values.Callable):
     """Those of its class, which its annotations can name."""
     converts: bool = False
     """pydantic validates its arguments."""
+    ignores_annotations: bool = False
     wrapped: "Function | None" = None
     """The one that `functools.wraps` has it stand for."""
 
@@ -61,6 +62,8 @@ class Function(values.Callable):
     @cached_property
     def annotations(self) -> dict[str, Value]:
         """Only those that are written."""
+        if self.ignores_annotations:
+            return {}
         written = {each.arg: each.annotation for each in self.parameters}
         written["return"] = getattr(self.node, "returns", None)
         frame = quiet_frame(self.program, self.source, self.closure, self.node)

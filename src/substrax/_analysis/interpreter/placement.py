@@ -1,7 +1,7 @@
 """Arrays and layers that are put where Flax or Equinox takes them as static."""
 
 from substrax._analysis.annotations import forms
-from substrax._analysis.domain import pytrees, values
+from substrax._analysis.domain import dims, pytrees, values
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.values import Array, Container, Items, Library, Object, Value
 from substrax._analysis.interpreter.classes import Class
@@ -59,6 +59,8 @@ def _is_static(cls: Class, name: str) -> bool:
 
 
 def check_field(frame: Frame, cls: Class, name: str, value: Value) -> None:
+    if isinstance(value, Array) and not any(dims.ends(value.dims)):
+        return  # Scalars can be compared.
     if (
         isinstance(value, Array)
         and _is_data(value)

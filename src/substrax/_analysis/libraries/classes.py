@@ -12,6 +12,8 @@ from substrax._analysis.libraries.jax import donation
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, computed
 
+ANY_METHOD = "*"
+
 
 class Method(NamedTuple):
     parameters: str
@@ -84,7 +86,8 @@ class LibraryClass(Type):
         return found
 
     def method(self, name: str) -> Method | None:
-        return self.methods.get(name) or (self.base.method(name) if self.base else None)
+        inherited = self.base.method(name) if self.base else None
+        return self.methods.get(name) or inherited or self.methods.get(ANY_METHOD)
 
     def constructor(self, cls: Type, name: str) -> Operation | None:
         """A class method, for this class or for a subclass."""

@@ -1,13 +1,31 @@
 """optax's optimizers, whose updates have the structure of the gradients."""
 
+from substrax._analysis.domain import promotion, values
+from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.hazards import Update
-from substrax._analysis.domain.values import UNKNOWN, Items, Object, Value
+from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Object, Value
 from substrax._analysis.libraries.classes import LibraryClass, Method
 from substrax._analysis.libraries.jax import tracing
-from substrax._analysis.libraries.rows import Arguments, Row, forwarding
+from substrax._analysis.libraries.rows import Arguments, Row, computed, forwarding
 
 
-def _update(_: Object, call: Arguments) -> Value:
+def _optimizer(made: Arguments) -> Value:
+    rate = made.call.keywords.get("learning_rate") or next(iter(made.rest), UNKNOWN)
+    parts = made.rest if made.function == "chain" else [rate]
+    return Object(_OPTIMIZER, made.call.origin, {"_parts": values.row_of(parts)})
+
+
+def _run_schedules(optimizer: Object, call: Call) -> None:
+    for part in values.fixed_items(optimizer.slots.get("_parts")) or ():
+        if isinstance(part, Object) and part.cls is _OPTIMIZER:
+            _run_schedules(part, call)
+        elif isinstance(part, values.Callable) and part.is_plain:
+            count = Array((), promotion.INTEGER, Library.JAX)
+            call.of(part, computed(count, call.given([], {})))
+
+
+def _update(optimizer: Object, call: Arguments) -> Value:
+    _run_schedules(optimizer, call.call)
     return Items((tracing.renewed(call.call, call.get("updates", UNKNOWN)), UNKNOWN))
 
 
@@ -30,7 +48,7 @@ _NAMES = (
 )
 
 ROWS = forwarding(
-    Row(_NAMES, "* **", lambda made: Object(_OPTIMIZER, made.call.origin, {}), ("optax",)),
+    Row(_NAMES, "* **", _optimizer, ("optax",)),
     Row(
         "apply_updates",
         "params|model updates",

@@ -32,7 +32,8 @@ def _claims(recording: Recording) -> Iterator[Claim]:
     donors: set[object] = set()
     for event in sure(recording, ReadAfterDonation):
         user, donor = event.about.user, event.about.donor
-        if donor not in donors:
+        # Under another transform nothing is deleted.
+        if donor not in donors and sites_of(event)[0].body not in recording.traced_bodies:
             donors.add(donor)
             sites = sites_of(event)
             yield Claim(

@@ -10,9 +10,9 @@ depend on them, and nothing raises. This is reported for a key that
 - is an integer, or several keys that were not unpacked.
 
 `fold_in` with other data gives another key, and two branches may each use one. These repeats are
-taken as meant: the same draw made twice by one function or made to be compared, one shuffle for
-several arrays, a loop over settings or over whole runs of training, a timed loop, and a fixed key
-beside one that is renewed.
+taken as meant: one function run on other arrays with the same noise, two equal draws that are
+compared, one shuffle for several arrays, a loop over settings or over whole runs of training, a
+timed loop, and a fixed key beside one that is renewed.
 
 ```python
 import jax
@@ -79,7 +79,7 @@ class _Surroundings:
         }
         repeated = {id(each.about.second) for each in recording.of(Reused)}
         draws = (each.about for each in recording.of(Draw) if id(each.about) not in repeated)
-        self.renewing = {loop for draw in draws for loop, turn in draw.turns[-1:] if turn > 1}
+        self.renewing = {loop for draw in draws for loop, turn in draw.turns[-1:] if turn == 2}
 
     def has(self, kind: type, draw: Draw, depth: int) -> bool:
         """Whether the run of the function at that depth has such an event."""
@@ -106,15 +106,17 @@ class _Surroundings:
         is_the_same = reused.first.signature == draw.signature
         return not is_the_same or not (loop.over is Over.COUNT or is_a_step)
 
-    def is_meant(self, first: Draw, second: Draw) -> bool:
+    def is_meant(self, event: Event[Reused]) -> bool:
+        first, second = event.about.first, event.about.second
         if first.function == second.function and first.function in _SHUFFLES:
             return True
         if (first.function, first.signature) != (second.function, second.signature):
             return False
-        is_one_function = first.sites[-1].start == second.sites[-1].start
-        return is_one_function or self.has(
-            Compared, second, hazards.parting(first.sites, second.sites)
-        )
+        depth = hazards.parting(first.sites, second.sites)
+        # A function of other arrays beside the key is run on each under the same noise.
+        has_data = any(each.arrays > 1 for each in event.calls[depth : depth + 1])
+        is_one_function = has_data and first.sites[-1].start == second.sites[-1].start
+        return is_one_function or self.has(Compared, second, depth)
 
     def trains_once_in(self, trace: Trace) -> bool:
         inner = (e.traces[e.traces.index(trace) + 1 :] for e in self.training if trace in e.traces)
@@ -126,7 +128,8 @@ def _from_a_seed(draw: Draw, seed: Site, where: str) -> Claim:
     return Claim((*draw.sites[:1], seed), problem, f"Make the key once, outside. {_FOLD}")
 
 
-def _reuse(reused: Reused, around: _Surroundings) -> Claim | None:
+def _reuse(event: Event[Reused], around: _Surroundings) -> Claim | None:
+    reused = event.about
     first, second = reused.first, reused.second
     if loop := _loop_between(first, second):
         if around.is_meant_in(loop, reused):
@@ -135,7 +138,7 @@ def _reuse(reused: Reused, around: _Surroundings) -> Claim | None:
             return _from_a_seed(second, reused.seed, "in each turn of a loop")
         problem = f"{second.function} consumes the same key in each turn of a loop"
         return Claim(second.sites[: loop.depth + 1], f"{problem}, and repeats its numbers", _SPLIT)
-    if reused.seed or around.is_meant(first, second):
+    if reused.seed or around.is_meant(event):
         return None
     depth = hazards.parting(first.sites, second.sites)
     earlier = first.sites[min(depth, len(first.sites) - 1)].origin(first.function)
@@ -164,7 +167,7 @@ def _claims(recording: Recording) -> Iterator[Claim]:
             problem = f"{event.about.function} leaves the key as it is, and its result is dropped"
             yield Claim(sites_of(event), problem, _SPLIT)
     around = _Surroundings(recording)
-    for claim in filter(None, (_reuse(each.about, around) for each in sure(recording, Reused))):
+    for claim in filter(None, (_reuse(each, around) for each in sure(recording, Reused))):
         # Another module's own two uses are no mistake of its caller's.
         if claim.sites[-1].module is recording.module:
             yield claim

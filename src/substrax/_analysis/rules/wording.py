@@ -35,6 +35,9 @@ def of_a_mismatch(event: Event[Mismatch], reader: Module) -> Finding:
     mismatch, first = event.about, event.calls[0].site if event.calls else event.site
     problem, sources = mismatch.problem, list(_sources(mismatch))
     related = [Related(each.module.path, each.line, words) for words, each in sources]
+    if declared := mismatch.declared_at:
+        related.append(Related(declared.module.path, declared.line, "The annotation"))
+        problem = f"{problem} {declared.place(reader)}"
     if event.calls:
         inside = (*(each.site for each in event.calls[1:]), event.site)
         notes = (*(f'"{each.title}" is called' for each in event.calls[1:]), problem)

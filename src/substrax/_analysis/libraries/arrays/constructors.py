@@ -11,6 +11,7 @@ from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import Array, Items, Library, List, Value
 from substrax._analysis.libraries.arrays.elementwise import ACTIVATIONS
 from substrax._analysis.libraries.arrays.rearranging import inserted
+from substrax._analysis.libraries.python import literals
 from substrax._analysis.libraries.rows import FUNCTIONS, Arguments, Row, as_array, as_shape
 from substrax._spec import dtypes
 from substrax._spec.dtypes import Names
@@ -63,10 +64,24 @@ def _stored(call: Arguments) -> Value:
     return made(call, call.shape("shape") if call.has("shape") else data.dims, data.dtype)
 
 
+def _count(*bounds: float) -> int:
+    """Only for whole floats, where no rounding can add an element."""
+    if any(each != int(each) for each in bounds):
+        raise ValueError
+    return len(range(*map(int, bounds)))
+
+
 def _arange(call: Arguments) -> Value:
     given = [call.get(name) for name in ("start", "stop", "step") if call.has(name)]
     if not given:
         raise Unsure
+    count = (
+        literals.calculated(_count, *given)
+        if call.has("stop") or not call.has("step")
+        else values.UNKNOWN
+    )
+    if isinstance(count, Size) and any(isinstance(each, values.Constant) for each in given):
+        return made(call, (count,), promotion.promoted([*map(as_array, given)], call.library))
     start, stop = (
         (call.get("start"), call.get("stop"))
         if call.has("stop")

@@ -230,7 +230,9 @@ def _take_along_axis(call: Arguments) -> Value:
         indices = indices.shaped(dims.exposed(indices.dims, 0, -axis))
     shape, [place] = dims.located(array.dims, [axis], call.name)
     free = (*shape[:place], sizes.ONE, *shape[place + 1 :])
-    return array.shaped(dims.broadcast(free, indices.dims, call.name, (shape, indices.dims)))
+    result = dims.broadcast(free, indices.dims, call.name, (shape, indices.dims))
+    # An axis that was added to the indices is there for this call, and not to be broadcast.
+    return array.shaped([sizes.ONE if dim == sizes.ONE else dim for dim in result])
 
 
 ROWS = (

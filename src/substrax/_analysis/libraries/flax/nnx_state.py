@@ -16,7 +16,7 @@ from substrax._analysis.domain.values import (
     Value,
 )
 from substrax._analysis.libraries import layers
-from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
+from substrax._analysis.libraries.classes import ANY_METHOD, LibraryClass, Method, rows_of
 from substrax._analysis.libraries.jax import effects, keys
 from substrax._analysis.libraries.python import dictionaries, sequences
 from substrax._analysis.libraries.python.records import Trait
@@ -101,6 +101,12 @@ def next_key(streams: Object, call: Arguments) -> Value:
     return keys.fresh(call.call)
 
 
+def _any_stream(streams: Object, call: Arguments) -> Value:
+    """It may also be a sampler, or `fork`, which take a key too."""
+    next_key(streams, call)
+    return UNKNOWN
+
+
 def _draw(name: str) -> Method:
     function = Name(f"jax.random.{name}")
     return Method("* **", lambda own, call: call.call.after(next_key(own, call)).to(function))
@@ -112,7 +118,8 @@ RNGS = LibraryClass(
     "* **",
     _new_streams,
     {name: _draw(name) for name in _DRAWS}
-    | dict.fromkeys(("__call__", "params", "dropout", "default"), Method("", next_key)),
+    | dict.fromkeys(("__call__", "params", "dropout", "default"), Method("", next_key))
+    | {ANY_METHOD: Method("", _any_stream)},
     traits=Trait.NNX,
 )
 

@@ -42,6 +42,8 @@ def _point(call: Call, place: int) -> Value:
 
 
 def _value_and_aux(made: Arguments, call: Call, result: Value) -> tuple[Value, Value]:
+    if isinstance(result, Items) and result.is_promised and not made.flag("has_aux"):
+        raise Unsure
     parts = values.fixed_items(result)
     if not made.flag("has_aux"):
         if parts is None and not isinstance(result, values.Dict):

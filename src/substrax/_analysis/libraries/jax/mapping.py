@@ -59,7 +59,8 @@ class MappedAxis:
             return Unknown(getattr(leaf, "reason", None), Identity())
         if isinstance(leaf, Array):
             return self._slice_array(leaf, number(axis))
-        if isinstance(leaf, Size | values.Constant) and pytrees.is_leaf(leaf):
+        is_written = isinstance(leaf, values.Constant) or sizes.number_of(leaf) is not None
+        if is_written and pytrees.is_leaf(leaf):
             problem = f"{self.user} cannot map over a Python number or string"
             refuse(self.call, problem, "Give None as the axis of that argument")
         if not isinstance(leaf, Unknown):

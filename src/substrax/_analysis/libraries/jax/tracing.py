@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from substrax._analysis.domain import dims, promotion, pytrees, values
+from substrax._analysis.domain import dims, identities, promotion, pytrees, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.reaching import reachable
@@ -118,7 +118,16 @@ def returned(tree: Value, call: Call, *, converts: bool = True) -> Value:
             return values.join(leave(array), values.PYTHON_NONE)
         return Unknown(leaf.reason, Identity()) if isinstance(leaf, Unknown) else leaf
 
-    return pytrees.mapped(leave, tree)
+    def leave_as_the_same_key(leaf: Value) -> Value:
+        new = leave(leaf)
+        before, after = (
+            e.identity if isinstance(e, Array | Unknown) else None for e in (leaf, new)
+        )
+        if before and after and identities.is_one_value(before):
+            after.key = identities.key_of(before)
+        return new
+
+    return pytrees.mapped(leave_as_the_same_key, tree)
 
 
 def entering(call: Call, change: Callable[[int | str, Value], Value]) -> Call:
@@ -138,4 +147,6 @@ def renewed(call: Call, tree: Value) -> Value:
 def _in_any_dtype(leaf: Value) -> Value:
     if isinstance(leaf, Array):
         return Array(leaf.dims, library=Library.JAX, reason=leaf.reason)
-    return leaf if isinstance(leaf, Object | Unknown | values.Callable) else UNKNOWN
+    if isinstance(leaf, Unknown):
+        return Unknown(leaf.reason)
+    return leaf if isinstance(leaf, Object | values.Callable) else UNKNOWN
