@@ -6,7 +6,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 
 CONSTRAINTS ?= constraints.txt
 
-.PHONY: example test lint docs benchmark test-slow test-oldest real-code
+.PHONY: example test lint docs benchmark test-slow test-oldest real-code mutants
 
 example: $(VENV)/installed
 	$(BIN)/substrax check docs/examples/mistakes.py; test $$? -eq 1
@@ -34,7 +34,11 @@ test-oldest:
 	$(MAKE) test VENV=.venv-oldest CONSTRAINTS=.venv-oldest/floors.txt
 
 benchmark: $(VENV)/installed
-	for each in check plugin shapes records arrays stubs; do $(BIN)/python -m tests.benchmarks.$$each || exit; done
+	for each in check plugin shapes hazards records arrays stubs; do $(BIN)/python -m tests.benchmarks.$$each || exit; done
+
+# The first run tries each mutant with jax, which takes some minutes.
+mutants: $(VENV)/installed
+	$(BIN)/python -m tests.benchmarks.mutants --held-out
 
 # PACKAGES="flax optax" scans only those. SUBSTRAX_REAL_CODE names the folder that keeps them.
 real-code: $(VENV)/installed

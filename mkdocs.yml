@@ -31,4 +31,5 @@ nav:
   - reference.md
   - benchmarks.md
   - stability.md
+  - architecture.md
   - contributing.md

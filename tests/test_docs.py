@@ -13,7 +13,7 @@ import pytest
 from substrax._analysis.libraries import table
 from substrax._spec import annotations
 from substrax._spec.codes import MEANINGS
-from tests.support import checkers, judging, operations_page
+from tests.support import checkers, judging, operations_page, rules_page
 from tests.support.checkers import ROOT
 from tests.support.manual import PAGES, blocks
 
@@ -91,6 +91,10 @@ def test_every_supported_class_is_in_the_table_of_annotations():
     )
     for name in annotations.SUPPORTED:
         assert f"`{name.rpartition('.')[2].removesuffix('Type')}" in section
+
+
+def test_the_page_of_rules_is_current():
+    assert (ROOT / "docs/rules.md").read_text("utf-8") == rules_page.page()
 
 
 def test_the_page_of_operations_is_current():

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import jax.numpy as jnp
+import jax
 
 from substrax.records import load_record
 
@@ -12,5 +12,7 @@ class Config:
 
 
 config = load_record(Config, "config.json")
-batch = jnp.ones((32, 10))
+key = jax.random.key(0)
+batch = jax.random.normal(key, (32, 10))
 centred = batch - batch.mean(axis=1)
+keep = jax.random.bernoulli(key, 0.9, batch.shape)

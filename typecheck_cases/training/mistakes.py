@@ -49,7 +49,7 @@ def model_step(model: Net, size: int) -> Array:
 
 
 def transforms(x: Array, model: Net) -> None:
-    jax.jit(loss)("nonsense", 2)  # mistake
+    jax.jit(loss)("nonsense", 2)  # finds: transform-call  # mistake
     print(jax.jit(loss)(x, 2.0).nope)  # mistake
     jax.jit(loss)(x)  # mistake
     jax.jit(loss, static_argname="weight")  # mistake
@@ -58,11 +58,11 @@ def transforms(x: Array, model: Net) -> None:
     step(x, 2.0).upper()  # mistake
     jax.grad(loss)(x)  # mistake
     jax.grad(loss_and_name)  # mistake
-    jax.grad(loss, has_aux=True)(x)  # mistake
+    jax.grad(loss, has_aux=True)(x)  # finds: transform-call  # mistake
     jax.grad(loss, argnums=1)(x, "heavy")  # mistake
     jax.value_and_grad(loss)(x, 2.0).mean()  # mistake
     jax.value_and_grad(loss_and_name, has_aux=True)(x)[0].mean()  # mistake
-    model("text")  # mistake
+    model("text")  # finds: transform-call  # mistake
     model_step(model, "four")  # mistake
     nnx.jit(model_loss)(x, model)  # mistake
     nnx.grad(model_loss)(model)  # mistake
@@ -90,7 +90,7 @@ def control_flow(x: Array, carry: Carry) -> None:
 
 def arrays_and_trees(x: Array, key: Array, carry: Carry) -> None:
     jax.random.normal(key, shap=(2,))  # mistake
-    jax.random.split(key, "2")  # mistake
+    jax.random.split(key, "2")  # finds: key-reuse  # mistake
     jax.image.resize(x, (2, 2))  # mistake
     jax.device_put(x).nope()  # mistake
     jax.block_until_ready(carry).nope()  # mistake

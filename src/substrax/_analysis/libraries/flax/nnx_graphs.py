@@ -59,11 +59,14 @@ def _stateful(name: str, update: layers.Apply, inputs: str) -> LibraryClass:
     return LibraryClass(name, "* **", lambda _: {}, methods, traits=Trait.NNX)
 
 
-_METRIC = _stateful("MultiMetric Average Accuracy", lambda own, call: _change(call, own), "* **")
+def _count(metric: Object, call: Arguments) -> Value:
+    return _change(call, metric)
+
 
 ROWS = (
     *rows_of(NNX, _stateful("Optimizer", _step, "model * **")),
-    *rows_of((*NNX, "flax.nnx.metrics"), _METRIC),
+    *rows_of(NNX, _stateful("MultiMetric", _count, "* **")),
+    *rows_of(("flax.nnx.metrics",), _stateful("MultiMetric Average Accuracy", _count, "* **")),
     *forwarding(
         Row("split", "node * **", _split, NNX),
         Row("graphdef", "node **", _graph, NNX),

@@ -114,7 +114,7 @@ ROWS = (
     *forwarding(
         Row("shard_map", _SHARD_MAP, transform(_shard_map), JAX_AND_NNX),
         Row(
-            "psum pmean pmax pmin ppermute pshuffle pcast pvary",
+            "psum pmean pmax pmin ppermute pshuffle pcast",
             "x axis_name * **",
             _collective(_kept),
             _LAX,

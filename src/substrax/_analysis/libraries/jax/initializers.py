@@ -19,6 +19,11 @@ def _random(call: Call) -> Value:
     return _constant(call)
 
 
+def _unboxed(call: Arguments) -> Value:
+    return call.get("fn")
+
+
+_BOXED = "fn|initializer * **"
 _HOME = ("jax.nn.initializers",)
 _SCALED = (
     f"{a}_{b}"
@@ -32,11 +37,7 @@ ROWS = (
     *forwarding(
         Row(f"{_RANDOM} {' '.join(_SCALED)}", "* **", always(Operation(_random)), _HOME),
         Row("zeros_init ones_init constant", "* **", always(Operation(_constant)), _HOME),
-        Row(
-            "with_partitioning with_logical_partitioning with_metadata",
-            "fn|initializer * **",
-            lambda call: call.get("fn"),
-            ("flax.linen", "flax.nnx"),
-        ),
+        Row("with_partitioning with_logical_partitioning", _BOXED, _unboxed, ("flax.linen",)),
+        Row("with_partitioning with_metadata", _BOXED, _unboxed, ("flax.nnx",)),
     ),
 )
