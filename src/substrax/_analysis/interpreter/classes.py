@@ -99,7 +99,7 @@ class Class(Type):
         return reduce(or_, (*(each.own_traits for each in self.lineage), *inherited))
 
     def has(self, trait: Trait) -> bool:
-        return bool(self.traits & trait)
+        return bool(self.traits._value_ & trait._value_)  # A Flag's own `&` is slow.
 
     def option(self, name: str) -> bool | None:
         """One that a decorator is given. False if none is, and None if it is not known."""

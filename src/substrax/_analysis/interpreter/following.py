@@ -172,9 +172,9 @@ def _entry(function: Function, given: Call) -> tuple[object, object]:
     return function, id(receiver) if function.owner and isinstance(receiver, Object) else None
 
 
-def _is_informed(function: Function, given: Call) -> bool:
+def _is_informed(caller: Frame, function: Function, given: Call) -> bool:
     if function.owner and function.name in ("__init__", "__post_init__", "setup"):
-        return True
+        return not caller.path.conditions + caller.conditions
     held = (e for each in given.everything for e in (each, *escaping.inside(each)))
     arrays = [each for each in map(values.current, held) if isinstance(each, Array | Unknown)]
     is_known = (type(e) is Array and e.dims and identities.is_known(e.dims) for e in arrays)
@@ -184,7 +184,7 @@ def _is_informed(function: Function, given: Call) -> bool:
 def _can_follow(caller: Frame, function: Function, given: Call) -> bool:
     run = caller.run
     has_room = run.steps_left > 0 and len(run.running) < DEEPEST
-    if has_room and not _is_informed(function, given):
+    if has_room and not _is_informed(caller, function, given):
         run.vague_calls_left -= 1
         has_room = run.vague_calls_left >= 0
     return has_room and _entry(function, given) not in run.running and function.returns_at_once

@@ -24,6 +24,8 @@ def read(frame: Frame, node: ast.Name) -> Value:
         scope = script
     if scope is None:
         found = frame.program.modules.global_name(frame.source, name)
+        if found is not None and not isinstance(found, Unknown | values.Array):
+            return found
         return identities.identified(found or UNKNOWN, frame.origin(f'"{name}"', node))
     value: Value = scope.slots[name]
     if isinstance(value, Unknown | values.Array) and value.identity is None:
