@@ -1,15 +1,17 @@
 """Rewriting the cases in a way that keeps their meaning never changes what is found."""
 
 import os
+import re
 from functools import cache
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 from substrax._analysis.api import analyse
 from substrax._spec.codes import Code
 from tests.support.cases import sources_in
-from tests.support.checkers import CASES
+from tests.support.checkers import CASES, HAZARDS
 from tests.support.rewriting.commenting import add_comments, add_docstrings
 from tests.support.rewriting.moving import move_functions
 from tests.support.rewriting.padding import add_unrelated_code
@@ -42,8 +44,18 @@ def findings_in(program):
     for module in program.values():
         report = analyse(module.source, sources.get)
         assert not report.faults, module.source.path
-        found |= {(*module.origin_at(e.span), e.code): e.message for e in report.findings}
+        found |= {(*place_of(e, module, program), e.code): e.message for e in report.findings}
     return found
+
+
+def place_of(finding, module, program):
+    """A hazard in another module's function is reported at the call, and names its own line."""
+    elsewhere = re.search(r"\(on line (\d+) of ([\w.]+)\)", finding.message)
+    if not elsewhere or finding.code.replace("-", "_") not in HAZARDS:
+        return module.origin_at(finding.span)
+    module, line = program[elsewhere[2]], int(elsewhere[1])
+    text = module.source.text.split("\n")[line - 1]
+    return module.origin_at(SimpleNamespace(line=line, column=len(text) - len(text.lstrip())))
 
 
 @cache

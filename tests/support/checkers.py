@@ -11,8 +11,12 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "typecheck_cases"
+HAZARDS = (
+    *("key_reuse", "traced_value", "traced_effect", "array_mutation", "transform_call"),
+    *("donated_use", "module_state", "sharding_spec", "array_broadcast"),
+)
 # These cases are for the analysis, and are not written to pass a type checker's own rules.
-UNTYPED_CASES = ("array_", "revealed/")
+UNTYPED_CASES = ("array_", "revealed/", *HAZARDS)
 PLUGIN_CONFIG = "[mypy]\nplugins = substrax.mypy\ncheck_untyped_defs = True\n"
 # Halves a cold run, for tests that import jax and need none of its types but `Array`.
 QUICK_CONFIG = (

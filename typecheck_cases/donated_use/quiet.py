@@ -1,0 +1,45 @@
+"""Programs that look wrong and are right."""
+
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import nnx
+
+
+def quiet_shape_afterwards():
+    old = jnp.ones(3)
+    new = jax.jit(lambda w: w + 1, donate_argnums=0)(old)
+    return new.reshape(old.shape).astype(old.dtype), len(old), old.is_deleted()
+
+
+def quiet_numpy_argument():
+    host = np.ones(3, np.float32)
+    return jax.jit(lambda w: w + 1, donate_argnums=0)(host) + host
+
+
+def quiet_entry_rebound():
+    step = jax.jit(lambda w: w + 1, donate_argnums=0)
+    state = {"w": jnp.ones(3), "seen": jnp.zeros(())}
+    for _ in range(2):
+        state["w"] = step(state["w"])
+    return state["w"] + state["seen"]
+
+
+@nnx.jit(donate_argnums=0)
+def halve(model):
+    model.kernel[...] = model.kernel[...] / 2
+
+
+def quiet_nnx_model():
+    model = nnx.Linear(2, 2, rngs=nnx.Rngs(0))
+    for _ in range(2):
+        halve(model)
+    return model(jnp.ones(2))
+
+
+def quiet_only_lowered():
+    step, w = jax.jit(lambda w: w + 1, donate_argnums=0), jnp.ones(3)
+    step.lower(w)
+    jax.eval_shape(step, w)
+    return step(w)

@@ -1,0 +1,92 @@
+"""Programs that look wrong and are right."""
+
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import nnx
+from jax import lax
+
+
+def draw(key, kind):
+    if kind == "normal":
+        return jax.random.normal(key, (4,))
+    if kind == "uniform":
+        return jax.random.uniform(key, (4,))
+    return jax.random.laplace(key, (4,))
+
+
+def quiet_exclusive_branches():
+    return [draw(key, kind) for key, kind in zip(jax.random.split(jax.random.key(0)), ["normal", "other"])]
+
+
+def quiet_cond_branches():
+    key = jax.random.key(0)
+    return lax.cond(jnp.ones(()) > 0, lambda: jax.random.normal(key), lambda: jax.random.uniform(key))
+
+
+def quiet_folded_per_layer():
+    key = jax.random.key(0)
+    return {name: jax.random.normal(jax.random.fold_in(key, i), (2,)) for i, name in enumerate("abc")}
+
+
+def quiet_reproducible():
+    key = jax.random.key(0)
+    np.testing.assert_array_equal(jax.random.normal(key, (4,)), jax.random.normal(key, (4,)))
+
+
+def key_stream(seed):
+    key = jax.random.key(seed)
+    while True:
+        key, subkey = jax.random.split(key)
+        yield subkey
+
+
+def quiet_generator():
+    keys = key_stream(0)
+    return [jax.random.normal(next(keys), (4,)) for _ in range(2)]
+
+
+def quiet_popped():
+    keys = list(jax.random.split(jax.random.key(0), 2))
+    return jax.random.normal(keys.pop(), (4,)) + jax.random.uniform(keys.pop(), (4,))
+
+
+def quiet_nonlocal_key():
+    key = jax.random.key(0)
+
+    def fresh():
+        nonlocal key
+        key, subkey = jax.random.split(key)
+        return subkey
+
+    return jax.random.normal(fresh(), (4,)) + jax.random.uniform(fresh(), (4,))
+
+
+def quiet_nnx_stream():
+    rngs = nnx.Rngs(0)
+    return [jax.random.normal(rngs.noise(), (4,)) + jax.random.uniform(rngs(), (4,)) for _ in range(2)]
+
+
+def quiet_leaves_at_first_use():
+    key = jax.random.key(0)
+    for size in (0, 4, 8):
+        if size:
+            return jax.random.normal(key, (size,))
+    return None
+
+
+def quiet_key_per_leaf():
+    params = {"w": jnp.ones(4), "b": jnp.ones(4)}
+    leaves, structure = jax.tree.flatten(params)
+    keys = jax.tree.unflatten(structure, list(jax.random.split(jax.random.key(0), len(leaves))))
+    return jax.tree.map(lambda p, k: p + jax.random.normal(k, p.shape), params, keys)
+
+
+def quiet_folded_axis_index():
+    key = jax.random.key(0)
+
+    def member(x):
+        return x + jax.random.normal(jax.random.fold_in(key, lax.axis_index("members")), x.shape)
+
+    return jax.vmap(member, axis_name="members")(jnp.zeros((2, 4)))
