@@ -108,7 +108,5 @@ def numpy_programs(name):
 def test_a_numpy_function_is_reported_only_if_it_refuses_a_tracer():
     # Generator's rows are methods, which crash the interpreter when they are called unbound.
     names = [name for name in ROWS if name.startswith("numpy.") and ".Generator." not in name]
-    # These read only the shape, and are reported all the same.
-    names = [name for name in names if not name.endswith("_indices_from")]
     texts = [text for name in names for text in numpy_programs(name)]
     assert_agrees_with_jax(texts, least=15, recall=0.85)

@@ -5,6 +5,7 @@ import equinox as eqx
 import jax
 import jax.numpy as jnp
 import optax
+from flax import linen as nn
 
 
 def wrong_column_of_targets():
@@ -63,3 +64,47 @@ def right_error_rate():
     scores = jnp.eye(4) @ jnp.array([[1.0], [-1.0], [1.0], [-1.0]])
     labels = jnp.array([True, False, True, False])
     return jnp.mean((scores.flatten() > 0) != labels)
+
+
+def squared_loss(params, model, batch):
+    predictions = model.apply(params, batch["x"])
+    return jnp.mean((predictions - batch["y"]) ** 2)  # finds: array-broadcast
+
+
+def wrong_linen_regression():
+    """Nonzero: a perfect fit has a loss."""
+    params = {"params": {"kernel": jnp.ones((1, 1)), "bias": jnp.zeros(1)}}
+    batch = {"x": jnp.arange(4.0).reshape(4, 1), "y": jnp.arange(4.0)}
+    return squared_loss(params, nn.Dense(1), batch)
+
+
+def squared_loss_mended(params, model, batch):
+    predictions = model.apply(params, batch["x"]).squeeze(-1)
+    return jnp.mean((predictions - batch["y"]) ** 2)
+
+
+def right_linen_regression():
+    params = {"params": {"kernel": jnp.ones((1, 1)), "bias": jnp.zeros(1)}}
+    batch = {"x": jnp.arange(4.0).reshape(4, 1), "y": jnp.arange(4.0)}
+    return squared_loss_mended(params, nn.Dense(1), batch)
+
+
+def td_error(q, actions, targets):
+    chosen = jnp.take_along_axis(q, actions, axis=1)
+    error = chosen - targets  # finds: array-broadcast
+    return jnp.sum(error**2)
+
+
+def wrong_temporal_difference():
+    """Nonzero: exact values have an error."""
+    return td_error(jnp.arange(8.0).reshape(4, 2), jnp.zeros((4, 1), int), 2 * jnp.arange(4.0))
+
+
+def td_error_mended(q, actions, targets):
+    chosen = jnp.take_along_axis(q, actions, axis=1)
+    error = chosen[:, 0] - targets
+    return jnp.sum(error**2)
+
+
+def right_temporal_difference():
+    return td_error_mended(jnp.arange(8.0).reshape(4, 2), jnp.zeros((4, 1), int), 2 * jnp.arange(4.0))

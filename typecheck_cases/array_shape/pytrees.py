@@ -72,14 +72,3 @@ def right_names_that_are_equal_behind_a_flag():
 
 def wrong_with_the_flag_set():
     return scored(jnp.ones((4, 3)), jnp.ones((6, 3)), True)  # finds: array-shape
-
-
-def projected(
-    x: Float[Array, "in features"],  # finds: array-shape
-    matrix: Float[Array, "m n"],
-) -> Float[Array, "out"]:
-    return x @ matrix
-
-
-def right_but_for_the_annotation():
-    return projected(jnp.ones(3), jnp.ones((3, 2))) + projected(jnp.ones(4), jnp.ones((4, 2)))

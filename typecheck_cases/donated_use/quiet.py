@@ -43,3 +43,8 @@ def quiet_only_lowered():
     step.lower(w)
     jax.eval_shape(step, w)
     return step(w)
+
+
+def quiet_inside_another_jit():
+    inner = jax.jit(lambda w: w + 1, donate_argnums=0)
+    return jax.jit(lambda w: inner(w) + w)(jnp.ones(3))

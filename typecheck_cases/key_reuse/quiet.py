@@ -1,6 +1,9 @@
 """Programs that look wrong and are right."""
 
 
+import unittest
+from typing import NamedTuple
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -90,3 +93,13 @@ def quiet_folded_axis_index():
         return x + jax.random.normal(jax.random.fold_in(key, lax.axis_index("members")), x.shape)
 
     return jax.vmap(member, axis_name="members")(jnp.zeros((2, 4)))
+
+
+def quiet_finite_difference():
+    key = jax.random.key(0)
+    return (expected_cost(1.01, key) - expected_cost(0.99, key)) / 0.02
+
+
+class ExampleData(unittest.TestCase):
+    def shapes_agree(self, key):
+        self.assertEqual(jax.random.normal(key, (3,)).shape, jax.random.uniform(key, (3,)).shape)

@@ -1,6 +1,8 @@
 """Mistakes, each with what it does when run, and each followed by its mended twin."""
 
 
+from typing import NamedTuple
+
 import equinox as eqx
 import jax
 import jax.numpy as jnp
@@ -52,7 +54,7 @@ def wrong_parent_kept():
     key, orders = jax.random.PRNGKey(0), []
     for epoch in range(2):
         _, subkey = jax.random.split(key)  # finds: key-reuse
-        orders.append(jax.random.permutation(subkey, 16))  # finds: key-reuse
+        orders.append(jax.random.permutation(subkey, 16))
     return orders
 
 
@@ -193,7 +195,7 @@ def wrong_split_dropped():
     key, rolls = jax.random.key(0), []
     for _ in range(2):
         jax.random.split(key)  # finds: key-reuse
-        rolls.append(jax.random.randint(key, (16,), 1, 7))  # finds: key-reuse
+        rolls.append(jax.random.randint(key, (16,), 1, 7))
     return rolls
 
 
@@ -398,3 +400,68 @@ def right_across_modules():
     key, other = jax.random.split(key)
     latents = library.sample_prior(key, 8)
     return latents, library.corrupt(other, jnp.zeros(8))
+
+
+def dense(key, rows, columns):
+    return {"w": jax.random.normal(key, (rows, columns)) / rows**0.5, "b": jnp.zeros(columns)}
+
+
+def init_attention(key, width):
+    q_key, v_key = jax.random.split(key)
+    return {"q": dense(q_key, width, width), "v": dense(q_key, width, width)}  # finds: key-reuse
+
+
+def wrong_two_layers():
+    """Equal: the query and the value start as one matrix."""
+    params = init_attention(jax.random.key(0), 4)
+    return params["q"], params["v"]
+
+
+def init_attention_mended(key, width):
+    q_key, v_key = jax.random.split(key)
+    return {"q": dense(q_key, width, width), "v": dense(v_key, width, width)}
+
+
+def right_two_layers():
+    params = init_attention_mended(jax.random.key(0), 4)
+    return params["q"], params["v"]
+
+
+class Chain(NamedTuple):
+    position: jax.Array
+    key: jax.Array
+
+
+@jax.jit
+def transition(state):
+    key, subkey = jax.random.split(state.key)
+    move = jax.random.normal(subkey, state.position.shape)
+    return state._replace(position=state.position + move), move
+
+
+def wrong_state_keeps_key():
+    """Equal: the state's key is never replaced."""
+    state, moves = Chain(jnp.zeros(4), jax.random.key(0)), []
+    while len(moves) < 2:
+        state, move = transition(state)  # finds: key-reuse
+        moves.append(move)
+    return moves
+
+
+@jax.jit
+def transition_mended(state):
+    key, subkey = jax.random.split(state.key)
+    move = jax.random.normal(subkey, state.position.shape)
+    return state._replace(position=state.position + move, key=key), move
+
+
+def right_state_keeps_key():
+    state, moves = Chain(jnp.zeros(4), jax.random.key(0)), []
+    while len(moves) < 2:
+        state, move = transition_mended(state)
+        moves.append(move)
+    return moves
+
+
+def expected_cost(theta, key):
+    return jnp.mean((theta + jax.random.normal(key, (4,))) ** 2)

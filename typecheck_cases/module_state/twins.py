@@ -7,6 +7,7 @@ import jax.numpy as jnp
 import optax
 from flax import linen as nn
 from flax import nnx
+from jax import lax
 
 
 class Normed(nnx.Module):
@@ -297,3 +298,44 @@ class PositionsMended(eqx.Module):
 
 def right_static_table():
     return PositionsMended(4)
+
+
+def wrong_closed_over_in_scan():
+    """Raises TraceContextError."""
+    norm, xs = nnx.BatchNorm(3, rngs=nnx.Rngs(0)), jnp.ones((2, 4, 3))
+
+    def body(total, x):
+        return total + norm(x).sum(), None  # finds: module-state
+
+    return lax.scan(body, 0.0, xs)
+
+
+def right_closed_over_in_scan():
+    norm, xs = nnx.BatchNorm(3, rngs=nnx.Rngs(0)), jnp.ones((2, 4, 3))
+    norm.eval()
+
+    def body(total, x):
+        return total + norm(x).sum(), None
+
+    return lax.scan(body, 0.0, xs)
+
+
+def wrong_closed_over_rngs():
+    """Raises TraceContextError."""
+    rngs = nnx.Rngs(0)
+
+    @nnx.jit
+    def noisy(x):
+        return x + jax.random.normal(rngs.noise(), x.shape)  # finds: module-state
+
+    return noisy(jnp.ones(3))
+
+
+def right_closed_over_rngs():
+    rngs = nnx.Rngs(0)
+
+    @nnx.jit
+    def noisy(x, rngs):
+        return x + jax.random.normal(rngs.noise(), x.shape)
+
+    return noisy(jnp.ones(3), rngs)

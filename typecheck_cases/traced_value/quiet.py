@@ -7,6 +7,7 @@ import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 from flax import nnx
 
 
@@ -145,3 +146,11 @@ def quiet_early_stopping():
             break
         w = w - 0.1 * grads
     return w
+
+
+def quiet_indices_from_shape():
+    @jax.jit
+    def triangles(x):
+        return x[np.triu_indices_from(x, 1)], x[np.tril_indices_from(x)], x[np.diag_indices_from(x)]
+
+    return triangles(jnp.eye(3))

@@ -7,6 +7,7 @@ import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 from flax import linen as nn
 from flax import nnx, struct
 from jax import lax
@@ -467,3 +468,34 @@ def standardise_mended(x):
 
 def right_across_modules():
     return standardise_mended(jnp.arange(4.0))
+
+
+def warmup(count):
+    return 1e-3 * min(1.0, count / 100)  # finds: traced-value
+
+
+def wrong_optax_schedule():
+    """Raises TracerBoolConversionError."""
+    optimizer, params = optax.sgd(warmup), jnp.ones(3)
+
+    @jax.jit
+    def step(params, opt_state):
+        updates, opt_state = optimizer.update(params, opt_state)
+        return optax.apply_updates(params, updates), opt_state
+
+    return step(params, optimizer.init(params))
+
+
+def warmup_mended(count):
+    return 1e-3 * jnp.minimum(1.0, count / 100)
+
+
+def right_optax_schedule():
+    optimizer, params = optax.sgd(warmup_mended), jnp.ones(3)
+
+    @jax.jit
+    def step(params, opt_state):
+        updates, opt_state = optimizer.update(params, opt_state)
+        return optax.apply_updates(params, updates), opt_state
+
+    return step(params, optimizer.init(params))

@@ -14,7 +14,7 @@ class Entered(NamedTuple):
     title: str
     site: Site
     arrays: int = 0
-    """How many of its arguments may be or hold arrays."""
+    """How many of its arguments may be or hold arrays or floats."""
 
 
 class Event[T](NamedTuple):

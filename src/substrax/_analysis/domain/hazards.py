@@ -19,6 +19,10 @@ class Muted:
     """A context in which code is run for its shapes alone, or in which nothing is traced."""
 
 
+class Testing:
+    """A context in which keys only make example data, and calls are made to see that they run."""
+
+
 class Patched:
     """A context in which jax's transforms are replaced, so that nothing is sure."""
 

@@ -3,7 +3,7 @@
 import ast
 
 from substrax._analysis.domain import values
-from substrax._analysis.domain.hazards import Patched
+from substrax._analysis.domain.hazards import Patched, Testing
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import UNKNOWN, Name, Unknown, Value
 from substrax._analysis.interpreter import (
@@ -22,6 +22,10 @@ from substrax._analysis.libraries.python import dictionaries
 from substrax._analysis.project.scopes import FunctionNode
 
 _WITHOUT_SELF = (Name("builtins.staticmethod"), Name("builtins.classmethod"))
+_TEST_CASES = [
+    Name(f"{home}.TestCase")
+    for home in ("unittest", "absl.testing.absltest", "absl.testing.parameterized", "chex")
+]
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -64,6 +68,8 @@ def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) ->
     frame = Frame(home.program, run, home.source, Scope(defined.closure, defined.body), node)
     frame.function, frame.owner, frame.is_checking = defined, defined.owner, True
     frame.expects_error = home.expects_error or Patched in map(type, home.contexts)
+    if Testing in map(type, home.contexts) or _is_a_test_case(defined.owner):
+        frame.enter(Testing())
     frame.scope.slots.update(instances.any_arguments(defined, frame.bindings))
     frame.scope.slots.update(_any_gathered(node))
     if _takes_self(home, defined, decorators) and isinstance(defined.owner, Class):
@@ -74,6 +80,11 @@ def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) ->
     frame.execute(defined.body)
     if defined.name == "__init__":
         placement.check_containers(frame)
+
+
+def _is_a_test_case(owner: Value | None) -> bool:
+    lineage = owner.lineage if isinstance(owner, Class) else ()
+    return any(base in _TEST_CASES for each in lineage for base in each.bases)
 
 
 def _any_gathered(node: FunctionNode) -> dict[str, Value]:

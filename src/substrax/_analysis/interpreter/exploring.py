@@ -9,7 +9,7 @@ from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.calls import Operation
 from substrax._analysis.domain.escaping import escape, forget_attributes
 from substrax._analysis.domain.events import Fault
-from substrax._analysis.domain.hazards import Hazard, Muted, Patched
+from substrax._analysis.domain.hazards import Hazard, Muted, Patched, Testing
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import UNKNOWN, Value
 from substrax._analysis.interpreter import functions, instances
@@ -70,7 +70,9 @@ def as_traced(home: Frame, compiled: Value, place: ast.expr, *, takes_self: bool
     with apart(home, function.node) as run:
         frame = Frame(home.program, run, home.source, Scope(None, ()), place)
         frame.expects_error = home.expects_error
-        run.contexts += (each for each in home.contexts if isinstance(each, Muted | Patched))
+        run.contexts += (
+            each for each in home.contexts if isinstance(each, Muted | Patched | Testing)
+        )
         given = [identities.identified(UNKNOWN, frame.origin(f'"{name}"')) for name in required]
         if takes_self and isinstance(function.owner, Class):
             given[:1] = [instances.self_in(function.owner, function.name)]

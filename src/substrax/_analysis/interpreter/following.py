@@ -30,7 +30,7 @@ from substrax._analysis.domain.values import (
     Value,
 )
 from substrax._analysis.interpreter import classes, placement, variables
-from substrax._analysis.interpreter.frame import Frame, Scope, Unreachable, quiet_frame
+from substrax._analysis.interpreter.frame import Frame, Path, Scope, Unreachable, quiet_frame
 from substrax._analysis.interpreter.functions import Function
 from substrax._spec.codes import Code
 
@@ -107,7 +107,7 @@ def note_equal_settings(frame: Frame, scope: object, arguments: Mapping[str, Val
 
 def _may_be_misdeclared(caller: Frame, function: Function, given: Call, mismatch: Mismatch) -> bool:
     """Two modules' unchecked annotations disagree. Only the body can show that one is right."""
-    if function.source is caller.source or mismatch.argument is None:
+    if not function.owner or function.source is caller.source or mismatch.argument is None:
         return False
     argument = values.present(given.at(mismatch.argument))
     if isinstance(argument, Array) and all(sizes.number_of(e) is not None for e in argument.dims):
@@ -243,6 +243,20 @@ def _memoised(
     return result
 
 
+def _may_be_data(value: Value) -> bool:
+    number = value.value if isinstance(value, Constant) else None
+    return isinstance(value, _HOLDING_ARRAYS) or isinstance(number, float)
+
+
+def _path_into(caller: Frame, function: Function, given: Call) -> Path:
+    """A wrapper stands for its function, so nothing is reported inside it."""
+    wrapper = caller.function
+    if isinstance(wrapper, Function) and wrapper.wrapped is function and caller.path.calls:
+        return caller.path_to()
+    data = sum(map(_may_be_data, given.everything))
+    return caller.path_to(Entered(function.title, caller.site(caller.node), data))
+
+
 def _follow(
     caller: Frame, function: Function, given: Call, arguments: dict[str, Value], bindings: Bindings
 ) -> Value:
@@ -262,8 +276,7 @@ def _follow(
         bindings,
         start,
     )
-    arrays = sum(isinstance(each, _HOLDING_ARRAYS) for each in given.everything)
-    frame.path = caller.path_to(Entered(function.title, caller.site(caller.node), arrays))
+    frame.path = _path_into(caller, function, given)
     if caller.traces:
         caller.program.recording.traced_bodies.add(function.node)
     frame.expects_error = caller.expects_error

@@ -11,7 +11,18 @@ from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.events import Entered, Event, Recording
-from substrax._analysis.domain.hazards import Hazard, Muted, Over, Patched, Repetition, Turn
+from substrax._analysis.domain.hazards import (
+    Dropped,
+    Hazard,
+    Muted,
+    Over,
+    Patched,
+    Repetition,
+    Reused,
+    Shared,
+    Testing,
+    Turn,
+)
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Kind, Origin
@@ -308,6 +319,8 @@ class Frame:
     def _is_expected(self, about: object) -> bool:
         contexts = set(map(type, self.run.contexts))
         if isinstance(about, Hazard) and Muted in contexts:
+            return True
+        if isinstance(about, Reused | Shared | Dropped) and Testing in contexts:
             return True
         return isinstance(about, Hazard | Mismatch) and (self.expects_error or Patched in contexts)
 

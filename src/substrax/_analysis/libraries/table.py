@@ -103,6 +103,7 @@ _REDUCING = frozenset(
     e for e in reductions.ROWS if {"mean", "sum", "norm", "nanmean"} & {*e.names.split()}
 )
 _READING_NO_ELEMENT = frozenset(e for e in inspecting.ROWS if METHOD not in e.homes)
+_REARRANGING = frozenset(rearranging.ROWS)
 _SAMPLERS = frozenset(sampling.ROWS)
 # Their derivative is zero, so `grad` does not trace their results.
 _FLAT = words(
@@ -128,6 +129,8 @@ def library_class(name: str) -> LibraryClass | None:
 def apply(name: str, call: Call, shown: str | None = None) -> Value:
     """The result of calling the operation of that qualified name. Raises `Mismatch`."""
     row, library = ROWS[name], _RULES_OF.get(name.partition(".")[0], Library.JAX)
+    if values.REAL in call.arguments[:1] and row in _REARRANGING:
+        return UNKNOWN  # What is annotated as a float and then rearranged is an array.
     if call.host.traces:
         concreteness.check_result_size(name, call)
     try:

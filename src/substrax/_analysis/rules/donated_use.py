@@ -36,11 +36,17 @@ def _claims(recording: Recording) -> Iterator[Claim]:
         if donor not in donors and sites_of(event)[0].body not in recording.traced_bodies:
             donors.add(donor)
             sites = sites_of(event)
+            sites = sites[: hazards.parting(event.about.donor_sites, sites) + 1]
+            when = (
+                "the previous turn donates"
+                if donor.line >= sites[-1].span.line
+                else "the code donates"
+            )
             yield Claim(
-                sites[: hazards.parting(event.about.donor_sites, sites) + 1],
+                sites,
                 f"{user[0].upper()}{user[1:]} reads an array that has been deleted",
                 "Go on with what that call returns, or do not donate the argument",
-                (f"it is donated to {donor.what}", donor),
+                (f"{when} it to {donor.what}", donor),
             )
 
 

@@ -13,6 +13,7 @@ depend on them, and nothing raises. This is reported for a key that
 taken as meant: one function run on other arrays with the same noise, two equal draws that are
 compared, one shuffle for several arrays, a loop over settings or over whole runs of training, a
 timed loop, and a fixed key beside one that is renewed.
+Nothing is reported in the methods of a `TestCase`.
 
 ```python
 import jax
@@ -162,12 +163,15 @@ def _sharing(shared: Shared, around: _Surroundings) -> Claim | None:
 
 def _claims(recording: Recording) -> Iterator[Claim]:
     yield from hazards.misuses(CODE, recording)
+    dropped: set[object] = set()
     for event in recording.of(Dropped):
         if event.about.update is Update.KEY:
             problem = f"{event.about.function} leaves the key as it is, and its result is dropped"
+            dropped.add(event.site.start)
             yield Claim(sites_of(event), problem, _SPLIT)
     around = _Surroundings(recording)
-    for claim in filter(None, (_reuse(each, around) for each in sure(recording, Reused))):
+    reuses = (e for e in sure(recording, Reused) if e.about.first.sites[-1].start not in dropped)
+    for claim in filter(None, (_reuse(each, around) for each in reuses)):
         # Another module's own two uses are no mistake of its caller's.
         if claim.sites[-1].module is recording.module:
             yield claim

@@ -19,8 +19,9 @@ def _is_excused(event: Event[Mismatch], recording: Recording) -> bool:
     mismatch = event.about
     if not event.is_sure or (event.is_behind_a_flag and mismatch.is_about_names):
         return True
-    if mismatch.is_against_an_annotation and event.site.module is not recording.module:
-        return True  # The other module's own annotation may be what is wrong.
+    elsewhere = sum(each.module is not recording.module for each in _sites(event))
+    if mismatch.is_against_an_annotation and elsewhere > 2:
+        return True  # Deep in another module, it is that module's annotation which is in doubt.
     symbols = [symbol for size in mismatch.sizes if (symbol := size.lone_symbol)]
     if len(symbols) != 2 or any(each.kind is not Kind.SETTING for each in symbols):
         return False

@@ -17,7 +17,8 @@ _NUMPY_TAKES = words(
     "argsort flip swapaxes moveaxis repeat split array_split hsplit vsplit dsplit iscomplexobj "
     "isrealobj isscalar iterable result_type promote_types issubdtype isdtype can_cast dtype "
     "finfo iinfo clip take choose compress nonzero searchsorted argpartition array_equal "
-    "array_equiv array_repr array_str rollaxis unstack trace diagonal isreal iscomplex"
+    "array_equiv array_repr array_str rollaxis unstack trace diagonal isreal iscomplex "
+    "triu_indices_from tril_indices_from diag_indices_from"
 )
 # Those that work under `grad` alone, as they lose no gradient, are told from those that do not.
 _BUILTINS = {

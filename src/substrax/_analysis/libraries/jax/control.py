@@ -58,13 +58,19 @@ def _agreed(call: Call, trees: Sequence[Value], what: str, *, is_carry: bool) ->
         if not isinstance(b, Array):
             return Array(a.dims, library=Library.JAX)
         if a.dtype.isdisjoint(b.dtype) and not (is_carry and _may_become(a, b)) and _is_firm(a, b):
-            shown = " and ".join(dtypes.describe(each.dtype) for each in (a, b))
+            shown = " against ".join(map(_dtype_of, (a, b)))
             refuse(call, f"{what} in dtype: {shown}", f"{fix.format('dtype')}, with astype")
         user = what.removesuffix(" changes").replace("branches", "result").removesuffix(" differ")
         shape = dims.same(a.dims, b.dims, user, fix.format("shape"))
         return Array(shape, a.dtype | b.dtype, Library.JAX)
 
     return pytrees.mapped(leaf, *map(tracing.on_device, trees), on_difference=differ)
+
+
+def _dtype_of(array: Array) -> str:
+    kinds = {"a float": promotion.FLOAT | promotion.COMPLEX, "an integer": promotion.INTEGER}
+    wide = (name for name, names in kinds.items() if len(array.dtype) > 1 and array.dtype <= names)
+    return next(wide, dtypes.describe(array.dtype))
 
 
 def _is_firm(a: Array, b: Array) -> bool:

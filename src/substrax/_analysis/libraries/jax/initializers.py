@@ -15,7 +15,7 @@ def _constant(call: Call) -> Value:
 
 
 def _random(call: Call) -> Value:
-    keys.draw(Arguments("initializer", "key shape dtype", call, Library.JAX))
+    keys.draw(Arguments(call.origin.what.strip('"'), "key shape dtype", call, Library.JAX))
     return _constant(call)
 
 

@@ -63,7 +63,10 @@ def consume(call: Call, key: Value, user: str, signature: Hashable = None) -> No
         return
     draw = Draw(user, signature, host.sites, host.turns)
     if earlier := identity.slots.get(Learned.CONSUMED):
+        parents = (each.slots.get(Learned.CONSUMED) for each in identities.owners(identity))
         is_remade = max(each.seed_time for each in identities.owners(identity)) > earlier.time
+        if not is_remade and any(each and each.time > earlier.time for each in parents):
+            return  # It comes from a key that was split twice, which is the mistake.
         host.record(Reused(earlier, draw, identity.seed if is_remade else None))
     elif trace := _shared_by(identity, call):
         is_inside = max(each.seed_time for each in identities.owners(identity)) > trace.born

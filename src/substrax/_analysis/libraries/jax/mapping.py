@@ -41,9 +41,9 @@ class MappedAxis:
         return pytrees.mapped_with_prefix(self.slice_leaf, axes, tree, self._refuse_the_axes)
 
     def _refuse_the_axes(self, axes: Value, tree: Value) -> None:
-        problem = f"The axes of {self.user} are {pytrees.outline(axes)}"
+        problem = f"{self.user} has {pytrees.outline(axes)} for its axes"
         fix = "Give one axis, or None, for each positional argument or result"
-        refuse(self.call, f"{problem}, and what they are for is {pytrees.outline(tree)}", fix)
+        refuse(self.call, f"{problem}, and {pytrees.outline(tree)} to map", fix)
 
     def slice_leaf(self, axis: Value, leaf: Value) -> Value:
         if axis == PYTHON_NONE:
@@ -61,7 +61,8 @@ class MappedAxis:
             return self._slice_array(leaf, number(axis))
         is_written = isinstance(leaf, values.Constant) or sizes.number_of(leaf) is not None
         if is_written and pytrees.is_leaf(leaf):
-            problem = f"{self.user} cannot map over a Python number or string"
+            written = leaf.value if isinstance(leaf, values.Constant) else sizes.number_of(leaf)
+            problem = f"{self.user} cannot map over the argument {written!r}, which has no axes"
             refuse(self.call, problem, "Give None as the axis of that argument")
         if not isinstance(leaf, Unknown):
             return Unknown(identity=Identity())
