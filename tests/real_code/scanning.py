@@ -36,6 +36,9 @@ def scan(package):
         return Scan(0, 0, 0.0, {}, [f"{package.name}: nothing to scan in {package.folder}"])
     # A warm cache would hide both the time and a change to the analysis.
     shutil.rmtree(package.folder / ".substrax_cache", ignore_errors=True)
+    if "*" in package.scanned:  # The files that these import are most of the package.
+        settings = f"[tool.substrax]\ninclude = {json.dumps([str(each) for each in paths])}\n"
+        (package.folder / "pyproject.toml").write_text(settings, encoding="utf-8")
     command = ("substrax", "check", "--format", "json", *paths)
     started = time.monotonic()
     result = checkers.run(*command, cwd=package.folder, env={"PYTHONSAFEPATH": "1"})

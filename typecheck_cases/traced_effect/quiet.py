@@ -90,3 +90,13 @@ def normalise(batch):
 
 def quiet_argument_changed():
     return normalise({"x": jnp.ones(3)})
+
+
+def quiet_scratch_index():
+    place = [slice(None), 0]
+
+    def clear(column, table):
+        place[1] = column
+        return table.at[tuple(place)].set(0.0)
+
+    return jax.lax.fori_loop(0, 2, clear, jnp.ones((3, 3)))

@@ -82,8 +82,8 @@ def _of_instance(frame: Frame, instance: Object, cls: Class, index: Value, place
 def store(frame: Frame, owner: Value, index: Value, value: Value) -> None:
     state, key = frame.state, values.text_of(index)
     attributes.note_change(frame, owner)
-    if isinstance(owner, values.Container):
-        effects.note_store(frame, owner, value, f"a {type(owner).__name__.lower()}")
+    if isinstance(owner, Dict):  # A list's item is more often set as scratch, and read at once.
+        effects.note_store(frame, owner, value, "a dict")
     if isinstance(owner, Array):
         _store_in_array(frame, owner, index, values.present(value))
     elif isinstance(owner, List):
