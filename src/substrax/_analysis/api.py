@@ -1,14 +1,14 @@
 """The analysis as its fronts see it."""
 
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
-from functools import cache
 
 from substrax._analysis.domain.events import Assigned, Event, Fault, Recording, Revealed
 from substrax._analysis.domain.sizes import Module
 from substrax._analysis.finding import Fact, Note, Report, Span
 from substrax._analysis.interpreter import checking
+from substrax._analysis.interpreter.frame import Detail
 from substrax._analysis.project.source import Finder, Source
 from substrax._analysis.rules import (
     array_broadcast,
@@ -24,6 +24,7 @@ from substrax._analysis.rules import (
     traced_value,
     transform_call,
 )
+from substrax._analysis.rules.mismatches import Recorder
 
 RULES = (
     array_spec,
@@ -48,31 +49,47 @@ _STACK = 6000
 
 def analyse(source: Source, find: Finder, *, with_facts: bool = False) -> Report:
     """The result depends only on `source` and on what `find` answers."""
-    if not with_facts and not _can_reach_arrays(source, find):
+    if not with_facts and not can_reach_arrays(source, find):
         return Report()
 
-    @cache
+    with deep_stack():
+        detail = Detail.ASSIGNMENTS if with_facts else Detail.NONE
+        recording = checking.record(source, find, detail=detail)
+        return report_of(recording, recorder_of({}, find))
+
+
+def recorder_of(
+    known: dict[Module, Recording], find: Finder, poll: Callable[[], None] = lambda: None
+) -> Recorder:
     def recorder(module: Module) -> Recording:
         assert isinstance(module, Source)
-        return checking.record(module, find)
+        if module not in known:
+            known[module] = checking.record(module, find, poll=poll)
+        return known[module]
 
-    with _deep_stack():
-        recording = checking.record(source, find, with_facts=with_facts)
-        findings = [each for rule in RULES for each in rule.findings(recording, recorder)]
+    return recorder
+
+
+def facts_of(recording: Recording) -> tuple[Fact, ...]:
+    return tuple(_each_fact(recording))
+
+
+def report_of(recording: Recording, recorder: Recorder) -> Report:
+    findings = [each for rule in RULES for each in rule.findings(recording, recorder)]
     faults = (
         Note(_outermost(each), f"substrax failed to follow the code here: {each.about.error!r}")
         for each in recording.of(Fault)
     )
     return Report(
         tuple(sorted(findings)),
-        tuple(_facts(recording)),
+        facts_of(recording),
         tuple(_revealed(recording)),
         tuple(faults),
     )
 
 
 @contextmanager
-def _deep_stack() -> Generator[None]:
+def deep_stack() -> Generator[None]:
     """Each call that is followed takes some tens of the interpreter's own."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _STACK))
@@ -82,7 +99,7 @@ def _deep_stack() -> Generator[None]:
         sys.setrecursionlimit(limit)
 
 
-def _can_reach_arrays(source: Source, find: Finder) -> bool:
+def can_reach_arrays(source: Source, find: Finder) -> bool:
     pending, seen = [source], set[str]()
     while pending:
         names = sorted(pending.pop().imports - seen)
@@ -106,7 +123,7 @@ def _revealed(recording: Recording) -> Iterator[Note]:
             )
 
 
-def _facts(recording: Recording) -> Iterator[Fact]:
+def _each_fact(recording: Recording) -> Iterator[Fact]:
     """What the code is given by its callers says more than what it may be given by any."""
     by_place: dict[tuple[Span, str], list[Event[Assigned]]] = {}
     for each in recording.of(Assigned):
@@ -117,9 +134,11 @@ def _facts(recording: Recording) -> Iterator[Fact]:
         shapes = list(dict.fromkeys(each.shape for each in facts if each.shape))
         shape = " or ".join(shapes[:3]) + " or others" * (len(shapes) > 3)
         dtype = facts[0].dtype if len({each.dtype for each in facts}) == 1 else None
-        yield Fact(span, subject, shape or None, dtype, facts[0].reason)
+        yield Fact(span, subject, shape or None, dtype, *facts[0][3:])
 
 
-def _vagueness(event: Event[Assigned]) -> tuple[bool, bool, bool, bool]:
+def _vagueness(event: Event[Assigned]) -> tuple[int, int, int, int]:
     shape = event.about.shape
+    if layer := event.about.layer:
+        return 0, -sum(map(str.isdigit, layer)), 0, bool(event.calls)
     return shape is None, "..." in (shape or ""), event.about.reason is not None, bool(event.calls)

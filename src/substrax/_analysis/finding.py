@@ -1,5 +1,6 @@
 """What the analysis hands to the plugin, the command and the editor."""
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 
@@ -31,6 +32,13 @@ class Finding(NamedTuple):
     related: tuple[Related, ...] = ()
 
 
+class Role(Enum):
+    ASSIGNED = auto()
+    PART = auto()
+    """A returned value, or an item of a tuple that is assigned."""
+    USED = auto()
+
+
 class Fact(NamedTuple):
     """What is known of the value at one place."""
 
@@ -42,6 +50,9 @@ class Fact(NamedTuple):
     dtype: str | None = None
     reason: str | None = None
     """Why the value, or a part of its shape, is unknown."""
+    role: Role = Role.ASSIGNED
+    layer: str | None = None
+    """A layer's class and sizes."""
 
 
 class Note(NamedTuple):

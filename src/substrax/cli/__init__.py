@@ -47,6 +47,11 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Exits 0 when done, and 2 when it could not read all of the file.",
     )
     shapes.add_argument("file", metavar="FILE", help="a Python file or a notebook")
+    server = commands.add_parser(
+        "server", help="serve findings and shapes to an editor, over stdio"
+    )
+    # Some clients pass it of their own accord.
+    server.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
     stubs = commands.add_parser(
         "stubs",
         help="build stubs for the installed jax, flax, optax, orbax and grain",
@@ -77,6 +82,10 @@ def _terminate(number: int, _: object) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    if arguments.command == "server":
+        from substrax import _server
+
+        return _server.run()
     # A finding may quote any character, and a console may not have them all.
     console: Any = sys.stdout
     if hasattr(console, "reconfigure"):

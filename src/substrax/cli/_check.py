@@ -28,7 +28,9 @@ def check(paths: Sequence[str], output_format: str) -> int:
     return FINDINGS if results.rows else CLEAN
 
 
-def results_of(project: Project, progress: Progress, *, is_gated: bool = True) -> Results:
+def results_of(
+    project: Project, progress: Progress, *, is_gated: bool = True, is_only_typed: bool = False
+) -> Results:
     """The gate only saves time: without it, mypy is given every module."""
     pool = Pool(progress)
     work = Work(project.search, pool)
@@ -39,6 +41,8 @@ def results_of(project: Project, progress: Progress, *, is_gated: bool = True) -
     for module in modules:
         results.add_problems(module.path, graph[module].outline.problems)
     heard = [each for each in modules if not project.config.ignores_errors(each.name)]
+    if is_only_typed:
+        heard = [each for each in heard if each in named]
     typed = _gate.needing_mypy(heard, graph, work.installed) if is_gated else heard
     with contextlib.ExitStack() as stack:
         wait = None
@@ -47,7 +51,9 @@ def results_of(project: Project, progress: Progress, *, is_gated: bool = True) -
 
             wait = stack.enter_context(_mypy.started(typed, graph, project.files))
             pool.gives_way = True
-        for module, report in stack.enter_context(contextlib.closing(work.reports(heard))):
+        for module, report in stack.enter_context(
+            contextlib.closing(work.reports([] if is_only_typed else heard))
+        ):
             results.add_report(module, report)
         if wait:
             messages, complaints, has_failed = wait(progress)

@@ -9,9 +9,9 @@ from substrax._analysis.finding import Finding, Related, Report, Span
 from substrax._analysis.project.modules import Module
 from substrax._analysis.project.source import Problem, Source
 from substrax._spec.codes import UNCHECKED, Code
+from substrax._workspace.selection import shown
 from substrax.cli._project import Project
 from substrax.cli._report import Row, where
-from substrax.cli._selection import shown
 
 if TYPE_CHECKING:
     from substrax._analysis.project.ignores import Ignores
@@ -25,6 +25,8 @@ class Results:
         self._modules = {each.path: each for each in modules}
         self._ignores: dict[Module, Ignores] = {}
         self.rows: set[Row] = set()
+        self.typed: list[Finding] = []
+        """All that mypy has found, silenced or not."""
         self.failures: list[str] = []
         """Why something could not be checked."""
         self.warnings: list[str] = list(project.warnings)
@@ -49,7 +51,8 @@ class Results:
                 column = _column_in_bytes(self._source(module), each["line"], each["column"])
                 span = Span(each["line"], column, each["line"], column)
                 fix = each["hint"] or ""
-                self._add(module, Finding(module.path, span, each["code"], each["message"], fix))
+                self.typed.append(Finding(module.path, span, each["code"], each["message"], fix))
+                self._add(module, self.typed[-1])
         self._add_hidden([e for e in messages if e.get("file") in self._modules])
 
     def _add_hidden(self, messages: Sequence[dict[str, Any]]) -> None:
@@ -80,7 +83,7 @@ class Results:
         return where(shown(path), place.cell, place.line)
 
     def _add(self, module: Module, finding: Finding) -> None:
-        if self._is_silenced(module, finding):
+        if self._project.silences(module, finding, self._ignores_of(module)):
             return
         source, (line, column, _, _) = self._source(module), finding.span
         place = source.place(line)
@@ -100,17 +103,6 @@ class Results:
 
     def _related(self, related: Related) -> str:
         return f"{self._where(related.path, related.line)}: {related.message}"
-
-    def _is_silenced(self, module: Module, finding: Finding) -> bool:
-        code, lines = finding.code, finding.ignorable_lines or (finding.span.line,)
-        ignores = self._ignores_of(module)
-        return (
-            self._project.config.ignores_errors(module.name)
-            or code in self._project.settings.of_file(module.path).ignored_in(module.path)
-            or code in ignores.disabled(self._project.config.disabled(module.name))
-            or ignores.by_substrax(code, lines)
-            or ignores.by_type_ignore(code, lines)
-        )
 
     def _ignores_of(self, module: Module) -> "Ignores":
         from substrax._analysis.project.ignores import Ignores

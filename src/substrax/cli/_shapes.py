@@ -3,10 +3,10 @@
 import os
 
 from substrax._analysis.finding import Fact
+from substrax._workspace.selection import shown
 from substrax.cli import _report
 from substrax.cli._project import PathsError, Project
 from substrax.cli._results import Results
-from substrax.cli._selection import shown
 
 
 def show(path: str) -> int:

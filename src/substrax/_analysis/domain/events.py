@@ -1,11 +1,13 @@
 """What the interpreter records as it runs, which is all that the rules read."""
 
+import ast
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Module
 from substrax._analysis.domain.values import Value
+from substrax._analysis.finding import Role
 
 
 class Entered(NamedTuple):
@@ -35,6 +37,8 @@ class Assigned(NamedTuple):
     shape: str | None
     dtype: str | None
     reason: str | None
+    role: Role = Role.ASSIGNED
+    layer: str | None = None
 
 
 class Revealed(NamedTuple):
@@ -46,17 +50,25 @@ class Fault(NamedTuple):
     error: Exception
 
 
+type EqualSettings = tuple[object, frozenset[str]]
+
+
 @dataclass
 class Recording:
     module: Module
     events: list[Event[object]] = field(default_factory=list[Event[object]])
-    equal_settings: set[tuple[object, frozenset[str]]] = field(
-        default_factory=set[tuple[object, frozenset[str]]]
-    )
+    equal_settings: set[EqualSettings] = field(default_factory=set[EqualSettings])
     """Two parameters or fields that some call gives one size, and the function or class of them."""
 
     traced_bodies: set[object] = field(default_factory=set[object])
     """The functions that some call runs under a transform."""
+
+    quiet: dict[ast.stmt, frozenset[frozenset[str]]] = field(
+        default_factory=dict[ast.stmt, frozenset[frozenset[str]]]
+    )
+    """The definitions whose check met nothing to report, with the settings that it saw equal."""
+    is_read_back: bool = False
+    """Another module that was followed has imported this one."""
 
     def of[T](self, kind: type[T]) -> list[Event[T]]:
         return [

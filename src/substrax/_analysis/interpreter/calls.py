@@ -29,13 +29,14 @@ from substrax._analysis.domain.values import (
 from substrax._analysis.interpreter import (
     branching,
     classes,
+    facts,
     following,
     instances,
     reflection,
     variables,
 )
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.frame import Detail, Frame
 from substrax._analysis.interpreter.functions import Function, Unfollowed
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.jax import concreteness, effects
@@ -89,6 +90,8 @@ def _callee(frame: Frame, node: ast.expr) -> tuple[Value, Value]:
     frame.node = node
     traced = concreteness.method_of_a_tracer(owner, node.attr)
     function = traced or frame.attribute(owner, node.attr)
+    if frame.program.detail is Detail.USES and isinstance(function, Object):
+        facts.note_use(frame, node, function)
     return function, owner if isinstance(owner, Unknown) and type(function) is Unknown else UNKNOWN
 
 

@@ -1,31 +1,65 @@
 """The check of one module: its own statements in order, and each definition by itself."""
 
+import ast
+from collections.abc import Callable, Iterable
+
 from substrax._analysis.domain.events import Fault, Recording
+from substrax._analysis.domain.hazards import Compared, Differentiated, Draw, Timed
 from substrax._analysis.interpreter import attributes, calls, expressions, statements, variables
-from substrax._analysis.interpreter.frame import Program, Run, Semantics
+from substrax._analysis.interpreter.frame import Detail, Frame, Program, Run, Semantics
 from substrax._analysis.interpreter.namespaces import Resolver
 from substrax._analysis.project.source import Finder, Source
 
 _SEMANTICS = Semantics(expressions.evaluate, statements.execute, calls.invoke, attributes.read)
 
 
-def record(source: Source, find: Finder, *, with_facts: bool = False) -> Recording:
-    program = Program(source, _SEMANTICS, Recording(source), with_facts)
+# They only tell how to judge the others.
+_CIRCUMSTANCES = (Draw, Compared, Timed, Differentiated)
+
+
+def record(
+    source: Source,
+    find: Finder,
+    *,
+    detail: Detail = Detail.NONE,
+    spared: Iterable[ast.stmt] = (),
+    poll: Callable[[], None] = lambda: None,
+) -> Recording:
+    """The `spared` definitions are made, and not checked."""
+    program = Program(source, _SEMANTICS, Recording(source), detail, poll)
     resolver = program.modules = Resolver(program, find)
     if not source.body:
         return program.recording
+    program.checked_definitions.update(spared)
     frame = resolver.namespace(source).frame(source.body[0], Run())
     frame.is_checking, frame.run.script, frame.scope.is_private = True, frame.scope, False
     for statement in source.body:
-        frame.run.renew_the_budget()
-        try:
-            frame.execute([statement])
-        except RecursionError:
-            # Code that is nested deeper than Python's stack allows is left unchecked.
-            variables.forget(frame, list(frame.scope.slots))
-        except Exception as error:
-            # A fault of ours must not cost the user the other findings.
-            variables.forget(frame, list(frame.scope.slots))
-            frame.note(Fault(error), statement)
+        poll()
+        _check_and_sum_up(frame, statement)
     program.recording.events += frame.run.events
     return program.recording
+
+
+def _check_and_sum_up(frame: Frame, statement: ast.stmt) -> None:
+    recording = frame.program.recording
+    counts, known = (len(recording.events), len(frame.run.events)), recording.equal_settings
+    recording.equal_settings = set()
+    _check(frame, statement)
+    events = (*recording.events[counts[0] :], *frame.run.events[counts[1] :])
+    if all(isinstance(each.about, _CIRCUMSTANCES) for each in events):
+        recording.quiet[statement] = frozenset(names for _, names in recording.equal_settings)
+    known |= recording.equal_settings
+    recording.equal_settings = known
+
+
+def _check(frame: Frame, statement: ast.stmt) -> None:
+    frame.run.renew_the_budget()
+    try:
+        frame.execute([statement])
+    except RecursionError:
+        # Code that is nested deeper than Python's stack allows is left unchecked.
+        variables.forget(frame, list(frame.scope.slots))
+    except Exception as error:
+        # A fault of ours must not cost the user the other findings.
+        variables.forget(frame, list(frame.scope.slots))
+        frame.note(Fault(error), statement)

@@ -10,6 +10,7 @@ from substrax._analysis.interpreter import (
     classes,
     defaults,
     exploring,
+    facts,
     following,
     functions,
     instances,
@@ -76,6 +77,7 @@ def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) ->
         frame.set(defined.parameters[0].arg, instances.self_in(defined.owner, defined.name))
     if defined.name == "__init__":
         following.note_equal_settings(frame, node, defined.defaults)
+    facts.note_parameters(frame, defined.parameters)
     run.running.append((defined, None))
     frame.execute(defined.body)
     if defined.name == "__init__":

@@ -26,13 +26,14 @@ from substrax._analysis.interpreter import (
     branching,
     calls,
     definitions,
+    facts,
     loops,
     reflection,
     subscripts,
     variables,
 )
 from substrax._analysis.interpreter.assignments import SYMBOLS
-from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.frame import Detail, Frame
 from substrax._analysis.libraries import operators
 from substrax._analysis.libraries.python import conditions, dictionaries, literals
 
@@ -41,13 +42,16 @@ def evaluate(
     frame: Frame, node: ast.expr, rule: Callable[[Frame, Any], Value] | None = None
 ) -> Value:
     try:
-        return (rule or _EVALUATORS.get(type(node), _unknown))(frame, node)
+        value = (rule or _EVALUATORS.get(type(node), _unknown))(frame, node)
     except Unsure:
         return Unknown(frame.origin("an operation on an unknown value", node))
     except Mismatch as mismatch:
         mismatch.expression = ast.unparse(node)
         frame.record(mismatch, calls.culprit(node, mismatch), node)
         return Unknown(frame.origin("the mistake", node))
+    if frame.program.detail is Detail.USES and isinstance(node, ast.Name | ast.Attribute):
+        facts.note_use(frame, node, value)
+    return value
 
 
 def _unknown(frame: Frame, node: ast.expr) -> Value:

@@ -1,12 +1,17 @@
 """Puts what is known of a value into words, at the moment when it is known."""
 
 import ast
+from collections.abc import Sequence
 
 from substrax._analysis.domain import dims, values
 from substrax._analysis.domain.events import Assigned
-from substrax._analysis.domain.sizes import Module
-from substrax._analysis.domain.values import Array, Unknown, Value
-from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.domain.sizes import Module, Size
+from substrax._analysis.domain.values import Array, Object, Unknown, Value
+from substrax._analysis.finding import Role
+from substrax._analysis.interpreter.classes import Class
+from substrax._analysis.interpreter.frame import Detail, Frame
+from substrax._analysis.libraries.classes import LibraryClass
+from substrax._analysis.libraries.python.records import Trait
 from substrax._spec import dtypes
 
 
@@ -24,11 +29,60 @@ def described(subject: str, value: Value, reader: Module) -> Assigned | None:
 
 
 def note(frame: Frame, node: ast.expr | ast.stmt, value: Value) -> None:
-    if not frame.program.with_facts or frame.source is not frame.program.checked:
+    if not frame.program.detail or frame.source is not frame.program.checked:
         return
     subject = "return" if isinstance(node, ast.Return) else ast.unparse(node)
     row = values.fixed_items(value) if isinstance(value, values.Items) else None
     parts = {f"{subject}[{i}]": each for i, each in enumerate(row[:8])} if row else {subject: value}
     for name, part in parts.items():
         if fact := described(name, part, frame.source):
-            frame.note(fact, node)
+            is_part = row or isinstance(node, ast.Return)
+            frame.note(fact._replace(role=Role.PART) if is_part else fact, node)
+    if (
+        frame.program.detail is Detail.USES
+        and isinstance(value, Object)
+        and isinstance(node, ast.expr)
+    ):
+        note_use(frame, node, value)
+
+
+def _setting(name: str, value: Value) -> str | None:
+    if isinstance(value, Size):
+        return f"{name}={value}"
+    array = values.present(value)
+    return (
+        f"{name}: {dims.show(array.dims)}"
+        if isinstance(array, Array) and array.dims != dims.UNKNOWN
+        else None
+    )
+
+
+def _layer(value: Value) -> str | None:
+    """Its sizes, and the shapes of its own weights."""
+    if not isinstance(value, Object) or not isinstance(value.cls, Class | LibraryClass):
+        return None
+    if not value.cls.has(Trait.MODEL):
+        return None
+    name = value.cls.name if isinstance(value.cls, Class) else value.origin.what.partition("(")[0]
+    known = (_setting(*each) for each in value.slots.items() if not each[0].startswith("_"))
+    return f"{name}({', '.join(filter(None, known))})"
+
+
+def note_use(frame: Frame, node: ast.expr | ast.arg, value: Value) -> None:
+    """For an editor's hover."""
+    if frame.source is not frame.program.checked:
+        return
+    subject = node.arg if isinstance(node, ast.arg) else ast.unparse(node)
+    layer = _layer(value)
+    fact = (
+        Assigned(subject, None, None, None, layer=layer)
+        if layer
+        else described(subject, value, frame.source)
+    )
+    if fact:
+        frame.note(fact._replace(role=Role.USED), node)
+
+
+def note_parameters(frame: Frame, parameters: Sequence[ast.arg]) -> None:
+    for each in parameters if frame.program.detail is Detail.USES else ():
+        note_use(frame, each, frame.scope.slots.get(each.arg, values.PYTHON_NONE))

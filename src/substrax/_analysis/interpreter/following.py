@@ -29,7 +29,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.interpreter import classes, placement, variables
+from substrax._analysis.interpreter import classes, facts, placement, variables
 from substrax._analysis.interpreter.frame import Frame, Path, Scope, Unreachable, quiet_frame
 from substrax._analysis.interpreter.functions import Function
 from substrax._spec.codes import Code
@@ -267,6 +267,7 @@ def _follow(
             promise = promises.promised(function.annotations[each.arg], bindings, origin)
             value = promises.narrowed(value, promise)
         arguments[each.arg] = value
+    caller.program.poll()
     start = caller.state.mark()
     scope = Scope(function.closure, function.body, arguments | _gathered(function, given))
     frame = Frame(caller.program, caller.run, function.source, scope, function.node)
@@ -280,6 +281,7 @@ def _follow(
     if caller.traces:
         caller.program.recording.traced_bodies.add(function.node)
     frame.expects_error = caller.expects_error
+    facts.note_parameters(frame, function.parameters)
     caller.run.running.append(_entry(function, given))
     try:
         goes_on = frame.execute(function.body)

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
@@ -39,6 +40,14 @@ STEPS_PER_FUNCTION = 10_000
 """Statements that the check of one function may run in the calls and loops that it follows."""
 VAGUE_CALLS_PER_FUNCTION = 120
 """Of those calls, how many may be given no array of a known shape. They seldom show anything."""
+
+
+class Detail(IntEnum):
+    """Of which places facts are recorded."""
+
+    NONE = 0
+    ASSIGNMENTS = 1
+    USES = 2
 
 
 class Unreachable(Exception):
@@ -122,7 +131,9 @@ class Program:
     checked: Source
     semantics: Semantics
     recording: Recording
-    with_facts: bool
+    detail: Detail
+    poll: Callable[[], None]
+    """It may raise, to end work that is no longer wanted."""
     modules: Modules = field(init=False)
     state: State = field(default_factory=State)
     checked_definitions: set[ast.AST] = field(default_factory=set[ast.AST])

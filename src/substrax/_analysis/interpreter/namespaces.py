@@ -201,6 +201,7 @@ class Resolver:
         if name not in self._by_name:
             checked = self._program.checked
             is_modelled = name.partition(".")[0] in table.PACKAGES
+            self._program.recording.is_read_back |= name == checked.name
             found = None if is_modelled else checked if name == checked.name else self._find(name)
             self._by_name[name] = self.namespace(found) if found else None
         return self._by_name[name]

@@ -46,11 +46,13 @@ class Files:
         self._digests.clear()
 
     def overlay(self, path: str, content: bytes | None) -> None:
-        """Lets `content` stand for a file, or with None the disk again."""
+        """Lets `content` stand for a file, or with None the disk again. It may be half typed."""
         if content is None:
             self._unsaved.pop(path, None)
         else:
             self._unsaved[path] = content
+        for key in [each for each in self._sources if each[1] == path]:
+            self._characters -= len(self._sources.pop(key).text)
         self._digests.pop(path, None)
         self._entries.pop(os.path.dirname(path), None)
 
@@ -81,6 +83,8 @@ class Files:
             source = self._sources.pop((name, path, self._digests[path]), None)
             if source is None:
                 source = _decoded(name, path, content)
+                if path in self._unsaved and not path.endswith(NOTEBOOK):
+                    source = _mended(source)
                 self._characters += len(source.text)
         while self._sources and self._characters > _MOST_CHARACTERS_KEPT:
             self._characters -= len(self._sources.pop(next(iter(self._sources))).text)
@@ -101,6 +105,12 @@ class Files:
 
 def is_init(path: str) -> bool:
     return os.path.basename(path) in ("__init__.py", "__init__.pyi")
+
+
+def _mended(source: Source) -> Source:
+    from substrax._analysis.project import repairing
+
+    return repairing.repaired(source)
 
 
 def _decoded(name: str, path: str, content: bytes | Problem) -> Source:

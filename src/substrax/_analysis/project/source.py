@@ -37,6 +37,8 @@ class Source:
     is_package: bool = False
     unread: tuple[Problem, ...] = ()
     """Why some or all of the file is missing from `text`."""
+    lost: frozenset[int] = frozenset()
+    """The half-typed lines that others stand in for."""
 
     @cached_property
     def _parsed(self) -> list[ast.stmt] | Problem:
@@ -52,11 +54,11 @@ class Source:
         return (*self.unread, self._parsed) if isinstance(self._parsed, Problem) else self.unread
 
     @cached_property
-    def _lines(self) -> list[str]:
+    def lines(self) -> list[str]:
         return self.text.split("\n")
 
     def place(self, line: int) -> Place:
-        return Place(line, self._lines[line - 1] if 0 < line <= len(self._lines) else "")
+        return Place(line, self.lines[line - 1] if 0 < line <= len(self.lines) else "")
 
     def characters_before(self, line: int, column: int) -> int:
         """Syntax trees count columns in UTF-8 bytes, and people in characters."""

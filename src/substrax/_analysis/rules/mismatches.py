@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from substrax._analysis.domain.events import Event, Recording
+from substrax._analysis.domain.events import EqualSettings, Event, Recording
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Kind, Module
@@ -22,11 +22,15 @@ def _is_excused(event: Event[Mismatch], recording: Recording) -> bool:
     elsewhere = sum(each.module is not recording.module for each in _sites(event))
     if mismatch.is_against_an_annotation and elsewhere > 2:
         return True  # Deep in another module, it is that module's annotation which is in doubt.
+    return settings_in(mismatch) in recording.equal_settings
+
+
+def settings_in(mismatch: Mismatch) -> EqualSettings | None:
+    """The two settings that would have to be equal."""
     symbols = [symbol for size in mismatch.sizes if (symbol := size.lone_symbol)]
     if len(symbols) != 2 or any(each.kind is not Kind.SETTING for each in symbols):
-        return False
-    names = frozenset(each.name for each in symbols)
-    return (symbols[0].scope, names) in recording.equal_settings
+        return None
+    return symbols[0].scope, frozenset(each.name for each in symbols)
 
 
 def _sites(event: Event[Mismatch]) -> list[Site]:

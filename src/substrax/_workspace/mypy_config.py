@@ -1,8 +1,8 @@
-"""What the command takes from a mypy config. Importing mypy to ask would outlast a check."""
+"""What a check takes from a mypy config. Importing mypy to ask would outlast a check."""
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from substrax._analysis.project.files import read_bytes
@@ -49,8 +49,12 @@ class MypyConfig(NamedTuple):
         return [self.sections[name] for name in names if name in self.sections]
 
 
-def read(warnings: list[str]) -> MypyConfig:
-    path, sections = next(_configs(warnings), ("", dict[str, dict[str, Any]]()))
+def read(start: str, warnings: list[str], watch: Callable[[str], None] | None = None) -> MypyConfig:
+    """As a mypy that runs in the folder `start` would find it."""
+    if watch:
+        for each in _candidates(start):
+            watch(each)
+    path, sections = next(_configs(start, warnings), ("", dict[str, dict[str, Any]]()))
     top: _Section = sections.get("", {})
 
     def expanded(text: str) -> str:
@@ -65,7 +69,9 @@ def read(warnings: list[str]) -> MypyConfig:
     return MypyConfig(
         files=[file for each in _listed(top, "files") for file in _globbed(expanded(each))],
         modules=[*_listed(top, "packages"), *_listed(top, "modules")],
-        mypy_path=[os.path.abspath(expanded(each)) for each in search if each],
+        mypy_path=[
+            os.path.normpath(os.path.join(start, expanded(each))) for each in search if each
+        ],
         exclude=[_regex(path, each) for each in _listed(top, "exclude", None)],
         exclude_gitignore=_flag(top, "exclude_gitignore"),
         namespace_packages=_flag(top, "namespace_packages", default=True),
@@ -75,8 +81,7 @@ def read(warnings: list[str]) -> MypyConfig:
     )
 
 
-def _candidates() -> Iterator[str]:
-    folder = os.getcwd()
+def _candidates(folder: str) -> Iterator[str]:
     while True:
         yield from (os.path.join(folder, name) for name in (*_OWN_NAMES, *_SHARED_NAMES))
         is_top = any(os.path.exists(os.path.join(folder, name)) for name in (".git", ".hg"))
@@ -87,9 +92,9 @@ def _candidates() -> Iterator[str]:
     yield from map(os.path.expanduser, ("~/.config/mypy/config", "~/.mypy.ini"))
 
 
-def _configs(warnings: list[str]) -> Iterator[tuple[str, _Sections]]:
+def _configs(start: str, warnings: list[str]) -> Iterator[tuple[str, _Sections]]:
     """As mypy does, it passes over a file that it cannot read."""
-    for path in filter(os.path.isfile, _candidates()):
+    for path in filter(os.path.isfile, _candidates(start)):
         try:
             text = read_bytes(path).decode("utf-8-sig")
             parse = _toml if path.endswith(".toml") else _ini

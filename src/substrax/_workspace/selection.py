@@ -6,14 +6,14 @@ from functools import cache
 
 from substrax._analysis.project.files import NOTEBOOK, SUFFIXES, Files
 from substrax._analysis.project.settings import SettingsTree
-from substrax.cli._mypy_config import MypyConfig
+from substrax._workspace.mypy_config import MypyConfig
 
 _NEVER = ("__pycache__", "site-packages", "node_modules")
 
 
 class Selection:
-    def __init__(self, files: Files, settings: SettingsTree, config: MypyConfig) -> None:
-        self._files, self._settings, self._config = files, settings, config
+    def __init__(self, top: str, files: Files, settings: SettingsTree, config: MypyConfig) -> None:
+        self._top, self._files, self._settings, self._config = top, files, settings, config
 
     def files_in(self, folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
         real = os.path.realpath(folder)
@@ -35,7 +35,7 @@ class Selection:
     def admits(self, path: str) -> bool:
         """For a file that was not named, but is imported."""
         settings = self._settings.of_file(path)
-        parts = shown(path).split(os.sep) if self._config.exclude else []
+        parts = _posix(path, self._top).split("/") if self._config.exclude else []
         folders = ("/".join(parts[:end]) + "/" for end in range(1, len(parts)))
         by_mypy = any(map(self._excluded_by_mypy, [*folders, "/".join(parts)]))
         return settings.includes(path) and not settings.exclude.cover(path) and not by_mypy
@@ -46,7 +46,9 @@ class Selection:
             name in _NEVER
             or name.startswith(".")
             or self._settings.of_file(path).exclude.match(path)
-            or (bool(self._config.exclude) and self._excluded_by_mypy(_posix(path, ".") + end))
+            or (
+                bool(self._config.exclude) and self._excluded_by_mypy(_posix(path, self._top) + end)
+            )
             or (self._config.exclude_gitignore and _is_ignored_by_git(path, end))
         )
 

@@ -1,0 +1,130 @@
+"""Analyses a file again and again as it is edited, and spares what an edit cannot have changed.
+
+A definition in which nothing was found is not checked again while its text, and that of all that it
+can reach by name, stay the same. One with a finding always is, so no place is ever out of date.
+"""
+
+import ast
+import re
+import unicodedata
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
+
+from substrax._analysis import api
+from substrax._analysis.domain.events import Recording
+from substrax._analysis.domain.hazards import ReadAfterDonation
+from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.sizes import Module
+from substrax._analysis.finding import Fact, Report
+from substrax._analysis.interpreter import checking
+from substrax._analysis.interpreter.frame import Detail
+from substrax._analysis.project import scopes
+from substrax._analysis.project.changes import changes_in
+from substrax._analysis.project.source import Finder, Source
+from substrax._analysis.rules import mismatches
+
+type Pairs = frozenset[frozenset[str]]
+
+
+@lru_cache(maxsize=2048)
+def _words(text: str) -> frozenset[str]:
+    """All the names that it may use, in quoted annotations too."""
+    return frozenset(re.findall(r"\w+", unicodedata.normalize("NFKC", text)))
+
+
+def _text_of(source: Source, statement: ast.stmt) -> str:
+    decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
+    first = min([statement.lineno, *(each.lineno for each in decorators)])
+    return "\n".join(source.lines[first - 1 : statement.end_lineno])
+
+
+def _surroundings(source: Source) -> Hashable:
+    """What the interpreter asks of a module as a whole."""
+    changes = changes_in(source)
+    classes = [each for each in source.body if isinstance(each, ast.ClassDef)]
+    members = tuple(
+        (each.name, *map(ast.dump, each.bases), *scopes.bindings_in(each.body))
+        for each in classes
+        if each.bases
+    )
+    changed = (changes.rebound, changes.mutated, changes.touched, changes.attributes)
+    handed = changes.handed_over & {each.name for each in changes.classes}
+    return members, source.imports, tuple(frozenset(each) for each in (*changed, handed))
+
+
+def _setters(body: Sequence[ast.stmt], texts: Sequence[str]) -> dict[str, list[int]]:
+    """The statements that may set or change each of the module's names."""
+    inert = (*scopes.DEFINITIONS, ast.Import, ast.ImportFrom)
+    bound = [scopes.bindings_in([each]).keys() for each in body]
+    variables = {
+        n for e, names in zip(body, bound, strict=True) if type(e) not in inert for n in names
+    }
+    found: dict[str, list[int]] = {}
+    for index, statement in enumerate(body):
+        changed = () if isinstance(statement, inert) else _words(texts[index]) & variables
+        for name in {*bound[index], *changed}:
+            found.setdefault(name, []).append(index)
+    return found
+
+
+def _keys(source: Source) -> dict[ast.stmt, Hashable]:
+    texts = [_text_of(source, each) for each in source.body]
+    setters = _setters(source.body, texts)
+    uses = [{i for n in (*_words(text), "*") for i in setters.get(n, ())} for text in texts]
+
+    def reached(start: int) -> Iterable[int]:
+        found, pending = {start}, [start]
+        while pending:
+            fresh = uses[pending.pop()] - found
+            found |= fresh
+            pending += fresh
+        return sorted(found)
+
+    return {
+        statement: (texts[index], *(texts[each] for each in reached(index)))
+        for index, statement in enumerate(source.body)
+        if isinstance(statement, scopes.DEFINITIONS)
+    }
+
+
+def _needs_all(recording: Recording, spared: Iterable[Pairs]) -> bool:
+    """Whether a finding may be excused by what a definition that was spared does."""
+    pairs = {mismatches.settings_in(each.about) for each in recording.of(Mismatch)}
+    names = {each[1] for each in pairs if each}
+    is_excused = any(not names.isdisjoint(each) for each in spared)
+    return is_excused or recording.is_read_back or bool(recording.of(ReadAfterDonation))
+
+
+class Session:
+    """For one file, while the modules that it reads stay as they are."""
+
+    def __init__(self) -> None:
+        self._surroundings: Hashable = None
+        self._quiet: dict[Hashable, Pairs] = {}
+        self._others: dict[Module, Recording] = {}
+
+    def report(self, source: Source, find: Finder, poll: Callable[[], None]) -> Report:
+        """`poll` is called often, and may raise to end the work."""
+        if not api.can_reach_arrays(source, find):
+            return Report()
+        keys, surroundings = _keys(source), _surroundings(source)
+        quiet = self._quiet if surroundings == self._surroundings else {}
+        spared = {each: quiet[key] for each, key in keys.items() if key in quiet}
+
+        with api.deep_stack():
+            recording = checking.record(source, find, spared=spared.keys(), poll=poll)
+            if spared and _needs_all(recording, spared.values()):
+                recording, spared = checking.record(source, find, poll=poll), {}
+            report = api.report_of(recording, api.recorder_of(self._others, find, poll))
+        known = {} if _needs_all(recording, ()) else recording.quiet | spared
+        self._quiet = {key: known[each] for each, key in keys.items() if each in known}
+        self._surroundings = surroundings
+        return report
+
+
+def facts(source: Source, find: Finder, poll: Callable[[], None]) -> Sequence[Fact]:
+    """What is known wherever a value is assigned or used."""
+    if not api.can_reach_arrays(source, find):
+        return ()
+    with api.deep_stack():
+        return api.facts_of(checking.record(source, find, detail=Detail.USES, poll=poll))

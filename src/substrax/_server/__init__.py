@@ -1,0 +1,32 @@
+"""`substrax server`: the analysis behind the language server protocol, over stdio."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+
+from substrax._server.features import Server
+
+# The analysis recurses once for each call that it follows.
+_STACK_BYTES = 256 * 2**20
+
+
+def run() -> int:
+    protocol, sys.stdout = sys.stdout.buffer, sys.stderr
+    threading.stack_size(_STACK_BYTES)
+    server = Server()
+
+    def terminate(number: int, _: object) -> None:
+        server.stop()
+        os._exit(128 + number)  # The thread that reads stdin cannot be woken.
+
+    for each in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(each, terminate)
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
+    try:
+        server.start_io(sys.stdin.buffer, protocol)
+    finally:
+        server.stop()
+    return 0 if server.was_shut_down else 1
