@@ -34,7 +34,7 @@ test-oldest:
 	$(MAKE) test VENV=.venv-oldest CONSTRAINTS=.venv-oldest/floors.txt
 
 benchmark: $(VENV)/installed
-	for each in check plugin shapes hazards records arrays stubs; do $(BIN)/python -m tests.benchmarks.$$each || exit; done
+	for each in check server plugin shapes hazards records arrays stubs; do $(BIN)/python -m tests.benchmarks.$$each || exit; done
 
 # The first run tries each mutant with jax, which takes some minutes.
 mutants: $(VENV)/installed

@@ -30,9 +30,8 @@ from substrax._analysis.interpreter import (
 )
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
-from substrax._analysis.libraries import operators
+from substrax._analysis.libraries import effects, operators
 from substrax._analysis.libraries.arrays import joining
-from substrax._analysis.libraries.jax import effects
 from substrax._analysis.libraries.python import sequences
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.project import scopes

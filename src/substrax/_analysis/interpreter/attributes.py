@@ -30,10 +30,9 @@ from substrax._analysis.interpreter import classes, enumerations, instances, pla
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Descriptor, Function, Unfollowed
-from substrax._analysis.libraries import table
+from substrax._analysis.libraries import effects, table
 from substrax._analysis.libraries.arrays import indexing
 from substrax._analysis.libraries.classes import LibraryClass
-from substrax._analysis.libraries.jax import effects
 from substrax._analysis.libraries.python import dictionaries, literals, sequences
 from substrax._analysis.libraries.python.functions import partial, unbound
 from substrax._analysis.libraries.python.records import Field, Trait

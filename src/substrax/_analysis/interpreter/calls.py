@@ -38,8 +38,8 @@ from substrax._analysis.interpreter import (
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Detail, Frame
 from substrax._analysis.interpreter.functions import Function, Unfollowed
-from substrax._analysis.libraries import table
-from substrax._analysis.libraries.jax import concreteness, effects
+from substrax._analysis.libraries import effects, table
+from substrax._analysis.libraries.jax import concreteness
 from substrax._analysis.libraries.python import sequences
 
 _COMPARISONS = ("allclose", "array_equal", "array_equiv", "isclose", "tree_equal")

@@ -23,8 +23,9 @@ from substrax._analysis.domain.values import (
 from substrax._analysis.interpreter import attributes
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.libraries import donation, effects
 from substrax._analysis.libraries.arrays import indexing
-from substrax._analysis.libraries.jax import concreteness, donation, effects
+from substrax._analysis.libraries.jax import concreteness
 from substrax._analysis.libraries.python import dictionaries, sequences
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import computed

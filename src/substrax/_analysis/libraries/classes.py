@@ -8,7 +8,7 @@ from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.values import Library, Object, Type, Value
-from substrax._analysis.libraries.jax import donation
+from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, computed
 

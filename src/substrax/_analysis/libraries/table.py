@@ -8,7 +8,7 @@ from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import INT, UNKNOWN, Array, Dtype, Items, Library, Value
-from substrax._analysis.libraries import chex, optax, optimizers
+from substrax._analysis.libraries import chex, donation, optax, optimizers
 from substrax._analysis.libraries.arrays import (
     assorted,
     constructors,
@@ -47,7 +47,6 @@ from substrax._analysis.libraries.jax import (
     concreteness,
     control,
     derivatives,
-    donation,
     initializers,
     keys,
     mapping,

@@ -20,8 +20,8 @@ from substrax._analysis.domain.values import (
     Slice,
     Value,
 )
+from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.arrays.measuring import measured
-from substrax._analysis.libraries.jax import donation
 from substrax._analysis.libraries.rows import (
     BOTH,
     Arguments,

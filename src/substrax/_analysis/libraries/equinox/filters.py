@@ -5,8 +5,9 @@ from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import Array, Value
+from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.classes import LibraryClass, rows_of
-from substrax._analysis.libraries.jax import derivatives, donation, mapping, tracing
+from substrax._analysis.libraries.jax import derivatives, mapping, tracing
 from substrax._analysis.libraries.jax.tracing import transform
 from substrax._analysis.libraries.python.records import FIXED_TREE, Trait
 from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding

@@ -21,9 +21,9 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries import layers
+from substrax._analysis.libraries import donation, layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
-from substrax._analysis.libraries.jax import donation, keys
+from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, as_shape, computed, forwarding

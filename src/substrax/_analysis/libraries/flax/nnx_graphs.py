@@ -3,10 +3,9 @@
 from substrax._analysis.domain import escaping, reaching
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Items, Object, Stacked, Value
-from substrax._analysis.libraries import layers
+from substrax._analysis.libraries import effects, layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax.nnx_state import NNX
-from substrax._analysis.libraries.jax import effects
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding
 

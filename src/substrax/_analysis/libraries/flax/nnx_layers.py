@@ -5,7 +5,7 @@ from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import UNKNOWN, Array, Library, List, Object, Value
-from substrax._analysis.libraries import layers
+from substrax._analysis.libraries import effects, layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax import (
     attention,
@@ -15,7 +15,7 @@ from substrax._analysis.libraries.flax import (
     nnx_recurrent,
 )
 from substrax._analysis.libraries.flax.nnx_state import NNX, next_key, parameter
-from substrax._analysis.libraries.jax import effects, keys
+from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.layers import Attributes, axis_of, layer_class, slot, takes, width
 from substrax._analysis.libraries.rows import Arguments, as_array, require_dtype
 from substrax._spec.codes import Code

@@ -6,10 +6,9 @@ from substrax._analysis.domain import dims, sizes, values
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import FALSE, PYTHON_NONE, Array, Library, Object, Value
-from substrax._analysis.libraries import layers
+from substrax._analysis.libraries import effects, layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax.nnx_state import NNX, parameter
-from substrax._analysis.libraries.jax import effects
 from substrax._analysis.libraries.layers import Attributes, layer_class, size_of, slot, takes, width
 from substrax._analysis.libraries.rows import Arguments
 

@@ -15,9 +15,9 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries import layers
+from substrax._analysis.libraries import effects, layers
 from substrax._analysis.libraries.classes import ANY_METHOD, LibraryClass, Method, rows_of
-from substrax._analysis.libraries.jax import effects, keys
+from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.python import dictionaries, sequences
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding

@@ -9,7 +9,8 @@ from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Unknown, Value
-from substrax._analysis.libraries.jax import donation, keys, tracing
+from substrax._analysis.libraries import donation
+from substrax._analysis.libraries.jax import keys, tracing
 from substrax._analysis.libraries.jax.mapping import MappedAxis
 from substrax._analysis.libraries.jax.tracing import refuse
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding, require_one_element

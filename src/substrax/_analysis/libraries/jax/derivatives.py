@@ -8,7 +8,8 @@ from substrax._analysis.domain.dims import Variadic, show
 from substrax._analysis.domain.hazards import Differentiated
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Unknown, Value
-from substrax._analysis.libraries.jax import arguments, donation, tracing
+from substrax._analysis.libraries import donation
+from substrax._analysis.libraries.jax import arguments, tracing
 from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, refuse, transform
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding, numbers
 from substrax._spec import dtypes

@@ -20,8 +20,9 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
+from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.arrays.rearranging import inserted
-from substrax._analysis.libraries.jax import arguments, donation, tracing, transforms
+from substrax._analysis.libraries.jax import arguments, tracing, transforms
 from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, refuse, transform
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding, number
 

@@ -19,7 +19,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries.jax import donation
+from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.rows import Arguments, Rule, as_array, computed
 from substrax._spec.codes import Code

@@ -7,7 +7,8 @@ from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Unknown, Value
-from substrax._analysis.libraries.jax import arguments, donation, sharding, tracing
+from substrax._analysis.libraries import donation
+from substrax._analysis.libraries.jax import arguments, sharding, tracing
 from substrax._analysis.libraries.jax.arguments import Place
 from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, transform
 from substrax._analysis.libraries.python import functions

@@ -19,7 +19,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries.jax import effects
+from substrax._analysis.libraries import effects
 from substrax._analysis.libraries.python import sequences
 
 EMPTY, ANY_ENTRIES = Entries({}), Entries({}, is_complete=False)

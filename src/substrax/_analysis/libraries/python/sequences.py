@@ -23,7 +23,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries.jax import effects
+from substrax._analysis.libraries import effects
 from substrax._analysis.libraries.python import literals
 from substrax._analysis.libraries.rows import number
 
