@@ -7,7 +7,7 @@ from tests.real_code.packages import PACKAGES
 from tests.real_code.scanning import Place
 
 JUDGED = Path(__file__).with_name("judged.toml")
-VERDICTS = ("true", "deliberate", "false")
+VERDICTS = ("true", "annotation", "deliberate", "false")
 
 
 def read_judged(text):

@@ -107,7 +107,8 @@ def note_equal_settings(frame: Frame, scope: object, arguments: Mapping[str, Val
 
 def _may_be_misdeclared(caller: Frame, function: Function, given: Call, mismatch: Mismatch) -> bool:
     """Two modules' unchecked annotations disagree. Only the body can show that one is right."""
-    if not function.owner or function.source is caller.source or mismatch.argument is None:
+    is_at_home = function.source is caller.source is caller.program.checked
+    if not function.owner or is_at_home or mismatch.argument is None:
         return False
     argument = values.present(given.at(mismatch.argument))
     if isinstance(argument, Array) and all(sizes.number_of(e) is not None for e in argument.dims):
