@@ -172,3 +172,21 @@ def right_sweep():
     start = jnp.ones(3)
     slow = train(start.copy(), 0.1)
     return slow, train(start, 0.5)
+
+
+def wrong_kept_before_a_long_loop():
+    """Raises RuntimeError."""
+    decay = jax.jit(lambda params: {"w": 0.5 * params["w"]}, donate_argnums=0)
+    params = first = {"w": jnp.ones(())}
+    for _ in range(300):
+        params = decay(params)
+    return float(first["w"])  # finds: donated-use
+
+
+def right_kept_before_a_long_loop():
+    decay = jax.jit(lambda params: {"w": 0.5 * params["w"]}, donate_argnums=0)
+    params = {"w": jnp.ones(())}
+    first = jax.tree.map(jnp.copy, params)
+    for _ in range(300):
+        params = decay(params)
+    return float(first["w"])

@@ -27,7 +27,7 @@ from substrax._analysis.domain.hazards import (
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Kind, Origin
-from substrax._analysis.domain.state import Cell, Mark, Outcome, State
+from substrax._analysis.domain.state import Cell, Mark, Outcome, State, Writes
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import Object, Type, Value
 from substrax._analysis.finding import Span
@@ -167,6 +167,8 @@ class Loop:
     start: Mark
     turn: Mark
     count_a_turn: Callable[[], None]
+    used_up: Writes = field(default_factory=dict[tuple[Cell, Hashable], Any])
+    """The keys and donated arrays of its first turn."""
     breaks: list[Outcome] = field(default_factory=list[Outcome])
     continues: list[Outcome] = field(default_factory=list[Outcome])
 

@@ -75,9 +75,12 @@ def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
         return frame.execute(node.body)
 
     def turns(loop: Loop) -> bool:
-        if items is None:
-            return _repeat(frame, node, loop, partial(turn, values.element_of(row)))
-        return all(_turn(frame, loop, partial(turn, each)) for each in items)
+        if items is not None:
+            return all(_turn(frame, loop, partial(turn, each)) for each in items)
+        goes_on = _repeat(frame, node, loop, partial(turn, values.element_of(row)))
+        for (cell, key), content in loop.used_up.items() if values.truth(row) else ():
+            frame.state.write(cell, key, content)
+        return goes_on
 
     items = _to_unroll(frame, row)
     return _run(frame, node, repeating.kind_of(row), turns)
@@ -111,6 +114,7 @@ def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Turn) -> bool:
         except Unreachable:
             goes_on = False
         if goes_on and count == 0 and is_cheap:
+            loop.used_up = repeating.used_up(frame, mark)
             events[first:first] = met = repeating.once_more(
                 frame, mark, partial(_turn, frame, loop, turn)
             )

@@ -8,7 +8,7 @@ from substrax._analysis.domain import values
 from substrax._analysis.domain.events import Event
 from substrax._analysis.domain.hazards import Hazard, Over
 from substrax._analysis.domain.sizes import Size
-from substrax._analysis.domain.state import Mark
+from substrax._analysis.domain.state import Mark, Writes
 from substrax._analysis.domain.values import Constant, Items, Learned, Name, Object, Value
 from substrax._analysis.interpreter.frame import Frame, Unreachable
 
@@ -47,3 +47,9 @@ def once_more(frame: Frame, since: Mark, turn: Callable[[], object]) -> list[Eve
     found = [each for each in events[first:] if isinstance(each.about, Hazard)]
     del events[first:]
     return found
+
+
+def used_up(frame: Frame, since: Mark) -> Writes:
+    """What the code since the mark has used up of the values that were there before it."""
+    writes = frame.state.outcome(since).writes.items()
+    return {place: e for place, e in writes if place[1] in _USING_UP and place[0].born < since.time}

@@ -17,7 +17,7 @@ _CLOCKS = frozenset(
     | {"datetime.datetime.now", "datetime.datetime.utcnow", "datetime.datetime.today"}
 )
 _SEEDING = words("random.seed numpy.random.seed numpy.random.default_rng numpy.random.RandomState")
-_DRAWS = words(
+DRAWS = words(
     "random rand randn randint randrange integers choice choices sample shuffle permutation "
     "uniform normal gauss normalvariate standard_normal random_sample binomial poisson beta gamma "
     "exponential multivariate_normal dirichlet laplace getrandbits"
@@ -53,7 +53,7 @@ def note_python_call(name: str, call: Call) -> None:
     home, _, function = name.rpartition(".")
     if name in _SEEDING and call.everything and call.host.traces:
         call.host.enter(_Seeded(now()))
-    is_random = function in _DRAWS and (home == "random" or home.startswith("numpy.random"))
+    is_random = function in DRAWS and (home == "random" or home.startswith("numpy.random"))
     if not is_random and name not in _CLOCKS:
         return
     traces = call.host.traces

@@ -9,6 +9,7 @@ from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.promotion import FLOAT64, INT64, only
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import Array, Items, Library, List, Value
+from substrax._analysis.libraries import effects
 from substrax._analysis.libraries.arrays.elementwise import ACTIVATIONS
 from substrax._analysis.libraries.arrays.rearranging import inserted
 from substrax._analysis.libraries.python import literals
@@ -146,7 +147,7 @@ def _rand(call: Arguments) -> Value:
 def _generator(home: str) -> Callable[[Arguments], Value]:
     def rule(_: Arguments) -> Value:
         names = [name for row in ROWS if home in row.homes for name in row.names.split()]
-        methods = {name: values.Name(f"{home}.{name}") for name in names}
+        methods = {name: values.Name(f"{home}.{name}") for name in (*names, *effects.DRAWS)}
         return Operation(lambda _: None, attributes=methods)
 
     return rule

@@ -97,7 +97,9 @@ def _untraceable(leaf: Value) -> str | None:
         return "a string"
     if isinstance(leaf, Object) and leaf.is_exact and leaf.cls.is_opaque:
         return f'a "{leaf.cls.name}"'
-    return "a function" if isinstance(leaf, values.Callable) and leaf.is_plain else None
+    is_an_activation = isinstance(leaf, values.Name) and leaf.name.startswith("jax.nn.")
+    is_ours = isinstance(leaf, values.Callable) and leaf.is_plain
+    return "a function" if is_an_activation or is_ours else None
 
 
 def check_traced(made: Arguments, call: Call, place: Place, function: Value) -> None:

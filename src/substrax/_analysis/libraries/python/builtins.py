@@ -22,6 +22,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
+from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.python import conditions, dictionaries, literals
 from substrax._analysis.libraries.rows import (
     Arguments,
@@ -70,6 +71,7 @@ def _whole(function: Callable[..., Any]) -> Rule:
 
 
 def _float(call: Arguments) -> Value:
+    donation.read(call.call, [call.get("x")])
     require_one_element(call.get("x"), call.name, "Reduce it, with .mean() or .sum()")
     return _calculated(float, FLOAT)(call)
 
@@ -129,6 +131,11 @@ def _str(call: Arguments) -> Value:
     return _calculated(str, values.STRING)(call) if is_plain else values.STRING
 
 
+def _print(call: Arguments) -> Value:
+    donation.read(call.call, call.rest)
+    return PYTHON_NONE
+
+
 def _dtype(call: Arguments) -> Value:
     return Dtype(promotion.requested(call.get("x"), values.Library.NUMPY))
 
@@ -144,7 +151,7 @@ ROWS = forwarding(
     Row("str", "*", _str, BUILTINS),
     Row("issubclass", "*", always(values.BOOL), BUILTINS),
     Row("repr format", "*", always(values.STRING), BUILTINS),
-    Row("print", "* **", always(PYTHON_NONE), BUILTINS),
+    Row("print", "* **", _print, BUILTINS),
     Row("abs", "x", _abs, BUILTINS),
     Row("min", "*", _extreme(min), BUILTINS),
     Row("max", "*", _extreme(max), BUILTINS),

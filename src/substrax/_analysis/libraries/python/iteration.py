@@ -24,6 +24,7 @@ def _range(call: Arguments) -> Value:
         steps = range(*map(number, call.rest))[: MOST_ITEMS + 1]
         if len(steps) <= MOST_ITEMS:
             return Items(tuple(map(sizes.exactly, steps)), INT)
+        return Items((sizes.exactly(steps[0]), VARIADIC), INT)
     return Items((VARIADIC,), INT)
 
 
