@@ -49,3 +49,17 @@ $(VENV)/installed: pyproject.toml $(CONSTRAINTS)
 	test -x $(BIN)/uv || { $(PYTHON) -m venv $(VENV) && $(BIN)/pip install --quiet uv; }
 	$(INSTALL) --constraints $(CONSTRAINTS) --editable '.[all]' --group dev
 	touch $@
+
+.PHONY: vscode editors
+
+# Built in a copy, which keeps node_modules out of src.
+vscode:
+	mkdir -p dist/vscode
+	cp src/vscode/*.js src/vscode/package.json src/vscode/README.md dist/vscode
+	cd dist/vscode && npm install --no-package-lock --no-audit --no-fund --loglevel=error
+	cd dist/vscode && npm run --silent package -- --out ../substrax.vsix
+
+# Needs micromamba and chromium. SCREENSHOT=docs/editor.png takes the README's picture again.
+editors: $(VENV)/installed vscode
+	$(INSTALL) --group editors
+	$(BIN)/pytest -q tests/editors/neovim.py tests/editors/vscode.py
