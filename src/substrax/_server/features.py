@@ -22,7 +22,9 @@ _QUICK_FIXES = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.Q
 
 class Server(LanguageServer):
     def __init__(self) -> None:
-        super().__init__("substrax", version("substrax"), notebook_document_sync=_NOTEBOOKS)
+        super().__init__(  # pyright: ignore[reportUnknownMemberType]
+            "substrax", version("substrax"), notebook_document_sync=_NOTEBOOKS
+        )
         self._publisher = Publisher(self.text_document_publish_diagnostics)
         self._tasks: list[asyncio.Task[None]] = []
         self._shows_hints, self.was_shut_down = True, False

@@ -1,6 +1,7 @@
 """Pytrees: the one flatten and the one map that every transform and module system uses."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from substrax._analysis.domain import dims, values
@@ -114,7 +115,9 @@ def _matching(
     if is_sure and (found.kind is not node.kind or found.children.keys() != node.children.keys()):
         on_difference(value, other)
         return {}
-    return found.children if is_sure or node.kind not in (list, tuple) else {}
+    return (
+        found.children if is_sure or ... not in node.children.keys() | found.children.keys() else {}
+    )
 
 
 def is_leaf(value: Value) -> bool:
@@ -137,7 +140,7 @@ def mapped_with_prefix(
     """`function` of each leaf and of the option for it, as `in_axes` gives one for a subtree."""
     options, node = (node_of(each) if each != PYTHON_NONE else None for each in (prefix, tree))
     if options is None:
-        return mapped(lambda leaf: function(prefix, leaf), tree)
+        return mapped(partial(function, prefix), tree)
     if not options.is_complete or (node and not node.is_complete):
         return UNKNOWN
     if node is None or node.children.keys() != options.children.keys():

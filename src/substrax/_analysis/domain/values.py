@@ -436,7 +436,7 @@ def mark_as_one_of_many(value: Value) -> None:
         cell = each.identity if isinstance(each, Array | Unknown) else each
         if isinstance(cell, Cell) and not cell.is_one_of_many:
             cell.is_one_of_many = True
-            pending += cell.slots.values() if not isinstance(cell, Identity) else ()
+            pending += each.slots.values() if isinstance(each, Container | Object) else ()
         elif isinstance(each, Items | Entries):
             pending += (
                 (*each.items, each.each) if isinstance(each, Items) else each.entries.values()

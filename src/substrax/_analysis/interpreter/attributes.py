@@ -176,7 +176,7 @@ def _member(
             getter = _bound(instance, cls, name, member.function)
             return frame.call_at(frame.node, f'"{name}"').to(getter)
         receiver: Value = cls if instance.is_exact else UNKNOWN
-        first = [receiver] * (member.kind == "classmethod")
+        first: list[Value] = [receiver] if member.kind == "classmethod" else []
         return _overridable(instance, cls, name, member.function, first)
     binds = isinstance(member, Function) or (isinstance(member, Operation) and member.binds)
     if binds and name not in cls.declarations:

@@ -126,7 +126,9 @@ def _note_a_dropped_update(frame: Frame, function: Value, call: Call) -> None:
     update = function.update if isinstance(function, Operation) else None
     if isinstance(function, Name):
         row = table.ROWS.get(function.name)
-        update = Update.FIELDS if function.name == "dataclasses.replace" else row and row.update
+        update = (
+            Update.FIELDS if function.name == "dataclasses.replace" else row.update if row else None
+        )
     if update and not frame.source.displays(frame.node.end_lineno or 0):
         frame.record(Dropped(update, call.origin.what))
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from operator import or_
 from typing import NamedTuple
 
 from substrax._analysis.annotations import forms, promises
@@ -13,8 +12,9 @@ from substrax._analysis.domain import values
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import UNKNOWN, Name, Object, Type, Value
 from substrax._analysis.interpreter import functions
-from substrax._analysis.interpreter.frame import Frame, Program, Scope, Unreachable, quiet_frame
+from substrax._analysis.interpreter.frame import Frame, Program, Unreachable, quiet_frame
 from substrax._analysis.interpreter.namespaces import Namespace
+from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.python import records
@@ -91,12 +91,12 @@ class Class(Type):
         found = [records.BASES.get(e.name, Trait.PLAIN) for e in self.bases if isinstance(e, Name)]
         found += [records.DECORATORS.get(each.name, Trait.PLAIN) for each in self.decorators]
         found += [Trait.REGISTERED for each in self.decorators if "meta_fields" in each.options]
-        return reduce(or_, found, Trait.FROZEN if self.option("frozen") else Trait.PLAIN)
+        return reduce(Trait.__or__, found, Trait.FROZEN if self.option("frozen") else Trait.PLAIN)
 
     @cached_property
     def traits(self) -> Trait:
         inherited = (each.traits for each in self.from_libraries)
-        return reduce(or_, (*(each.own_traits for each in self.lineage), *inherited))
+        return reduce(Trait.__or__, (*(each.own_traits for each in self.lineage), *inherited))
 
     def has(self, trait: Trait) -> bool:
         return bool(self.traits._value_ & trait._value_)  # A Flag's own `&` is slow.
@@ -125,8 +125,12 @@ class Class(Type):
             return False
         return bool(self.decorators) and not any(each.options for each in self.decorators)
 
-    @cached_property
+    @property
     def is_opaque(self) -> bool:
+        return self._is_unknown_to_jax
+
+    @cached_property
+    def _is_unknown_to_jax(self) -> bool:
         """A class that a module's statement hands to a function may have been registered by it."""
         is_plain = self.is_closed and self.is_understood and not self.traits & _KNOWN_TO_JAX
         hooks = ("__init_subclass__", "__jax_array__", "tree_flatten", "tree_flatten_with_keys")

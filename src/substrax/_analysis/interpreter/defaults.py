@@ -13,8 +13,9 @@ from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import PYTHON_NONE, Object, Value
 from substrax._analysis.interpreter import exploring, functions, instances
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame, Run, Scope, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Run, Unreachable
 from substrax._analysis.interpreter.functions import Descriptor, Function
+from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.python.records import Trait
 
 _DEEPEST_CONFIG = 4

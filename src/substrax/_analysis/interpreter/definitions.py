@@ -17,8 +17,9 @@ from substrax._analysis.interpreter import (
     placement,
 )
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame, Run, Scope
+from substrax._analysis.interpreter.frame import Frame, Run
 from substrax._analysis.interpreter.functions import Function
+from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.python import dictionaries
 from substrax._analysis.project.scopes import FunctionNode
 

@@ -14,8 +14,9 @@ from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import UNKNOWN, Value
 from substrax._analysis.interpreter import functions, instances
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame, Run, Scope, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Run, Unreachable
 from substrax._analysis.interpreter.functions import Function
+from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.project import scopes
 from substrax._analysis.project.scopes import FunctionNode
 

@@ -30,8 +30,9 @@ from substrax._analysis.domain.values import (
     Value,
 )
 from substrax._analysis.interpreter import classes, facts, placement, variables
-from substrax._analysis.interpreter.frame import Frame, Path, Scope, Unreachable, quiet_frame
+from substrax._analysis.interpreter.frame import Frame, Path, Unreachable, quiet_frame
 from substrax._analysis.interpreter.functions import Function
+from substrax._analysis.interpreter.scope import Scope
 from substrax._spec.codes import Code
 
 DEEPEST = 40

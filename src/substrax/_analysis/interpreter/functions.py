@@ -10,7 +10,8 @@ from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.state import Cell
 from substrax._analysis.domain.values import UNKNOWN, Type, Value
-from substrax._analysis.interpreter.frame import Frame, Names, Program, Scope, quiet_frame
+from substrax._analysis.interpreter.frame import Frame, Names, Program, quiet_frame
+from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.project import scopes
 from substrax._analysis.project.scopes import FunctionNode
 from substrax._analysis.project.source import Source, expression_of

@@ -12,7 +12,8 @@ from substrax._analysis.domain.hazards import Over
 from substrax._analysis.domain.state import Cell, Outcome, Writes
 from substrax._analysis.domain.values import UNKNOWN, Container, Dict, Items, List, Object, Value
 from substrax._analysis.interpreter import assignments, branching, repeating, variables
-from substrax._analysis.interpreter.frame import Frame, Loop, Scope, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Loop, Unreachable
+from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.python import dictionaries, sequences
 from substrax._analysis.project import scopes
 

@@ -12,7 +12,8 @@ from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.reaching import reachable
 from substrax._analysis.domain.state import Cell
 from substrax._analysis.domain.values import UNKNOWN, Array, Name, Object, Type, Unknown, Value
-from substrax._analysis.interpreter.frame import Frame, Program, Run, Scope
+from substrax._analysis.interpreter.frame import Frame, Program, Run
+from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import table
 from substrax._analysis.project import scopes
 from substrax._analysis.project.changes import changes_in

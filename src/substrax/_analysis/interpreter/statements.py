@@ -25,7 +25,8 @@ from substrax._analysis.interpreter import (
     namespaces,
     variables,
 )
-from substrax._analysis.interpreter.frame import Frame, Scope, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Unreachable
+from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.python import conditions
 from substrax._analysis.project import scopes

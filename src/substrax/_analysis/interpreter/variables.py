@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.values import UNKNOWN, Unknown, Value
-from substrax._analysis.interpreter.frame import Frame, Scope
+from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import effects
 from substrax._analysis.project.changes import changes_in
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.hazards import Update
@@ -15,7 +14,8 @@ from substrax._analysis.libraries.rows import Arguments, Row, computed
 ANY_METHOD = "*"
 
 
-class Method(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Method:
     parameters: str
     rule: Callable[[Object, Arguments], Value]
     computes: bool = True

@@ -41,8 +41,8 @@ _FUNCTIONS = {
 _TAKE_THE_UNKNOWN = frozenset({"+", "-", "*", "/", "**", "@"})
 _ON_SIZES = {"+": sizes.add, "-": sizes.subtract, "*": sizes.multiply, "//": sizes.floor_divide}
 _ON_FLOATS: dict[str, Callable[[Any, Any], Any]] = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv},
-    **{"//": operator.floordiv, "**": math.pow},
+    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": lambda a, b: a / b},
+    **{"//": lambda a, b: a // b, "**": math.pow},
 }
 
 

@@ -1,8 +1,8 @@
 """A row of the table of operations, and a call's arguments under the names that the row gives."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import NamedTuple
 
 from substrax._analysis.domain import dims, identities, promotion, sizes, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
@@ -40,7 +40,8 @@ _INERT = frozenset(
 type Rule = Callable[["Arguments"], Value]
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Row:
     names: str
     parameters: str
     """In order. "a|b" has two names, "*" takes the rest, and "**" says that others are inert."""
@@ -56,7 +57,7 @@ def words(text: str) -> frozenset[str]:
 
 
 def forwarding(*rows: Row) -> tuple[Row, ...]:
-    return tuple(row._replace(computes=False) for row in rows)
+    return tuple(replace(row, computes=False) for row in rows)
 
 
 @cache

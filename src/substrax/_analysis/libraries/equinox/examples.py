@@ -1,6 +1,7 @@
 """What the layers of Equinox share: plain arrays as weights, and one example at a time."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from substrax._analysis.domain import dims, promotion, values
 from substrax._analysis.domain.dims import Dim, Dims
@@ -25,7 +26,7 @@ def layer_class(
     fields: str = "",
 ) -> LibraryClass:
     """`fields` are its children as a pytree, if it keeps them all."""
-    method = call._replace(parameters=f"{call.parameters} **")
+    method = replace(call, parameters=f"{call.parameters} **")
     children = fields.split() or None
 
     def initialised(made: Arguments) -> Attributes:

@@ -130,7 +130,7 @@ def features_of(call: Arguments, name: str, least_rank: int = 1) -> dims.Dims:
 def _collection(variables: Object, call: Arguments) -> Value:
     if "_collection" in variables.slots or values.text_of(call.get("key")) != _PARAMS:
         return Unknown(variables.origin, may_be=(variables,))
-    slots = variables.slots | {"_collection": Constant(_PARAMS)}
+    slots: dict[str, Value] = {**variables.slots, "_collection": Constant(_PARAMS)}
     return Object(VARIABLES, variables.origin, slots, is_exact=False)
 
 
@@ -320,7 +320,7 @@ MODULE = LibraryClass(
     "Module",
     "",
     lambda _: {},
-    {name: method._replace(computes=False) for name, method in _METHODS.items()},
+    {name: replace(method, computes=False) for name, method in _METHODS.items()},
     traits=Trait.RECORD | Trait.INHERITED | Trait.FROZEN | Trait.MODEL | Trait.LINEN,
     is_abstract=True,
 )

@@ -14,8 +14,8 @@ type Place = int | str
 
 
 def _listed(value: Value) -> Sequence[object]:
-    found = literals.constant_of(value)
-    return () if found is None else found if isinstance(found, tuple) else (found,)
+    items = values.fixed_items(value)
+    return [literals.constant_of(each) for each in ((value,) if items is None else items)]
 
 
 def _written(made: Arguments, option: str) -> tuple[list[int], list[str]]:

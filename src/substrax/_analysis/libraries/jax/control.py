@@ -7,6 +7,7 @@ from functools import reduce
 from substrax._analysis.domain import dims, identities, promotion, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.state import Outcome
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Unknown, Value
 from substrax._analysis.libraries import donation
@@ -144,7 +145,7 @@ def _branches(made: Arguments, functions: Sequence[Value]) -> Value:
     call, state = made.call, made.state
     donation.read(call, given)
     trace = tracing.begin(made, call.given(given, {}), stages=True)
-    mark, results, outcomes = state.mark(), list[Value](), []
+    mark, results, outcomes = state.mark(), list[Value](), list[Outcome]()
     for function in functions:
         start, inside = state.mark(), call.given([tracing.traced(e, trace) for e in given], {})
         results.append(tracing.run(trace, inside, function))

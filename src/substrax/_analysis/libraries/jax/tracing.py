@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from substrax._analysis.domain import dims, identities, promotion, pytrees, values
@@ -95,12 +96,16 @@ def traced_leaf(leaf: Value, trace: Trace) -> Value:
 
 
 def traced(tree: Value, trace: Trace) -> Value:
-    return pytrees.mapped(lambda leaf: traced_leaf(leaf, trace), tree)
+    return pytrees.mapped(partial(traced_leaf, trace=trace), tree)
 
 
 def arrays_traced(tree: Value, trace: Trace) -> Value:
     """For a transform that takes all else as static."""
-    return pytrees.mapped(lambda e: traced_leaf(e, trace) if isinstance(e, Array) else e, tree)
+
+    def enter(leaf: Value) -> Value:
+        return traced_leaf(leaf, trace) if isinstance(leaf, Array) else leaf
+
+    return pytrees.mapped(enter, tree)
 
 
 def returned(tree: Value, call: Call, *, converts: bool = True) -> Value:

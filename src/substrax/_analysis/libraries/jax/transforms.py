@@ -69,10 +69,12 @@ def _with_custom_rules(_: Arguments, function: Value) -> Value:
 
 def _to_host(call: Arguments) -> Value:
     def copy(leaf: Value) -> Value:
-        return Array(leaf.dims, leaf.dtype) if isinstance(leaf, Array) else leaf
+        if isinstance(leaf, Array):
+            return Array(leaf.dims, leaf.dtype)
+        return UNKNOWN if isinstance(leaf, Unknown) else leaf
 
     donation.read(call.call, [call.get("x")])
-    return pytrees.mapped(lambda e: UNKNOWN if isinstance(e, Unknown) else copy(e), call.get("x"))
+    return pytrees.mapped(copy, call.get("x"))
 
 
 def same_tree(call: Arguments) -> Value:

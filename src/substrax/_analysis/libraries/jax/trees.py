@@ -90,16 +90,24 @@ def _structure(call: Arguments) -> Value:
     )
 
 
+def _placeholder(_: Value) -> Value:
+    return Array(identity=values.Identity())
+
+
 def _unflatten(call: Arguments) -> Value:
     structure, given = call.get("treedef"), values.fixed_items(call.get("leaves"))
     if not isinstance(structure, Structure) or given is None:
         raise Unsure
-    places = pytrees.mapped(lambda _: Array(identity=values.Identity()), structure.tree)
+    places = pytrees.mapped(_placeholder, structure.tree)
     order = _sorted_leaves(places) if _sorted_leaves(structure.tree) is not None else None
     if order is None or len(order) != len(given):
         raise Unsure
     by_place = {id(place): leaf for place, leaf in zip(order, given, strict=True)}
-    return pytrees.mapped(lambda place: by_place[id(place)], places)
+
+    def filled(place: Value) -> Value:
+        return by_place[id(place)]
+
+    return pytrees.mapped(filled, places)
 
 
 def _flatten(call: Arguments) -> Value:

@@ -63,7 +63,7 @@ def from_value(state: State, source: Value) -> Entries:
     if rows is None or any(len(pair) != 2 for pair in pairs):
         escape(state, [source])
         return ANY_ENTRIES
-    return entries_of(state, [(pair[0], pair[1]) for pair in pairs])
+    return entries_of(state, [(pair[0], pair[1]) for pair in pairs if len(pair) == 2])
 
 
 def item(dictionary: Dict, index: Value, default: Value | None = None) -> Value:
