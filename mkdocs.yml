@@ -26,6 +26,7 @@ nav:
   - stubs.md
   - types.md
   - checking.md
+  - editor.md
   - rules.md
   - migrating.md
   - reference.md

@@ -34,7 +34,7 @@ async function candidates(settings, selected, cwd) {
   if (command?.length) return [asCommand([command].flat().map((each) => expanded(each, cwd)))];
   if (interpreter) return [inPython(expanded(interpreter, cwd))];
   const python = await selected();
-  return [...(python ? [inPython(python)] : []), asCommand(["substrax"], "PATH")];
+  return [...(python ? [inPython(python)] : []), asCommand(["substrax"], "substrax on PATH")];
 }
 
 function explained(error, stderr) {
