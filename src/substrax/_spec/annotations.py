@@ -25,7 +25,13 @@ SUPPORTED = {
     "builtins.frozenset": Form.FROZENSET,
     "builtins.dict": Form.MAPPING,
     "collections.abc.Mapping": Form.MAPPING,
+    "numpy.dtype": Form.DTYPE,
+    "jax.typing.DTypeLike": Form.DTYPE,
+    "jax.sharding.PartitionSpec": Form.PARTITION,
 }
+
+JAXTYPED = {"jax.Array": "JaxArray", "numpy.ndarray": "ndarray"}
+"""The classes that jaxtyping may annotate, with what `substrax.arrays` calls such a field."""
 
 JSON_ALIASES = frozenset({"substrax.typing.JsonValue", "pydantic.types.JsonValue"})
 
@@ -35,6 +41,15 @@ _HOMES = {
     "pathlib._local": "pathlib",
     "_decimal": "decimal",
     "jax._src.basearray": "jax",
+}
+_RENAMED = {
+    # `DTypeLike` is a union, which has no name at run time. It is known by this member.
+    "jax._src.typing.SupportsDType": "jax.typing.DTypeLike",
+    **{
+        f"{module}.{name}": "jax.sharding.PartitionSpec"
+        for module in ("jax", "jax.sharding", "jax._src.partition_spec")
+        for name in ("P", "PartitionSpec")
+    },
 }
 
 _NOT_JSON = "which JSON cannot carry back"
@@ -115,7 +130,10 @@ def _array(annotation: str) -> Refusal:
 REFUSED = {
     "jax.Array": _array("JaxArray"),
     "numpy.ndarray": _array("NDArray"),
-    "numpy.dtype": _instead('the name of the dtype, such as Literal["float32", "bfloat16"]'),
+    "numpy.dtype": _instead("np.dtype or jax.typing.DTypeLike"),
+    "jaxtyping._array_types.AbstractArray": _instead(
+        'Float[jax.Array, "n"] or Float[np.ndarray, "n"]'
+    ),
     "numpy.generic": _instead("float, int or bool; a NumPy scalar is written as one"),
     "pydantic.main.BaseModel": _instead("a frozen dataclass"),
     "builtins.bytes": _instead("str, holding its hex or base64"),
@@ -139,7 +157,7 @@ REFUSED = {
 
 def canonical(qualified_name: str) -> str:
     module, _, name = qualified_name.rpartition(".")
-    return f"{_HOMES.get(module, module)}.{name}"
+    return _RENAMED.get(qualified_name) or f"{_HOMES.get(module, module)}.{name}"
 
 
 def refusal_for(ancestry: Iterable[str]) -> Refusal:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
 from substrax._spec import annotations
-from substrax._spec.tree import Choice, Form, Node, Refusal
+from substrax._spec.tree import Choice, Form, Node, Refusal, members
 
 _ARITY = {Form.LIST: 1, Form.TUPLE: 1, Form.SET: 1, Form.FROZENSET: 1, Form.MAPPING: 2}
 
@@ -26,9 +26,12 @@ class Builder:
     def instance(self, ancestry: Sequence[str], args: Sequence[Node]) -> Node:
         """A class that the table decides, given the qualified names of itself and its bases."""
         name = ancestry[0].rpartition(".")[2]
-        form = annotations.SUPPORTED.get(annotations.canonical(ancestry[0]))
+        known_as = annotations.canonical(ancestry[0])
+        form = annotations.SUPPORTED.get(known_as)
         if form is None:
             return self.refused(name, annotations.refusal_for(ancestry))
+        if form in (Form.DTYPE, Form.PARTITION):
+            return self.node(form, known_as.rpartition(".")[2])
         if len(args) != _ARITY.get(form, 0):
             return self.refused(name, annotations.NO_ARGUMENTS)
         if form is Form.TUPLE:
@@ -39,6 +42,9 @@ class Builder:
         return self.node(Form.FIXED_TUPLE, applied("tuple", items) if items else "tuple[()]", items)
 
     def union(self, alternatives: Sequence[Node]) -> Node:
+        like = self.node(Form.DTYPE, "DTypeLike")
+        if any(like in members(each) for each in alternatives):
+            alternatives = [each for each in alternatives if not _is_in_dtype_like(each)]
         node = Node(Form.UNION, " | ".join(each.text for each in alternatives), list(alternatives))
         return self._nodes.setdefault(frozenset(alternatives), node)
 
@@ -68,6 +74,12 @@ class Builder:
         if form is Form.ALIAS and _stands_for_itself(node):
             node.form, node.args, node.refusal = Form.REFUSED, [], annotations.CIRCULAR
         return node
+
+
+def _is_in_dtype_like(node: Node) -> bool:
+    """Whether it is one of the other members of the union `jax.typing.DTypeLike`."""
+    parts = ((Form.STR, "str"), (Form.REFUSED, "type"), (Form.DTYPE, "dtype"))
+    return all((each.form, each.text) in parts for each in members(node) or [node])
 
 
 def _stands_for_itself(alias: Node) -> bool:

@@ -21,6 +21,8 @@ class Form(Enum):
     UUID = auto()
     DECIMAL = auto()
     PATH = auto()
+    DTYPE = auto()
+    PARTITION = auto()
     JSON = auto()
     LITERAL = auto()
     ENUM = auto()
@@ -40,7 +42,7 @@ class Form(Enum):
     CONSTRAINED = auto()
     """Its one argument, under `Annotated` constraints."""
     ARRAY = auto()
-    """An annotation of `substrax.arrays`, which reads and writes its own values."""
+    """An annotation of `substrax.arrays` or jaxtyping, which reads and writes its own values."""
     CUSTOM = auto()
     """Read by a validator of the user's, and so outside the round-trip promise."""
     UNKNOWN = auto()

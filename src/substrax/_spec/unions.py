@@ -35,6 +35,8 @@ _CONVERTED = {
     **dict.fromkeys(_ARRAYS, "array"),
     **dict.fromkeys((Form.MAPPING, Form.TYPED_DICT, Form.RECORD), "object"),
     Form.FLAG: "integer",
+    Form.DTYPE: "string",
+    Form.PARTITION: "array",
 }
 
 

@@ -24,6 +24,9 @@ INERT_DECORATORS = frozenset(
 )
 
 ARRAY_ALIASES = frozenset({"substrax.arrays.NDArray", "substrax.arrays.JaxArray"})
+ANNOTATED = frozenset({"typing.Annotated", "typing_extensions.Annotated"})
+# jaxtyping's own names for `jax.Array` to a checker, which have a shape at run time.
+JAXTYPING_ARRAYS = frozenset({"PRNGKeyArray", "Scalar"})
 PYDANTIC_MODEL = "pydantic.main.BaseModel"
 ARRAY_SCHEMA = "substrax.arrays._annotations.NDArraySchema"
 

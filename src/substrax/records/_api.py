@@ -1,7 +1,7 @@
 """The public functions."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
@@ -9,7 +9,7 @@ from pydantic import ConfigDict
 from pydantic_core import ValidationError
 
 from substrax._spec.array_field import AnyPath, files
-from substrax.records import _files
+from substrax.records import _files, _loading
 from substrax.records._codec import Codec, codec_for
 from substrax.records._errors import retitled
 from substrax.records._schema import json_schema
@@ -33,9 +33,11 @@ class Record(Protocol):
 
 
 def read_record[T](
-    record_type: type[T], data: Mapping[str, JsonValue], *, root: AnyPath | None = None
+    record_type: type[T], data: Mapping[str, object], *, root: AnyPath | None = None
 ) -> T:
     """Build a record from parsed JSON, checking every field against its annotation.
+
+    Any `Mapping` counts as an object and any `Sequence` as an array, as in OmegaConf's configs.
 
     `root` is the folder under which arrays may name files. By default, the working directory.
 
@@ -66,35 +68,44 @@ def dump_record(record: object) -> dict[str, JsonValue]:
     return codec.dump(record)
 
 
-def load_record[T](record_type: type[T], path: AnyPath, *, root: AnyPath | None = None) -> T:
-    """Read a record from a JSON file in UTF-8, UTF-16 or UTF-32.
+def load_record[T](
+    record_type: type[T],
+    path: AnyPath,
+    *,
+    overrides: Sequence[str] = (),
+    root: AnyPath | None = None,
+) -> T:
+    """Read a record from a file: YAML for `.yaml` and `.yml`, TOML for `.toml`, or else JSON.
+
+    Each of `overrides`, such as `"optimizer.rate=3e-4"`, replaces one value before any is checked.
 
     The files that its arrays name are relative to it, and must be under `root`: by default,
     its own folder.
 
     Raises:
-        pydantic.ValidationError: Naming the file, if it is not JSON, repeats a key, is past a
-            limit, or holds a value that `read_record` refuses.
+        pydantic.ValidationError: Naming the file and the line or the override, if the file is
+            malformed, repeats a key, is past a limit, or holds a value that `read_record` refuses.
         OSError: If the file cannot be read.
     """
     codec = codec_for(record_type)
     try:
         with files(Path(path).resolve().parent, root):
-            record: T = codec.read(_files.load_json(Path(path)))
+            record: T = _loading.load(codec, Path(path), overrides)
     except ValidationError as error:
         raise retitled(error, f"{codec.root.name} in {os.fspath(path)}") from None
     return record
 
 
 def save_record(record: object, path: AnyPath) -> None:
-    """Write a record as indented JSON in UTF-8. After any failure the old file is still whole.
+    """Write a record in UTF-8, in its suffix's format. After any failure the old file is whole.
 
     Raises:
-        pydantic.ValidationError: If `dump_record` refuses the record, or it is too large to load.
+        pydantic.ValidationError: If `dump_record` refuses the record, the format cannot hold one
+            of its values, or it is too large to load.
         OSError: If the file cannot be written.
     """
     with files(Path(path).resolve().parent):
-        _files.save_json(dump_record(record), Path(path))
+        _files.save(dump_record(record), codec_for(type(record)).root, Path(path))
 
 
 def record_schema(record_type: type[object]) -> dict[str, JsonValue]:

@@ -1,12 +1,14 @@
-"""Fields whose annotation comes from `substrax.arrays`, and the sizes that they share."""
+"""Fields annotated by `substrax.arrays` or jaxtyping, and the sizes that they share."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from pydantic_core import core_schema as cs
 
+from substrax._spec import annotations
 from substrax._spec.array_field import ArrayError, ArrayField, Sizes
 from substrax._spec.tree import Form, Node
 from substrax.records._errors import custom_error, refuse
@@ -20,6 +22,19 @@ def field_of(annotation: Any, annotated: Any) -> ArrayField | None:
     make = getattr(annotation, "__substrax_field__", None)
     field: ArrayField | None = make(annotated) if make else None
     return field
+
+
+def jaxtyped(cls: Any) -> Node | None:
+    """The node of an annotation such as `Float[Array, "n d"]`."""
+    holder = getattr(cls, "array_type", None) if cls.__module__ == "jaxtyping" else None
+    if not isinstance(holder, type):
+        return None
+    name = annotations.JAXTYPED.get(f"{holder.__module__}.{holder.__name__}")
+    if name is None:
+        return None
+    # It has no hook of ours that would bring the arrays, and other records must not load NumPy.
+    field: ArrayField = import_module("substrax.arrays._jaxtyping").JaxtypedField(cls, name)
+    return Node(Form.ARRAY, field.text, source=field)
 
 
 def names_sizes(holder: Node) -> bool:

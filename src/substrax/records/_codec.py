@@ -12,7 +12,8 @@ from substrax._spec import annotations
 from substrax._spec.array_field import EVERYWHERE, files
 from substrax._spec.judge import Problem, judge, walk
 from substrax._spec.tree import Form, Node, bare_members, children, reachable
-from substrax.records import _json, _metadata, _reader
+from substrax._spec.unions import is_object
+from substrax.records import _containers, _json, _metadata, _reader
 from substrax.records._errors import Refused, as_refused, invalid, unsupported
 from substrax.records._explain import explained
 from substrax.records._fields import config_of
@@ -37,6 +38,10 @@ class Codec:
         self._nodes = list(reachable([self.root]))
         self._unbounded = any(
             node.form in _OPEN_ENDED or (_may_loop(node) and node in reachable(children(node)))
+            for node in self._nodes
+        )
+        self._has_extras = any(
+            is_object(node) and (config_of(node.source) or {}).get("extra") == "allow"
             for node in self._nodes
         )
         self.applied: dict[object, Codec] = {}
@@ -70,9 +75,18 @@ class Codec:
 
         def read(data: Any) -> Any:
             try:
+                if type(data) is not dict:
+                    data = _containers.plain(data)
                 if unbounded:
                     _json.check_depth(data)
-                return validate(data)
+                try:
+                    return validate(data)
+                except ValidationError:
+                    # Looking for other containers beforehand would slow down all plain JSON.
+                    converted = _containers.plain(data)
+                    if converted is data:
+                        raise
+                return validate(converted)
             except ValidationError as error:
                 raise explained(error, root) from None
             except Refused as refused:
@@ -82,9 +96,11 @@ class Codec:
 
     @cached_property
     def dump(self) -> Callable[[Any], dict[str, JsonValue]]:
-        writers = Writers(_dump_nested)
+        writers = Writers(_dump_nested, extras=self._has_extras)
         write: Callable[[Any], Any] = writers.writer(self.root)
-        quick: Callable[[Any], Any] = quick_writer(self.root, writers.writer)
+        quick: Callable[[Any], Any] = (
+            write if self._has_extras else quick_writer(self.root, writers.writer)
+        )
         checks = [self._verifier(write)] if any(map(_runs_code, self._nodes)) else []
         if self._unbounded:
             checks.insert(0, lambda _record, data: _json.check_depth(data))
@@ -108,6 +124,10 @@ class Codec:
             return data
 
         return dump
+
+    def written(self, node: Node, value: object) -> JsonValue:
+        """A value for one of this record's nodes, such as a default, as JSON."""
+        return Writers(_dump_nested, extras=self._has_extras).writer(node)(value)
 
     def _verifier(self, write: Writer) -> Callable[[Any, JsonValue], None]:
         """What constraints and `__post_init__` do to a record shows only by reading it back."""

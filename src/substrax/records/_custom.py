@@ -8,6 +8,7 @@ from typing import Annotated, Any, NewType, get_args, get_origin
 
 from pydantic_core import PydanticSerializationError, core_schema
 
+from substrax._spec.tree import Node
 from substrax.records import _json, _metadata
 from substrax.records._errors import Refused, refuse
 from substrax.records._metadata import Metadata, MethodSerializer
@@ -50,7 +51,9 @@ def around(schema: Any, metadata: Metadata) -> Any:
 
 
 class Custom:
-    def __init__(self, annotation: Any, metadata: Metadata) -> None:
+    def __init__(self, annotation: Any, metadata: Metadata, declared: Node | None) -> None:
+        self.declared = declared
+        """The type under the validators, by which unquoted text is understood."""
         if get_origin(annotation) is Annotated:
             annotation, *inner = get_args(annotation)
             metadata = (*inner, *metadata)

@@ -1,5 +1,6 @@
 """The exceptions, and the making of `ValidationError`s that name a path."""
 
+import difflib
 from collections.abc import Iterable
 from typing import Any, Self, get_args
 
@@ -59,6 +60,13 @@ def custom_error(error_type: str, message: str, context: object = None) -> Pydan
     return error
 
 
+def closest(word: object, names: Iterable[str]) -> str | None:
+    """The name that a word may be a slip for."""
+    by_lower = {name.lower(): name for name in names}
+    close = difflib.get_close_matches(str(word).lower()[:100], by_lower, n=1)
+    return by_lower[close[0]] if close else None
+
+
 def printable(text: str) -> str:
     """pydantic-core takes no lone surrogates, so they are spelled out."""
     return text.encode(errors="backslashreplace").decode()
@@ -84,6 +92,10 @@ def invalid(title: str, lines: Any) -> ValidationError:
 
 def retitled(error: ValidationError, title: str) -> ValidationError:
     return invalid(title, [as_line(each) for each in error.errors()])
+
+
+def reworded(error: ErrorDetails, message: str) -> Line:
+    return as_line(error) | {"type": custom_error(error["type"], message, error.get("ctx"))}
 
 
 def as_refused(error: ValidationError) -> Refused:

@@ -1,6 +1,5 @@
 """Turns the errors of the reader into the ones that the user sees."""
 
-import difflib
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,10 +7,12 @@ from pydantic_core import ErrorDetails, ValidationError
 
 from substrax._spec.tree import Form, Node, bare
 from substrax.records import _choosing
-from substrax.records._errors import Line, as_line, custom_error, invalid
+from substrax.records._errors import Line, as_line, closest, invalid, reworded
+from substrax.records._json import is_mapping
 from substrax.records._reader import HIDDEN
 
 _UNKNOWN_KEY = ("unexpected_keyword_argument", "extra_forbidden")
+_NO_OBJECT = ("dataclass_type", "dict_type", "invalid-json-value")
 # Comparing costs far more than reading, and a flood of unknown keys is no typing slip.
 _MOST_SUGGESTIONS = 50
 
@@ -23,6 +24,9 @@ def explained(error: ValidationError, root: Node) -> ValidationError:
         line = as_line(detail)
         if detail["type"] in _UNKNOWN_KEY and index < _MOST_SUGGESTIONS:
             line |= _suggestion(detail, root)
+        elif detail["type"] in _NO_OBJECT and _has_to_dict(detail["input"]):
+            name = type(detail["input"]).__name__
+            line = reworded(detail, f"A {name} is no Mapping. Call .to_dict() on it first")
         lines.append(line)
     return invalid(root.name, lines)
 
@@ -30,12 +34,13 @@ def explained(error: ValidationError, root: Node) -> ValidationError:
 def _suggestion(detail: ErrorDetails, root: Node) -> Line:
     *way, key = detail["loc"]
     holder = _node_at(root, way)
-    names = {field.name.lower(): field.name for field in holder.fields} if holder else {}
-    close = difflib.get_close_matches(str(key).lower()[:100], names, n=1)
-    if not close:
-        return {}
-    message = f'{detail["msg"]}; did you mean "{names[close[0]]}"?'
-    return {"type": custom_error(detail["type"], message)}
+    close = closest(key, [field.name for field in holder.fields] if holder else [])
+    return reworded(detail, f'{detail["msg"]}; did you mean "{close}"?') if close else {}
+
+
+def _has_to_dict(value: object) -> bool:
+    """As an `ml_collections.ConfigDict` has."""
+    return hasattr(type(value), "to_dict") and not is_mapping(value)
 
 
 def _node_at(root: Node, way: Sequence[str | int]) -> Node | None:

@@ -1,101 +1,117 @@
-"""JSON files: read as editors save them, and replaced in one step."""
+"""Files in the format of their suffix: read as editors save them, and replaced in one step."""
 
 import json
-import math
 import os
+import re
 import shutil
-import sys
 import uuid
-from collections import Counter
-from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Protocol, cast
 
-from pydantic_core import ValidationError
-
+from substrax._spec.tree import Node
+from substrax.records import _json_file
 from substrax.records._errors import Refused, invalid, refuse
-from substrax.records._json import LongNumber, each_entry, each_item, is_mapping, too_deep
+from substrax.records._json import too_deep
+from substrax.records._places import Place
 from substrax.typing import JsonValue
 
-MAX_FILE_BYTES = 128 * 2**20
+MAX_FILE_BYTES = _json_file.MAX_BYTES
+
+_MODULES = {".yaml": "_yaml_file", ".yml": "_yaml_file", ".toml": "_toml_file"}
+_AS_JSON_STARTS = re.compile(r'\s*\{\s*["}]')
 
 
-def _bad_file(path: Path, refused: Refused) -> ValidationError:
-    return invalid(str(path), refused.lines)
+class Format(Protocol):
+    """A module that `_MODULES` names. It is imported, with its library, when it is first used."""
+
+    NAME: str
+    MAX_BYTES: int
+
+    def parse(self, text: str, /) -> Any: ...
+    def places(self, text: str, /) -> Place: ...
+    def spell(self, data: JsonValue, root: Node, /) -> str: ...
 
 
-def _too_large(path: Path) -> ValidationError:
-    message = (
-        f"The JSON is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB. "
-        "Keep bulk data in a file of its own, and its path in the record"
-    )
-    return _bad_file(path, refuse("file_too_large", str(path), message))
+JSON = cast("Format", _json_file)
 
 
-class _Repeating(dict[str, Any]):
-    """An object that repeats a key. The parser does not say where, so that is looked up later."""
-
-    repeated: Refused
-
-
-def _object(found: list[_Repeating], pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    entries = dict(pairs)
-    if len(entries) == len(pairs):
-        return entries
-    key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-    values = [value for each, value in pairs if each == key]
-    message = f'The key "{key}" appears {len(values)} times in one object. Keep one of them'
-    found.append(_Repeating(entries))
-    found[-1].repeated = refuse("duplicate_key", values, message).under(key)
-    return found[-1]
+class Document(NamedTuple):
+    data: Any
+    text: str
+    format: Format
 
 
-def _raise_repeated(value: Any) -> JsonValue:
-    if isinstance(value, _Repeating):
-        raise value.repeated
-    if is_mapping(value):
-        return each_entry(str, _raise_repeated, value)
-    return each_item(_raise_repeated, value) if value.__class__ is list else None
+def _format_of(path: Path) -> Format:
+    name = _MODULES.get(path.suffix.lower())
+    return JSON if name is None else cast("Format", import_module(f"{__package__}.{name}"))
 
 
-def _number(text: str) -> float:
-    number = float(text)
-    if math.isinf(number):
-        raise refuse("finite_number", text, "The number is too large for a float")
-    return number if len(text) <= sys.float_info.dig else LongNumber(text)
+def _check_size(size: int, form: Format, path: Path) -> None:
+    if size > form.MAX_BYTES:
+        message = (
+            f"The {form.NAME} is larger than the limit of {form.MAX_BYTES // 2**20} MiB. "
+            "Keep bulk data in a file of its own, and its path in the record"
+        )
+        raise refuse("file_too_large", str(path), message)
 
 
-def load_json(path: Path) -> Any:
+def _content(path: Path, form: Format) -> bytes:
     with path.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        # JSON may lie under any suffix, and has the largest limit.
+        _check_size(size, JSON if file.peek(1).startswith(b"{") else form, path)
         # A pipe has no size to ask for.
-        size = os.fstat(file.fileno()).st_size or MAX_FILE_BYTES
-        content = file.read(size + 1) if size <= MAX_FILE_BYTES else None
-    if content is None or len(content) > MAX_FILE_BYTES:
-        raise _too_large(path)
-    repeats: list[_Repeating] = []
+        content = file.read((size or MAX_FILE_BYTES) + 1)
+    _check_size(len(content), JSON, path)
+    return content
+
+
+def _text(content: bytes, form: Format, path: Path) -> str:
     try:
-        data = json.loads(content, object_pairs_hook=partial(_object, repeats), parse_float=_number)
-        return _raise_repeated(data) if repeats else data
-    except Refused as refused:
-        raise _bad_file(path, refused) from None
-    except RecursionError:
-        raise _bad_file(path, too_deep()) from None
-    except json.JSONDecodeError as error:
-        nearby = error.doc[max(0, error.pos - 30) : error.pos + 30]
-        cause = f"{error.msg} at line {error.lineno} column {error.colno}"
-        raise _bad_file(path, refuse("json_invalid", nearby, error=cause)) from None
+        # As in `json.loads`, which leaves a lone surrogate for the reader to refuse by its path.
+        errors = "surrogatepass" if form is JSON else "strict"
+        return content.decode(json.detect_encoding(content), errors)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         cause = f"line {line} is not {error.encoding.upper()} text. Save the file as UTF-8"
-        raise _bad_file(path, refuse("json_invalid", str(path), error=cause)) from None
-    except ValueError as error:
-        raise _bad_file(path, refuse("json_invalid", str(path), error=str(error))) from None
+        if form is JSON:
+            raise refuse("json_invalid", str(path), error=cause) from None
+        error_type = f"{form.NAME.lower()}_invalid"
+        raise refuse(error_type, str(path), f"Invalid {form.NAME}: {cause}") from None
 
 
-def save_json(data: JsonValue, path: Path) -> None:
-    content = (json.dumps(data, indent=2, ensure_ascii=False) + "\n").encode()
-    if len(content) > MAX_FILE_BYTES:
-        raise _too_large(path)
+def _parsed(text: str, form: Format, size: int, path: Path) -> Document:
+    # Version 0.1 saved JSON under any suffix, and YAML would read its NaN as text.
+    if form is not JSON and _AS_JSON_STARTS.match(text):
+        try:
+            return Document(JSON.parse(text), text, JSON)
+        except Refused:
+            if form.NAME != "YAML":  # Only YAML can start like this too.
+                raise
+    _check_size(size, form, path)
+    return Document(form.parse(text), text, form)
+
+
+def load(path: Path) -> Document:
+    form = _format_of(path)
+    content = _content(path, form)
+    return _parsed(_text(content, form, path), form, len(content), path)
+
+
+def save(data: JsonValue, root: Node, path: Path) -> None:
+    form = _format_of(path)
+    try:
+        content = form.spell(data, root).encode()
+        _check_size(len(content), form, path)
+    except Refused as refused:
+        raise invalid(f"{root.name} in {path}", refused.lines) from None
+    except RecursionError:
+        raise invalid(f"{root.name} in {path}", too_deep().lines) from None
+    _replace(path, content)
+
+
+def _replace(path: Path, content: bytes) -> None:
     # Replacing a link itself would cut it from the file that it shares.
     target = path.resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")

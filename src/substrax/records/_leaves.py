@@ -17,7 +17,7 @@ from pydantic_core import PydanticKnownError, SchemaValidator
 from pydantic_core import core_schema as cs
 
 from substrax._spec.tree import Choice, Form, Node
-from substrax.records import _json
+from substrax.records import _jax_values, _json
 from substrax.records._errors import Refused, invalid
 
 type Schema = Any
@@ -78,11 +78,14 @@ def _calendar(schema: Schema, name: str) -> Schema:
     return _parsed(schema, f"{name}_type", failing_as(f"{name}_parsing", dated, error=error))
 
 
-def _read_json(value: object) -> object:
-    try:
-        return _json.copy_for_reading(value)
-    except Refused as refused:
-        raise invalid("JsonValue", refused.lines) from None
+def _refusing(read: Callable[[Any], object]) -> Schema:
+    def validate(value: object) -> object:
+        try:
+            return read(value)
+        except Refused as refused:
+            raise invalid("value", refused.lines) from None
+
+    return function(validate)
 
 
 SCHEMAS: dict[Form, Callable[[], Schema]] = {
@@ -101,7 +104,9 @@ SCHEMAS: dict[Form, Callable[[], Schema]] = {
         (str, int, float), "decimal_type", cs.decimal_schema(strict=False)
     ),
     Form.PATH: lambda: cs.chain_schema([_string(), function(pathlib.Path)]),
-    Form.JSON: lambda: function(_read_json),
+    Form.DTYPE: lambda: _refusing(_jax_values.read_dtype),
+    Form.PARTITION: lambda: _refusing(_jax_values.read_partition),
+    Form.JSON: lambda: _refusing(_json.copy_for_reading),
 }
 
 

@@ -130,19 +130,28 @@ class Lowering:
         if _metadata.has_alias(metadata):
             return self._build.refused(node.text, annotations.FIELD_ALIAS)
         if any(map(_metadata.is_custom, (*metadata, *_metadata.flattened(metadata)))):
-            return self._custom(node.text, annotation, metadata, scope)
+            return self._custom(node.text, annotation, metadata, scope, node)
         constraints = tuple(filter(_metadata.is_constraint, metadata))
         return (
             Node(Form.CONSTRAINED, node.text, [node], source=constraints) if constraints else node
         )
 
-    def _custom(self, text: str, annotation: Any, metadata: Metadata, scope: Scope) -> Node:
+    def _custom(
+        self,
+        text: str,
+        annotation: Any,
+        metadata: Metadata,
+        scope: Scope,
+        declared: Node | None = None,
+    ) -> Node:
         holder = types.SimpleNamespace(__annotations__={"it": annotation})
         try:
             resolved = typing.get_type_hints(holder, *scope.namespaces(), include_extras=True)["it"]
         except UNEVALUATED:
             return self._build.refused(text, annotations.UNRESOLVED)
-        return Node(Form.CUSTOM, text, source=Custom(scope.substitute(resolved), metadata))
+        return Node(
+            Form.CUSTOM, text, source=Custom(scope.substitute(resolved), metadata, declared)
+        )
 
     def _arguments(
         self, generic: Any, given: Sequence[Any], scope: Scope
@@ -181,6 +190,8 @@ class Lowering:
             return Node(Form.CONSTRAINED, cls.__name__, [node], source=(cls(),))
         if (field := _arrays.field_of(cls, cls)) is not None:
             return Node(Form.ARRAY, field.text, source=field)
+        if (node := _arrays.jaxtyped(cls)) is not None:
+            return node
         if annotations.validates_itself(_hook_module(cls)):
             return self._custom(cls.__name__, annotation, (), scope)
         if issubclass(cls, enum.Enum):

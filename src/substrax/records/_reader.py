@@ -9,7 +9,7 @@ from pydantic_core import core_schema as cs
 
 from substrax._spec import unions
 from substrax._spec.tree import Field, Form, Node, bare, bare_members
-from substrax.records import _arrays, _choosing, _custom, _leaves, _metadata
+from substrax.records import _arrays, _choosing, _custom, _extras, _leaves, _metadata
 from substrax.records._errors import invalid, refuse
 from substrax.records._fields import config_of
 from substrax.records._leaves import Schema, function, guarded
@@ -213,6 +213,8 @@ class _SchemaBuilder:
         )
         computed = {field.name for field in node.fields if not field.init}
         drop = [function(partial(_without, computed))] if computed else []
+        if config.get("extra") == "allow":
+            schema = _extras.keeping(node, schema)
         whole = cs.chain_schema([as_dict, *drop, schema])
         validators = _metadata.model_validators(cls)
         return _custom.around(whole, validators) if validators else whole

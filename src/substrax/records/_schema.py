@@ -1,5 +1,6 @@
 """Describes what the reader accepts as a JSON Schema."""
 
+import copy
 import inspect
 import math
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from typing import Any
 
 from substrax._spec import unions
 from substrax._spec.tree import Field, Form, Node, bare, bare_members
-from substrax.records import _choosing, _metadata, _reader
+from substrax.records import _choosing, _jax_values, _metadata, _reader
 from substrax.records._errors import Refused
 from substrax.records._reader import Config
 from substrax.records._writer import Writers
@@ -35,6 +36,11 @@ _LEAVES: dict[Form, Schema] = {
     },
     Form.DECIMAL: {"type": ["string", "number"], "pattern": _DECIMAL_TEXT},
     Form.PATH: {"type": "string"},
+    Form.DTYPE: {"enum": list(_jax_values.DTYPE_NAMES)},
+    Form.PARTITION: {
+        "type": "array",
+        "items": {"type": ["string", "null", "array"], "items": {"type": "string"}},
+    },
     Form.FLAG: {"type": "integer"},
     Form.JSON: {},
     Form.CUSTOM: {},
@@ -52,6 +58,8 @@ def json_schema(root: Node) -> Schema:
     name = reference.rpartition("/")[2]
     definitions = describer.definitions
     top = definitions[name] if name in describer.reused else definitions.pop(name)
+    if top.get("additionalProperties") is False:
+        top = top | {"properties": top["properties"] | {"$schema": {"type": "string"}}}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return dialect | top | ({"$defs": definitions} if definitions else {})
 
@@ -76,7 +84,7 @@ class _Describer:
 
     def describe(self, node: Node, config: Config) -> Schema:
         if node.form in _LEAVES:
-            return dict(_LEAVES[node.form])
+            return copy.deepcopy(_LEAVES[node.form])
         if node.choices:
             return {"enum": [choice.value for choice in node.choices]}
         config = _reader.config_at(node, config) if node.form is not Form.ALIAS else config

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic_core import SchemaValidator, ValidationError, to_jsonable_python
 
 from substrax._spec.tree import Form, Node
-from substrax.records import _json, _leaves
+from substrax.records import _jax_values, _json, _leaves
 from substrax.records._errors import Refused, refuse
 from substrax.typing import JsonValue
 
@@ -116,6 +116,8 @@ SCALAR_WRITERS: dict[Form, Writer] = {
     Form.INT: _write_int,
     Form.FLOAT: _write_float,
     Form.STR: _write_str,
+    Form.DTYPE: _jax_values.write_dtype,
+    Form.PARTITION: _jax_values.write_partition,
     Form.JSON: _json.copy_for_writing,
 }
 

@@ -8,12 +8,13 @@ from functools import partial
 from typing import Any
 
 from substrax._spec import unions
-from substrax._spec.tree import Field, Form, Node, bare
-from substrax.records import _arrays, _choosing, _json, _leaves
+from substrax._spec.tree import Field, Form, Node, bare, reachable
+from substrax.records import _arrays, _choosing, _extras, _json, _leaves, _reader
 from substrax.records._errors import Refused, refuse
 from substrax.records._write_leaves import (
     SCALAR_WRITERS,
     Writer,
+    changed,
     choice_writer,
     text_writer,
     wrong_class,
@@ -43,10 +44,16 @@ class Writers:
     """
 
     def __init__(
-        self, dump: Writer, *, masked: bool = False, unknown: Writer | None = None
+        self,
+        dump: Writer,
+        *,
+        masked: bool = False,
+        unknown: Writer | None = None,
+        extras: bool = False,
     ) -> None:
         self._dump = dump
         self._masked = masked
+        self._extras = extras
         self._made: dict[Node, Writer] = {}
         self._makers: dict[Form, Callable[[Node], Writer]] = {
             **dict.fromkeys(SCALAR_WRITERS, lambda node: SCALAR_WRITERS[node.form]),
@@ -97,7 +104,7 @@ class Writers:
                     raise TooDeep(name) from None
             if refused is not None:
                 raise refused
-            return data
+            return data | _extras.written(record) if self._extras else data
 
         return write
 
@@ -119,11 +126,17 @@ class Writers:
     def _set(self, node: Node) -> Writer:
         write_item = self.writer(node.args[0])
         error_type = "set_type" if node.form is Form.SET else "frozen_set_type"
+        # `jnp.float32` equals the dtype that is read back, but has another hash.
+        has_dtypes = any(each.form is Form.DTYPE for each in reachable(node.args))
+        read = _reader.validator(node).validate_python if has_dtypes and not self._masked else None
 
         def write(value: Any) -> JsonValue:
             if not isinstance(value, _SETS):
                 raise wrong_class(value, "a set", error_type)
-            return sorted(_json.each_item(write_item, value), key=_stable_order)
+            items = sorted(_json.each_item(write_item, value), key=_stable_order)
+            if read is not None and read(items) != value:
+                raise changed(value, read(items))
+            return items
 
         return write
 
@@ -243,7 +256,7 @@ def _first_that_takes(value: object, writers: Sequence[Writer], union: str) -> J
 
 _SPECIFIC = frozenset(
     {"traced_value", "round_trip", "string_unicode", "subclass_instance"}
-    | {"array_shape", "array_dtype"}
+    | {"array_shape", "array_dtype", "dtype_name", "partition_axis"}
 )
 
 

@@ -16,7 +16,7 @@ import numpy as np
 _ARRAY: Any = np.ndarray
 _MAPPING: Any = Mapping
 _SEQUENCES: Any = (list, tuple, deque)
-_SINGLETONS: Any = (type(None), enum.Enum, type, types.ModuleType, types.BuiltinFunctionType)
+_SINGLETONS: Any = (type(None), enum.Enum, types.ModuleType, types.BuiltinFunctionType)
 _NUMBERS: Any = (bool, int, float, complex)
 
 
@@ -100,6 +100,9 @@ def snapshot(value: Any, inside: tuple[int, ...] = ()) -> Snapshot:
     kind = "dict" if isinstance(value, _MAPPING) else value.__class__.__name__
     if id(value) in inside:
         return Snapshot(kind)
+    # A class such as `np.float32` has all the attributes of an array.
+    if isinstance(value, type):
+        return Snapshot(kind, value)
     parts = _parts(value)
     if (
         parts is None

@@ -65,6 +65,8 @@ class Lowering:
         self._written = written.Reader(modules)
         self.read = self._written.followed
         """The definitions that the tree was made from."""
+        self._jaxtyped = False
+        """Whether the array classes in the field at hand are all annotated by jaxtyping."""
         self._by_class: dict[type, Callable[[Any, Bindings], Node]] = {
             types.TypeAliasType: self._alias,
             types.AnyType: self._any,
@@ -187,6 +189,10 @@ class Lowering:
             self.read.update(base for base in info.mro if base.module_name != "builtins")
         if info.is_newtype:
             return self.lower(info.tuple_type or info.bases[0], {})
+        if self._jaxtyped and (
+            name := annotations.JAXTYPED.get(annotations.canonical(info.fullname))
+        ):
+            return self._build.node(Form.ARRAY, name)
         hook = info.get_containing_type_info("__get_pydantic_core_schema__")
         if annotations.validates_itself(hook.module_name if hook else None):
             return Node(Form.CUSTOM, info.name)
@@ -244,7 +250,10 @@ class Lowering:
         self, name: str, typ: types.Type | None, site: Site, bindings: Bindings, marks: set[Mark]
     ) -> Field:
         field = Field(name, site.owner.name.partition("@")[0], self.unknown(), source=site)
+        outer = self._jaxtyped
+        self._jaxtyped = Mark.JAXTYPED in marks and Mark.BARE_ARRAY not in marks
         field.node = self.lower(typ, bindings)
+        self._jaxtyped = outer
         inside = Mark.CUSTOM_INSIDE in marks and bare(field.node).form is not Form.REFUSED
         if inside or Mark.CUSTOM in marks:
             field.node = Node(Form.CUSTOM, field.node.text)

@@ -17,12 +17,15 @@ from pathlib import Path
 from mypy import nodes
 
 from substrax._analysis.project.source import expression_of, statements_of
+from substrax._spec import annotations
 from substrax.mypy import _internals, _names, _syntax
 from substrax.mypy._internals import Modules
 
 _TELLING = re.compile(
     rb"TYPE_CHECKING:.*\n(?:[ \t].*\n|\r?\n)*"
     rb"|(?:[Vv]alidator|[Ss]erializer|alias|NDArraySchema)\w*[(=].*"
+    # jaxtyping's annotations, which mypy takes for the array class alone.
+    rb"|(?:Array|ndarray)\s*,\s*[\"'].*|(?:PRNGKeyArray|Scalar)\b.*"
 )
 _ALIAS_OPTIONS = frozenset({"alias", "validation_alias", "serialization_alias", "alias_generator"})
 
@@ -33,6 +36,9 @@ class Mark(Enum):
     """Only some type argument is under a validator, as in `Sequence[Name]`."""
     ALIASED = auto()
     UNRESOLVED = auto()
+    JAXTYPED = auto()
+    BARE_ARRAY = auto()
+    """An array class outside any annotation of jaxtyping."""
 
 
 @dataclass
@@ -40,6 +46,8 @@ class _Source:
     classes: dict[str, list[ast.ClassDef]] = field(default_factory=lambda: defaultdict(list))
     values: dict[str, ast.expr] = field(default_factory=dict[str, ast.expr])
     checker_only: set[str] = field(default_factory=set[str])
+    renamed: dict[str, str] = field(default_factory=dict[str, str])
+    """What each name that is imported with `as` was called before."""
 
 
 def _content(path: str) -> bytes:
@@ -62,7 +70,7 @@ def digest(path: str) -> int:
 
 @lru_cache(maxsize=8)
 def _digest(content: bytes) -> int:
-    if not any(word in content for word in (b"pydantic", b"TYPE_CHECKING", b"NDArraySchema")):
+    if not any(word in content for word in (b"pydantic", b"TYPE_CHECKING", b"Array", b"ndarray")):
         return 0
     lines = [
         content[content.rfind(b"\n", 0, m.start()) + 1 : m.end()]
@@ -79,6 +87,8 @@ def _parsed(content: bytes) -> _Source:
     for statement, guarded, top in _statements(body, guarded=False, top=True):
         if isinstance(statement, ast.ClassDef):
             source.classes[statement.name].append(statement)
+        if isinstance(statement, ast.ImportFrom):
+            source.renamed |= {each.asname: each.name for each in statement.names if each.asname}
         for name in _bound_names(statement):
             if top:
                 (source.checker_only if guarded else at_run_time).add(name)
@@ -209,6 +219,14 @@ class Reader:
         node = _syntax.member(module, _dotted(expression))
         return node.fullname if node else ""
 
+    def _original(self, dotted: str, module: nodes.MypyFile) -> str:
+        return self._source(module).renamed.get(dotted) or dotted.rpartition(".")[2]
+
+    def _is_jaxtyping(self, head: ast.expr, module: nodes.MypyFile) -> bool:
+        """To a checker, `Float` and its siblings are `Annotated` under other names."""
+        annotated = self._qualified(head, module) in _names.ANNOTATED
+        return annotated and self._original(_dotted(head), module) != "Annotated"
+
     def _in_call(self, call: ast.Call, module: nodes.MypyFile) -> Iterator[Mark]:
         callee = self._qualified(call.func, module)
         if callee in _names.CUSTOM_VALIDATORS:
@@ -231,6 +249,11 @@ class Reader:
                 yield from self._in_quoted(text, module, seen)
             case ast.Subscript(value=head) if _dotted(head).endswith("Literal"):
                 yield from self._in(head, module, seen)
+            case ast.Subscript(value=head, slice=ast.Tuple(elts=[array, _])) if self._is_jaxtyping(
+                head, module
+            ):
+                inside = {*self._in(head, module, seen), *self._in(array, module, set(seen))}
+                yield from inside - {Mark.BARE_ARRAY} | {Mark.JAXTYPED}
             case ast.Subscript(value=head, slice=ast.Tuple(elts=[first, *metadata])) if _dotted(
                 head
             ).endswith("Annotated"):
@@ -254,6 +277,9 @@ class Reader:
         if dotted.partition(".")[0] in self._source(module).checker_only:
             yield Mark.UNRESOLVED
         node = _syntax.member(module, dotted)
+        if node is not None and annotations.canonical(node.fullname) in annotations.JAXTYPED:
+            shaped = self._original(dotted, module) in _names.JAXTYPING_ARRAYS
+            yield Mark.JAXTYPED if shaped else Mark.BARE_ARRAY
         if node is None or node.fullname in seen:
             return
         seen.add(node.fullname)

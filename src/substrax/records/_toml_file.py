@@ -1,0 +1,89 @@
+"""TOML text."""
+
+import re
+import tomllib
+from typing import Any
+
+import tomli_w
+
+from substrax._spec.tree import Form, Node
+from substrax.records import _json, _places, _steps
+from substrax.records._errors import refuse
+from substrax.records._json_file import number
+from substrax.typing import JsonValue
+
+NAME = "TOML"
+MAX_BYTES = 16 * 2**20
+
+_REPEATED = re.compile(r"Cannot overwrite|Cannot declare|Cannot redefine|Duplicate")
+_ELSEWHERE = "or save the record as YAML or JSON"
+
+
+def _check_keys(text: str) -> None:
+    """tomllib's time and memory grow with the square of the number of dots in a key."""
+    if all(line.count(".") < _json.MAX_DEPTH for line in text.split("\n")):
+        return
+    dots = 0
+    for token, _ in _places.tokens(text):
+        dots = 0 if token in ("\n", ",", "=") else dots + (token == ".")
+        if dots >= _json.MAX_DEPTH:
+            raise _json.too_deep()
+
+
+def parse(text: str) -> Any:
+    _check_keys(text)
+    try:
+        data = tomllib.loads(text, parse_float=number)
+    except ValueError as error:
+        found = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(found[1]) - 1].strip()[:80] if found else text[-80:]
+        if _REPEATED.match(str(error)):
+            message = f"A key or a table appears twice: {error}. Keep one of them"
+            raise refuse("duplicate_key", line, message) from None
+        hint = ". Text needs quotes, booleans are true and false, and there is no null"
+        message = f"Invalid TOML: {error}{hint * str(error).startswith('Invalid value')}"
+        raise refuse("toml_invalid", line, message) from None
+    _json.check_depth(data)
+    return data
+
+
+def places(text: str) -> _places.Place:
+    return _places.in_toml(text, lambda quoted: tomllib.loads(f"key = {quoted}")["key"])
+
+
+def spell(data: JsonValue, root: Node) -> str:
+    held: Any = _held(data, root)
+    return tomli_w.dumps(held)
+
+
+def _held(value: JsonValue, node: Node | None) -> JsonValue:
+    """A value as TOML holds it, which is with no null and no integer past 64 bits."""
+    if value is None:
+        message = f"TOML has no null. Make None the default of a field, {_ELSEWHERE}"
+        raise refuse("toml_value", value, message)
+    if isinstance(value, int) and not -(2**63) <= value < 2**63:
+        raise refuse("toml_value", value, f"TOML's integers have 64 bits. Use text, {_ELSEWHERE}")
+    if not isinstance(value, dict | list):
+        return value
+    holder = _steps.holder(node, value)
+    if isinstance(value, list):
+        if holder is not None and holder.form is Form.PARTITION:
+            return [[] if each is None else each for each in value]  # To jax they are the same.
+        return _json.each_item(_pair, zip(value, _steps.item_nodes(holder), strict=False))
+    implied = _implied(holder) - {_steps.tag_of(node)}
+    kept = {
+        key: (each, _steps.entry_node(holder, key))
+        for key, each in value.items()
+        if each is not None or key not in implied
+    }
+    return _json.each_entry(str, _pair, kept)
+
+
+def _pair(pair: tuple[JsonValue, Node | None]) -> JsonValue:
+    return _held(*pair)
+
+
+def _implied(holder: Node | None) -> set[str]:
+    """The fields that are None again when they are left out."""
+    fields = holder.fields if holder else []
+    return {each.name for each in fields if not each.init or each.source.get("default", 0) is None}
