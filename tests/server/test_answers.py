@@ -1,10 +1,11 @@
 """Hovers, inlay hints and quick fixes."""
 
-import pytest
+import asyncio
+
 from lsprotocol import types
 
 from tests.support import checkers
-from tests.support.editor import editing
+from tests.support.editor import SECONDS, editing
 
 MODEL = """\
 import jax.numpy as jnp
@@ -44,6 +45,18 @@ async def test_hints_follow_assignments_and_can_be_turned_off(tmp_path):
         assert (await editor.hints("a.py")) == [(7, 9, ": (2, 8)")]
         editor.edit("a.py", MODEL.replace("Net(8", "Net(6").replace("blur(h)", "blur(h"))
         assert (await editor.hints("a.py")) == [(7, 9, ": (2, 6)")]
+
+
+async def test_hints_are_refreshed_when_an_imported_file_is_edited(tmp_path):
+    text = "import jax, jax.numpy as jnp\nfrom sizes import N\nx = jnp.ones(N)\n"
+    async with editing(tmp_path) as editor:
+        editor.open("a.py", f"{text}y: jax.Array = x\nkey = jax.random.key(0)\n")
+        editor.open("sizes.py", "N = 2")
+        assert await editor.hints("a.py") == [(2, 1, ": (2,)")]
+        assert not editor.refreshed.is_set()
+        editor.edit("sizes.py", "N = 3")
+        await asyncio.wait_for(editor.refreshed.wait(), SECONDS)
+        assert await editor.hints("a.py") == [(2, 1, ": (3,)")]
 
 
 def applied(text, action):
@@ -88,8 +101,8 @@ async def test_each_quick_fix_leaves_code_that_is_clean(tmp_path):
                 assert await editor.found("a.py") == []
 
 
-@pytest.mark.parametrize("spelling", ["jax.tree_util.DictKey | SequenceKey"])
-async def test_an_alias_of_key_classes_is_mended(tmp_path, spelling):
+async def test_an_alias_of_key_classes_is_mended(tmp_path):
+    spelling = "jax.tree_util.DictKey | SequenceKey"
     text = f"import jax\nfrom jax.tree_util import SequenceKey\ntype Entry = {spelling}\n"
     checkers.write(tmp_path, {"a.py": text})
     async with editing(tmp_path) as editor:

@@ -15,7 +15,7 @@ SERVER = [sys.executable, "-m", "substrax", "server"]
 class Editor:
     def __init__(self, client, folder):
         self.client, self.folder, self.versions, self.published = client, folder, {}, {}
-        self._news = asyncio.Event()
+        self._news, self.refreshed = asyncio.Event(), asyncio.Event()
         client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = self._receive
 
     def _receive(self, params):
@@ -94,8 +94,11 @@ async def editing(folder, *others, command=SERVER, encoding="utf-16", options=No
     client = await ClientServerConfig(server_command=command).start()
     editor, able = Editor(client, folder), client_capabilities("visual_studio_code")
     able.general.position_encodings = [encoding]
-    for name in (types.CLIENT_REGISTER_CAPABILITY, types.WORKSPACE_INLAY_HINT_REFRESH):
-        client.protocol.fm.features[name] = lambda _: None
+    able.workspace.inlay_hint = types.InlayHintWorkspaceClientCapabilities(refresh_support=True)
+    client.protocol.fm.features[types.CLIENT_REGISTER_CAPABILITY] = lambda _: None
+    client.protocol.fm.features[types.WORKSPACE_INLAY_HINT_REFRESH] = lambda _: (
+        editor.refreshed.set()
+    )
     folders = [types.WorkspaceFolder(each.as_uri(), each.name) for each in (folder, *others)]
     given = types.InitializeParams(able, workspace_folders=folders, initialization_options=options)
     await client.initialize_session(given)

@@ -1,6 +1,7 @@
 """`substrax server`: the analysis behind the language server protocol, over stdio."""
 
 import gc
+import logging
 import os
 import signal
 import sys
@@ -15,6 +16,8 @@ _STACK_BYTES = 256 * 2**20
 def run() -> int:
     protocol, sys.stdout = sys.stdout.buffer, sys.stderr
     threading.stack_size(_STACK_BYTES)
+    # It warns of each request that a client cancels after the answer.
+    logging.getLogger("pygls").setLevel(logging.ERROR)
     server = Server()
 
     def terminate(number: int, _: object) -> None:

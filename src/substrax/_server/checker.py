@@ -39,6 +39,8 @@ class Checker:
         self._folders: dict[str, Folder] = {}
         self._finders: dict[str, tuple[Module, ModuleFinder]] = {}
         self._checked: dict[str, Checked] = {}
+        self.has_outdated_facts = False
+        """Some that were given out have changed, in a file or cell that was not itself edited."""
 
     def has_the_disk_changed(self) -> bool:
         return self._disk.has_changed()
@@ -89,6 +91,8 @@ class Checker:
                 checked.session, checked.read = last.session, last.read
             if is_kept and last.source.text == source.text:
                 checked.report, checked.facts = last.report, last.facts
+            elif last.facts is not None and (document.is_notebook or not is_kept):
+                self.has_outdated_facts = True
         self._checked[module.path] = checked
         return checked
 

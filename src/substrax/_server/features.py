@@ -25,7 +25,7 @@ class Server(LanguageServer):
         super().__init__(  # pyright: ignore[reportUnknownMemberType]
             "substrax", version("substrax"), notebook_document_sync=_NOTEBOOKS
         )
-        self._publisher = Publisher(self.text_document_publish_diagnostics)
+        self._publisher = Publisher(self.text_document_publish_diagnostics, self._refresh_the_hints)
         self._tasks: list[asyncio.Task[None]] = []
         self._shows_hints, self.was_shut_down = True, False
         for name, handler in self._handlers():
@@ -115,7 +115,6 @@ class Server(LanguageServer):
             return
         self._publisher.wake(rereads=True)
         self._publisher.ask_mypy()
-        self._refresh_the_hints()
 
     async def _hover(self, given: types.HoverParams) -> types.Hover | None:
         uri, checker = given.text_document.uri, self._publisher.checker

@@ -1,11 +1,13 @@
 """Shapes as hovers and as inlay hints."""
 
+import ast
 import re
 from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
 from substrax._analysis.finding import Fact, Role
+from substrax._analysis.project.source import statements_in
 from substrax._server.checker import Checked
 
 
@@ -24,7 +26,8 @@ def _known(fact: Fact) -> str:
 
 def _markdown(fact: Fact) -> str:
     """The user's names go inside a fence that none of them can close."""
-    lines = [f"{fact.subject}: {_known(fact)}", *[f"# lost by {fact.reason}"] * bool(fact.reason)]
+    lost = f"# {'the rest is ' * bool(fact.shape)}lost by {fact.reason}"
+    lines = [f"{fact.subject}: {_known(fact)}", *[lost] * bool(fact.reason)]
     text = "\n".join(lines)
     fence = "`" * max([3, *(len(each) + 1 for each in re.findall("`+", text))])
     return f"{fence}python\n{text}\n{fence}"
@@ -45,10 +48,17 @@ def hover(
     return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text), narrowest)
 
 
+def _is_telling(fact: Fact) -> bool:
+    is_one_key = fact.shape == "()" and fact.dtype == "key"
+    return fact.role is Role.ASSIGNED and fact.shape not in (None, "(...)") and not is_one_key
+
+
 def inlay_hints(
     checked: Checked, facts: Sequence[Fact], uri: str, within: types.Range
 ) -> list[types.InlayHint]:
-    shaped = [e for e in facts if e.role is Role.ASSIGNED and e.shape and e.shape != "(...)"]
+    statements = statements_in(checked.source.body, nested=True)
+    annotated = {each.lineno for each in statements if isinstance(each, ast.AnnAssign)}
+    shaped = [e for e in facts if _is_telling(e) and e.span.line not in annotated]
     return [
         types.InlayHint(
             place.end, f": {fact.shape}", types.InlayHintKind.Type, tooltip=_known(fact)

@@ -21,12 +21,16 @@ _log = logging.getLogger(__name__)
 
 
 class Publisher:
-    def __init__(self, send: Callable[[types.PublishDiagnosticsParams], None]) -> None:
+    def __init__(
+        self,
+        send: Callable[[types.PublishDiagnosticsParams], None],
+        refresh_the_hints: Callable[[], None],
+    ) -> None:
         self.checker, self.worker = Checker(), Worker()
         self.typed = typed.Typed(self.wake)
         self.documents: Mapping[str, Document] = {}
         """By path, with the one that was last edited first."""
-        self._send = send
+        self._send, self._refresh_the_hints = send, refresh_the_hints
         self._sent: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
         self._woken, self.is_settled = asyncio.Event(), asyncio.Event()
         self._rereads = False
@@ -63,7 +67,13 @@ class Publisher:
             except Exception:
                 _log.exception("substrax failed to check the open files")
             if not self._woken.is_set():
-                self.is_settled.set()
+                self._settle()
+
+    def _settle(self) -> None:
+        self.is_settled.set()
+        if self.checker.has_outdated_facts:
+            self.checker.has_outdated_facts = False
+            self._refresh_the_hints()
 
     async def _publish_all(self) -> None:
         documents, rereads = self.documents, self._rereads

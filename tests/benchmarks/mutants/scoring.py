@@ -9,7 +9,6 @@ from substrax._analysis.project.modules import Search, installed_folders
 from tests.benchmarks.mutants.scratch import DRIVER, lay_out, with_driver_appended
 from tests.benchmarks.mutants.tables import Score
 
-
 # These are about code that runs, and so neither find a mutant nor are refuted by a run.
 _RUNNING = ("key-reuse", "array-broadcast")
 
