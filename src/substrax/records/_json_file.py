@@ -10,7 +10,7 @@ from typing import Any
 
 from substrax._spec.tree import Node
 from substrax.records import _places
-from substrax.records._errors import Refused, refuse
+from substrax.records._errors import Refused, invalid, refuse, reworded
 from substrax.records._json import LongNumber, each_entry, each_item, is_mapping
 from substrax.typing import JsonValue
 
@@ -77,7 +77,17 @@ def parse(text: str) -> Any:
         raise _malformed(error) from None
     except ValueError as error:
         raise refuse("json_invalid", "...", error=str(error)) from None
-    return _raise_repeated(data) if repeats else data
+    try:
+        return _raise_repeated(data) if repeats else data
+    except Refused as refused:
+        raise _with_lines(refused, text) from None
+
+
+def _with_lines(refused: Refused, text: str) -> Refused:
+    root, errors = places(text), invalid(NAME, refused.lines).errors()
+    found = [(each, root.line_of(map(str, each["loc"]))) for each in errors]
+    lines = [reworded(each, f"{each['msg']} (first on line {n})") for each, n in found if n]
+    return Refused(lines) if lines else refused
 
 
 def spell(data: JsonValue, _root: Node) -> str:

@@ -18,8 +18,6 @@ from substrax.records._overrides import Override
 from substrax.records._places import Place
 from substrax.records._settling import Settler
 
-# Finding the lines takes far longer than parsing, and nobody edits a larger file by hand.
-_MOST_LOCATED = 2 * 2**20
 _NUMBERS = ("int_type", "float_type")
 
 _HINTS: list[tuple[tuple[str, ...], Callable[[Any], object], str]] = [
@@ -88,8 +86,6 @@ def _blame(override: Override) -> str:
 
 
 def _places(document: _files.Document) -> Place:
-    if document.format is _files.JSON and len(document.text) > _MOST_LOCATED:
-        return Place(None)
     try:
         return document.format.places(document.text)
     except RecursionError:
@@ -107,9 +103,16 @@ def _path_in(data: Any, loc: Sequence[str | int]) -> list[str]:
     return path
 
 
+def _caused(override: Override, path: list[str], error: ErrorDetails) -> bool:
+    """It gave the value, or it started or switched the object that now lacks a field."""
+    if override.path == path[: len(override.path)]:
+        return True
+    return error["type"] == "missing" and bool(path) and override.path[:-1] == path
+
+
 def _located(error: ErrorDetails, data: Any, places: Place, overrides: list[Override]) -> Line:
     path = _path_in(data, error["loc"])
-    causes = [_blame(each) for each in overrides if each.path == path[: len(each.path)]]
+    causes = [_blame(each) for each in overrides if _caused(each, path, error)]
     line = places.line_of(path)
     where = f" ({causes[-1]})" if causes else f" (line {line})" if line else ""
     hints = (

@@ -118,6 +118,10 @@ class Overlay:
         is_open = any(each.form in OPEN_FORMS for each in _steps.options(spot.node))
         if spot.data.__class__ is list and (holders.array or is_open):
             return self._in_array(spot, holders.array)
+        if holders.of_object({}) or holders.tag:
+            unfit = not Wanted.by(_steps.options(spot.node)).takes(spot.data)
+            if unfit and spot.data.__class__ in (str, int, float, bool, list):
+                return spot.data  # Starting afresh would hide the mistake, which the reader names.
         data: dict[str, Any] = spot.data if spot.data.__class__ is dict else {}
         if holders.tag is not None:
             return self._in_union(spot, data, holders, holders.tag)

@@ -9,6 +9,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+# For JSON this takes far longer than parsing, and nobody edits a larger file by hand.
+_MOST_LOCATED = 2 * 2**20
+
 _TOKEN = re.compile(
     r'"""(?:[^"\\]|\\.|"(?!""))*+"{3,5}|\'\'\'.*?\'{3,5}|"(?:[^"\\\n]|\\.)*+"|\'[^\'\n]*+\''
     r"|#[^\n]*|[\n\[\]{},=:.]|[^\s\[\]{},=:.#\"']+",
@@ -98,6 +101,8 @@ class _Scanner:
 
 
 def in_json(text: str) -> Place:
+    if len(text) > _MOST_LOCATED:
+        return Place(None)
     return _Scanner(text, json.loads).value(Place(None))
 
 

@@ -32,6 +32,7 @@ _SCALAR_TAGS: dict[str, Any] = {
     f"{_TAG}null": (type(None),),
 }
 _MERGE = "<<"
+_TOO_DEEP = f"Input is nested more than {MAX_DEPTH} levels deep"
 # By a part of libyaml's message.
 _FIXES = {
     "tab": "Indent with spaces",
@@ -96,8 +97,7 @@ class _Builder:
 
     def _reach(self, event: Any, depth: int) -> None:
         if depth > MAX_DEPTH:
-            problem = f"Input is nested more than {MAX_DEPTH} levels deep"
-            raise _at(event, "recursion_loop", "...", problem, "Flatten it")
+            raise _at(event, "recursion_loop", "...", _TOO_DEEP, "Flatten it")
         self._deepest = max(self._deepest, depth)
 
     def _anchored(self, event: Any, depth: int) -> Any:
@@ -185,6 +185,9 @@ def parse(text: str) -> Any:
 
 def _malformed(error: Any, text: str) -> Refused:
     mark, opened = error.problem_mark, error.context_mark
+    # libyaml reads ahead, and so may meet a limit of its own before we meet ours.
+    if "nesting depth" in error.problem:
+        return refuse("recursion_loop", "...", f"{_TOO_DEEP} (line {mark.line + 1}). Flatten it")
     message = f"Invalid YAML: {error.problem} at line {mark.line + 1} column {mark.column + 1}"
     if opened is not None and opened.line != mark.line:
         message += f", {error.context} from line {opened.line + 1}"
