@@ -159,3 +159,25 @@ def wrong_assertion():
 def wrong_leading_axes(x=jnp.ones((2, 3))):
     wide = nnx.Linear(3, 12, rngs=nnx.Rngs(0))(x)
     return wide.reshape(*wide.shape[:-1], 5, 2)  # finds: array-shape
+
+
+class Shrinking(nnx.Module):
+    def __init__(self, side, features, rngs):
+        self.steps = nnx.List([])
+        while side > 2:
+            self.steps.append(nnx.Conv(1, 1, (2, 2), 2, rngs=rngs))
+            side //= 2
+        self.head = nnx.Linear(features, 1, rngs=rngs)
+
+    def __call__(self, x):
+        for step in self.steps:
+            x = step(x)
+        return self.head(x.reshape(len(x), -1))
+
+
+def right_depth_from_a_while_loop():
+    return Shrinking(16, 4, nnx.Rngs(0))(jnp.ones((3, 16, 16, 1)))
+
+
+def wrong_depth_from_a_while_loop():
+    return Shrinking(16, 16, nnx.Rngs(0))(jnp.ones((3, 16, 16, 1)))  # finds: array-shape

@@ -227,13 +227,3 @@ def _invoke_one_of(frame: Frame, function: OneOf, call: Call) -> Value:
         raise mismatches[0]
     is_one_list = len(lists) == len(options) and all(values.alike(lists[0], e) for e in lists)
     return max(lists, key=lambda each: each.is_data) if is_one_list else result
-
-
-def culprit(node: ast.expr, mismatch: Mismatch) -> ast.expr:
-    """The argument that a mismatch is about, if it is about one."""
-    if not isinstance(node, ast.Call) or mismatch.argument is None:
-        return node
-    given: dict[int | str | None, ast.expr] = {each.arg: each.value for each in node.keywords}
-    if not any(isinstance(each, ast.Starred) for each in node.args):
-        given |= dict(enumerate(node.args))
-    return given.get(mismatch.argument, node)

@@ -33,7 +33,7 @@ from substrax._analysis.interpreter import (
     variables,
 )
 from substrax._analysis.interpreter.assignments import SYMBOLS
-from substrax._analysis.interpreter.frame import Detail, Frame
+from substrax._analysis.interpreter.frame import Detail, Frame, culprit
 from substrax._analysis.libraries import operators
 from substrax._analysis.libraries.python import conditions, dictionaries, literals
 
@@ -47,7 +47,7 @@ def evaluate(
         return Unknown(frame.origin("an operation on an unknown value", node))
     except Mismatch as mismatch:
         mismatch.expression = ast.unparse(node)
-        frame.record(mismatch, calls.culprit(node, mismatch), node)
+        frame.record(mismatch, culprit(node, mismatch), node)
         return Unknown(frame.origin("the mistake", node))
     if frame.program.detail is Detail.USES and isinstance(node, ast.Name | ast.Attribute):
         facts.note_use(frame, node, value)

@@ -296,6 +296,8 @@ class Frame:
         self.run.effects += 1
         if isinstance(about, _Deferred):
             self.run.events.append(about.event)
+        elif isinstance(about, Mismatch) and node is None and not self._is_expected(about):
+            self.note(about, culprit(self.node, about), self.node)
         elif about is not None and not self._is_expected(about):
             self.note(about, node or self.node, within)
 
@@ -306,3 +308,13 @@ class Frame:
 def quiet_frame(program: Program, source: Source, scope: Scope | None, node: Node) -> Frame:
     """For code that is run only for its value, with a budget of its own."""
     return Frame(program, Run(), source, Scope(scope, ()), node)
+
+
+def culprit(node: Node, mismatch: Mismatch) -> Node:
+    """The argument that a mismatch is about, if it is about one."""
+    if not isinstance(node, ast.Call) or mismatch.argument is None:
+        return node
+    given: dict[int | str | None, ast.expr] = {each.arg: each.value for each in node.keywords}
+    if not any(isinstance(each, ast.Starred) for each in node.args):
+        given |= dict(enumerate(node.args))
+    return given.get(mismatch.argument, node)

@@ -12,7 +12,7 @@ from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
 from substrax._analysis.domain.hazards import Muted
-from substrax._analysis.domain.mismatch import Mismatch, Unsure, blaming
+from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Kind, Origin, Size
 from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Object, Type, Value
 from substrax._analysis.interpreter import following, functions, placement
@@ -110,9 +110,14 @@ def _checked_fields(cls: Class, call: Call, places: Mapping[str, int | str]) -> 
     for name in (name for name in cls.fields if name in places):
         value, is_converted = call.at(places[name]), cls.field(name).is_converted
         if not is_converted and not cls.may_rewrite(name) and not is_one_slice:
-            with blaming(places[name]):
+            try:
                 subject = f'Field "{cls.name}.{name}"'
-                promises.check(cls.annotation(name), value, bindings, subject, converts=converts)
+                names = bindings.copy()
+                promises.check(cls.annotation(name), value, names, subject, converts=converts)
+                bindings = names
+            except Mismatch as mismatch:  # The other fields are as they are given.
+                mismatch.argument, value = places[name], UNKNOWN
+                call.host.record(mismatch)
         is_as_given = isinstance(value, Array | Size | Object) or value in _NEVER_CONVERTED
         origin = call.origin._replace(what=f'"{cls.name}.{name}"')
         is_kept = not is_converted and (is_as_given or not converts)

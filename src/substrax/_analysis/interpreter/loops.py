@@ -22,6 +22,10 @@ type LoopNode = ast.For | ast.AsyncFor | ast.While
 type Turn = Callable[[], bool]
 
 LONGEST_UNROLLED = 12
+_FREE_OF_EFFECTS = (
+    *(ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp, ast.Name, ast.Attribute, ast.Constant),
+    *(ast.cmpop, ast.boolop, ast.operator, ast.unaryop, ast.Load),
+)
 _DEEPEST_REPEATED, _MOST_PASSES = 3, 5
 
 
@@ -95,8 +99,29 @@ def while_loop(frame: Frame, node: ast.While) -> bool:
         branching.assume(frame, node.test, condition, holds=True)
         return frame.execute(node.body)
 
+    def turns(loop: Loop) -> bool:
+        for _ in range(0 if is_constant else LONGEST_UNROLLED):
+            truth = _decided(frame, node.test) if _is_cheap(frame) else None
+            if truth is None:
+                break
+            if not truth or not _turn(frame, loop, turn):
+                return not truth
+        return _repeat(frame, node, loop, turn) and not is_endless
+
+    is_constant = isinstance(node.test, ast.Constant)
     is_endless = isinstance(node.test, ast.Constant) and bool(node.test.value)
-    return _run(frame, node, Over.COUNT, lambda e: _repeat(frame, node, e, turn) and not is_endless)
+    return _run(frame, node, Over.COUNT, turns)
+
+
+def _decided(frame: Frame, test: ast.expr) -> bool | None:
+    """Only for a test of variables, which can be made twice."""
+    if not all(isinstance(each, _FREE_OF_EFFECTS) for each in ast.walk(test)):
+        return None
+    count = len(frame.run.events)
+    with frame.state.trial():
+        truth = values.truth(branching.test(frame, test))
+    del frame.run.events[count:]
+    return truth
 
 
 def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Turn) -> bool:
