@@ -210,6 +210,8 @@ OTHERS = [
     (2, "eqx.filter_vmap(eqx.filter_jit(eqx.nn.Linear({last}, 3, {with})), in_axes={axis})({a})"),
     (1, "eqx.filter_grad(lambda m, x: m(x).sum())({dense}, {a}).weight"),
     (1, "nnx.merge(*nnx.split({linear}))({a})"),
+    (1, "nn.dtypes.promote_dtype({a}, None, {b})[2]"),
+    (1, "eqx.Partial({dense})({a})"),
     (1, "nnx.clone({linear})({a})"),
     (2, "nnx.scan(lambda c, x: (c + x, x), in_axes=(nnx.Carry, {axis}))({b}, {a})[1]"),
     (1, "(lambda m: m.apply(m.init(jax.random.key(0), {a}), {like}))(nn.Dense(3))"),

@@ -31,6 +31,10 @@ _TEMPLATES = {
     "astype convert_element_type view": ("{a}, {dtype}",),
     "bitcast_convert_type": ("{a}, 'int8'",),
     "softmax log_softmax standardize": (_AXIS, "{a}, where={b} > 0", "{a}"),
+    "segment_sum segment_max segment_min segment_prod": (
+        "{a}, jnp.zeros({a}.shape[0], int), {size}",
+        "{a}, jnp.zeros({size}, int), num_segments=2",
+    ),
     "logsumexp": (_KEEP, "{a}, {axis}, {b}", "{a}, axis={axis}, where={b} > 0"),
     "glu flip diff sort argsort cumsum cumprod nancumsum nancumprod cumulative_sum cumulative_prod "
     "cummax cummin cumlogsumexp unstack packbits trapezoid rankdata unwrap size": (_AXIS, "{a}"),

@@ -81,3 +81,17 @@ class Ramp(Offset):
 
 def right_abstract_field_has_no_place():
     return Ramp(jnp.ones(4), 2).start + jnp.ones(4)
+
+
+def through_the_stack(stack, x):
+    arrays, rest = eqx.partition(stack, eqx.is_array)
+    return jax.lax.scan(lambda x, one: (eqx.combine(one, rest)(x), None), x, arrays)[0]
+
+
+def right_scan_over_layers():
+    stack = eqx.filter_vmap(lambda key: Encoder(5, 5, key))(jax.random.split(jax.random.key(0), 4))
+    return through_the_stack(stack, jnp.ones(5)).reshape(5, 1)
+
+
+def wrong_scan_over_layers():
+    return through_the_stack(ensemble(), jnp.ones(3))  # finds: array-shape

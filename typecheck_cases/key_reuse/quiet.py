@@ -95,6 +95,10 @@ def quiet_folded_axis_index():
     return jax.vmap(member, axis_name="members")(jnp.zeros((2, 4)))
 
 
+def expected_cost(theta, key):
+    return jnp.mean((theta + jax.random.normal(key, (4,))) ** 2)
+
+
 def quiet_finite_difference():
     key = jax.random.key(0)
     return (expected_cost(1.01, key) - expected_cost(0.99, key)) / 0.02

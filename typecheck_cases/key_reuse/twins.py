@@ -461,7 +461,3 @@ def right_state_keeps_key():
         state, move = transition_mended(state)
         moves.append(move)
     return moves
-
-
-def expected_cost(theta, key):
-    return jnp.mean((theta + jax.random.normal(key, (4,))) ** 2)

@@ -140,7 +140,23 @@ _SUMS = "a axis dtype out keepdims initial where"
 _SPREADS = "a axis dtype out ddof keepdims where mean correction"
 _LOGSUMEXP = ("jax.nn", "flax.nnx", "flax.linen", "jax.scipy.special")
 
+
+def _segments(call: Arguments) -> Value:
+    data, ids = call.array("data"), call.array("segment_ids")
+    if dims.rank(ids.dims) != 1:
+        raise Unsure
+    shape = dims.exposed(data.dims, 1, 0)
+    dims.fit_into(shape[:1], ids.dims, call.name)
+    return data.shaped((call.size("num_segments"), *shape[1:]))
+
+
 ROWS = (
+    Row(
+        "segment_sum segment_max segment_min segment_prod",
+        "data segment_ids num_segments **",
+        _segments,
+        ("jax.ops",),
+    ),
     Row("sum", _SUMS, _reduction(promotion.summed), BOTH),
     Row("prod", _SUMS, _prod, BOTH),
     Row("nansum nanprod", _SUMS, _reduction(promotion.floats_kept)),

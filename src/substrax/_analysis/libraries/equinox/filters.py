@@ -1,16 +1,27 @@
 """Equinox's module, and its transforms, which trace the arrays in a tree and pass on the rest."""
 
-from substrax._analysis.domain import pytrees, values
+from substrax._analysis.domain import promotion, pytrees, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Unsure
-from substrax._analysis.domain.values import Array, Value
+from substrax._analysis.domain.values import (
+    PYTHON_NONE,
+    Array,
+    Items,
+    Name,
+    Object,
+    Stacked,
+    Unknown,
+    Value,
+)
 from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.classes import LibraryClass, rows_of
 from substrax._analysis.libraries.jax import derivatives, mapping, tracing
 from substrax._analysis.libraries.jax.tracing import transform
 from substrax._analysis.libraries.python.records import FIXED_TREE, Trait
 from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding
+from substrax._spec import dtypes
+from substrax._spec.dtypes import Names
 
 _HOME = ("equinox",)
 _FIRST_DONATED = {"all": 0, "warn": 0, "all-except-first": 1, "warn-except-first": 1}
@@ -36,6 +47,38 @@ def _jit(made: Arguments, function: Value, call: Call) -> Value:
     return result
 
 
+_REST = LibraryClass("static", "", lambda _: {}, fields=())
+_KEPT_BY: dict[Value, Names] = {
+    Name("equinox.is_array"): dtypes.ALL,
+    Name("equinox.is_inexact_array"): promotion.FLOAT | promotion.COMPLEX,
+}
+
+
+def _partition(call: Arguments) -> Value:
+    tree, test = call.get("pytree"), call.get("filter_spec")
+    if not isinstance(test, Name) or test not in _KEPT_BY:
+        raise Unsure
+
+    def dynamic(leaf: Value) -> Value:
+        if isinstance(leaf, Array):
+            return PYTHON_NONE if leaf.dtype.isdisjoint(_KEPT_BY[test]) else leaf
+        return leaf if isinstance(leaf, Object | Stacked | Unknown) else PYTHON_NONE
+
+    return Items((pytrees.mapped(dynamic, tree), Object(_REST, call.call.origin, {"_whole": tree})))
+
+
+def _combine(call: Arguments) -> Value:
+    is_rest = [isinstance(each, Object) and each.cls is _REST for each in call.rest]
+    if sorted(is_rest) != [False, True]:
+        raise Unsure
+    rest, arrays = call.rest if is_rest[0] else call.rest[::-1]
+
+    def filled(static: Value, dynamic: Value) -> Value:
+        return static if dynamic == PYTHON_NONE else dynamic
+
+    return pytrees.mapped(filled, call.call.host.attribute(rest, "_whole"), arrays)
+
+
 def _not_followed(_: Arguments) -> Value:
     raise Unsure
 
@@ -53,6 +96,8 @@ ROWS = (
             transform(derivatives.gradient),
             _HOME,
         ),
+        Row("partition", "pytree filter_spec", _partition, _HOME),
+        Row("combine", "*", _combine, _HOME),
         Row("filter", "* **", always(values.UNKNOWN), _HOME),
         Row("error_if", "x * **", lambda call: call.get("x", values.UNKNOWN), _HOME),
         Row("tree_at", "* **", _not_followed, _HOME, update=Update.FIELDS),

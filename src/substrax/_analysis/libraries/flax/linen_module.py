@@ -17,6 +17,7 @@ from substrax._analysis.domain.values import (
     Dict,
     Items,
     Library,
+    List,
     Object,
     Unknown,
     Value,
@@ -293,6 +294,24 @@ def _first(pair: Value, place: int) -> Value:
     return pair.items[place] if isinstance(pair, Items) else UNKNOWN
 
 
+def _same_variables(call: Arguments) -> Value:
+    if _level_of(call.get("x")) == UNKNOWN:
+        raise Unsure
+    return call.get("x")
+
+
+def _promoted(call: Arguments) -> Value:
+    if call.call.is_open:
+        raise Unsure
+    return List(values.Items(tuple(_in_any_dtype(each, call) for each in call.rest)))
+
+
+def _in_any_dtype(value: Value, call: Arguments) -> Value:
+    if not isinstance(value, Array):
+        return value if value == values.PYTHON_NONE else UNKNOWN
+    return computed(Array(value.dims, library=Library.JAX), call.call)
+
+
 def _merge_param(call: Arguments) -> Value:
     given = [each for each in (call.get("a"), call.get("b")) if each != PYTHON_NONE]
     return given[0] if len(given) == 1 else UNKNOWN
@@ -329,6 +348,8 @@ ROWS = (
     *rows_of(LINEN, MODULE),
     *forwarding(
         Row("compact nowrap", "function", functions.UNCHANGED, LINEN),
+        Row("freeze unfreeze", "x|xs", _same_variables, ("flax.core",)),
+        Row("promote_dtype", "* dtype inexact", _promoted, ("flax.linen.dtypes",)),
         Row("merge_param", "name a b", _merge_param, LINEN),
     ),
 )

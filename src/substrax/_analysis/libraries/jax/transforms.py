@@ -133,6 +133,8 @@ ROWS = forwarding(
     Row("stop_gradient optimization_barrier", "x", same_tree, ("jax.lax",)),
     Row("with_sharding_constraint", "x shardings", _constrained, ("jax.lax",)),
     Row("with_logical_constraint", "x * **", same_tree, ("flax.linen",)),
+    Row("with_sharding_constraint", "x * **", same_tree, ("flax.linen.partitioning",)),
+    Row("reshard", "x|xs * **", same_tree, ("jax.sharding",)),
     Row("pure_callback", "callback result_shape_dtypes * **", _callback, ("jax",)),
     Row("print", "* **", always(PYTHON_NONE), ("jax.debug",)),
 )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from substrax._analysis.domain import dims, identities, learning, promotion, sizes, values
+from substrax._analysis.domain import dims, identities, learning, promotion, reaching, sizes, values
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
@@ -131,6 +131,15 @@ def _str(call: Arguments) -> Value:
     return _calculated(str, values.STRING)(call) if is_plain else values.STRING
 
 
+def _deepcopy(call: Arguments) -> Value:
+    """A new array is no donated one, and is meant to repeat a key."""
+    if isinstance(value := call.get("x"), Array):
+        return value.shaped(value.dims)
+    if not isinstance(value, values.Object) or not value.is_exact or value.cls.children(value):
+        raise Unsure
+    return reaching.copied(value)
+
+
 def _print(call: Arguments) -> Value:
     donation.read(call.call, call.rest)
     return PYTHON_NONE
@@ -149,6 +158,7 @@ ROWS = forwarding(
     Row("float", "x", _float, BUILTINS),
     Row("bool", "x", lambda call: conditions.tested(call.state, call.get("x")), BUILTINS),
     Row("str", "*", _str, BUILTINS),
+    Row("deepcopy", "x", _deepcopy, ("copy",)),
     Row("issubclass", "*", always(values.BOOL), BUILTINS),
     Row("repr format", "*", always(values.STRING), BUILTINS),
     Row("print", "* **", _print, BUILTINS),

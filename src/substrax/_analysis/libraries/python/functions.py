@@ -68,6 +68,7 @@ KEEPS_THE_FUNCTION = always(Operation(lambda call: next(iter(call.arguments), No
 ROWS = forwarding(
     Row("partial", "function * **", _partial, ("functools",)),
     Row("Partial", "function * **", _partial, ("jax.tree_util",)),
+    Row("Partial", "function * **", _partial, ("equinox",)),
     Row("cache", "function", UNCHANGED, ("functools",)),
     Row("update_wrapper", "function * **", UNCHANGED, ("functools",)),
     Row("jaxtyped", "function **", UNCHANGED, ("jaxtyping",)),
