@@ -37,7 +37,8 @@ def assert_only_the_planted(found, marker):
     assert {each.line for each in found if each.file == MISTAKES} == planted
     judged = [e for e in found if e.code in Code or not e.file.startswith(UNTYPED_CASES)]
     others = [each for each in judged if each.file != MISTAKES]
-    checkers.assert_same(others, checkers.marked(CASES, marker))
+    expected = [each for each in checkers.marked(CASES, marker) if each[0] != MISTAKES]
+    checkers.assert_same(others, expected)
 
 
 def test_mypy_finds_the_mistakes_and_the_plugin_finds_what_it_does_without_stubs(built, tmp_path):
@@ -137,7 +138,8 @@ def test_stubtest_accepts_the_corrections(built, tmp_path):
         body = [s for s in ast.parse(path.read_bytes()).body if not isinstance(s, ast.ImportFrom)]
         corrected |= {f"{module}.{name}": module for name in declarations(body) if name[0] != "_"}
     (tmp_path / "mypy.ini").write_text("[mypy]\nignore_errors=True\nignore_missing_imports=True\n")
-    modules = sorted(set(corrected.values()) - {"jaxlib._jax.pytree"})
+    # To mypy, the scalar types of `jax.numpy` are as upstream declares them.
+    modules = sorted(set(corrected.values()) - {"jaxlib._jax.pytree", "jax.numpy"})
     options = ["--concise", "--mypy-config-file", "mypy.ini"]
     result = checkers.run("mypy.stubtest", *options, *modules, cwd=tmp_path, python=built[0])
     # The rest of these modules is as upstream declares it, and stubtest has much to say of that.

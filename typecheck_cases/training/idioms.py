@@ -13,6 +13,7 @@ from flax import nnx, struct
 from jax import Array, lax
 
 from substrax import nnx_typing
+from substrax.arrays import JaxArray, Shape
 from substrax.nnx_typing import NnxState, PathEntry
 from substrax.typing import PyTree
 
@@ -168,6 +169,14 @@ def modules() -> None:
     print(value, state["linear"]["kernel"], nnx.jit(lambda m, a: m(a))(model, x))
 
 
+def dtypes() -> None:
+    def halve(x: JaxArray[Shape["n", 2], jnp.float32 | jnp.float16]) -> JaxArray[Shape["n", 2], jnp.bfloat16]:
+        return x.astype(jnp.bfloat16)
+
+    assert_type(jnp.float32(1), Array)
+    print(halve(x), np.zeros(2, jnp.int32), jnp.finfo(jnp.float32).eps, x.dtype == jnp.float32)
+
+
 def data() -> None:
     dataset = grain.MapDataset.source(["a", "bb"]).map(len)
     assert_type(next(iter(dataset.to_iter_dataset())), int)
@@ -175,5 +184,5 @@ def data() -> None:
 
 
 if __name__ == "__main__":
-    for each in (jit, grad, control_flow, arrays, trees, modules, data):
+    for each in (jit, grad, control_flow, arrays, trees, modules, dtypes, data):
         each()

@@ -2,7 +2,7 @@
 
 A public name in a correction replaces upstream's declaration of it. A class replaces only the
 members that it lists. Imports and names with a leading underscore are the correction's own helpers.
-An `if` holds two forms of one function, for checkers that need different ones.
+An `if` holds two forms of its names, for checkers that need different ones.
 """
 
 import ast
@@ -26,11 +26,25 @@ class Outcome:
 def merge(stub: ast.Module, corrections: ast.Module, module: str, outcome: Outcome) -> None:
     helpers = [each for each in corrections.body if _is_helper(each)]
     _rename_imports(corrections)
-    _merge_scope(
-        stub.body, [each for each in corrections.body if each not in helpers], module, outcome
-    )
+    ours = [part for each in corrections.body if each not in helpers for part in _by_name(each)]
+    _merge_scope(stub.body, ours, module, outcome)
     # ty reads a decorator or a condition only if its names are bound above it.
     syntax.put_first(stub, helpers)
+
+
+def _by_name(statement: ast.stmt) -> list[ast.stmt]:
+    """An `if` for each name that one declares, as upstream may have dropped some of them."""
+    if not isinstance(statement, ast.If):
+        return [statement]
+    names = dict.fromkeys(name for each in statement.body for name in _declared(each))
+    return [
+        ast.If(
+            statement.test,
+            [each for each in statement.body if name in _declared(each)],
+            [each for each in statement.orelse if name in _declared(each)],
+        )
+        for name in names
+    ]
 
 
 def _is_helper(statement: ast.stmt) -> bool:

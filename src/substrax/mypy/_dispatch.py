@@ -21,7 +21,7 @@ from mypy.plugin import (
     ReportConfigContext,
 )
 
-from substrax.mypy import _internals, _names, _silencing
+from substrax.mypy import _internals, _names, _replace, _silencing
 from substrax.mypy._array_signatures import ArraySignatures
 from substrax.mypy._build import Build
 from substrax.mypy._freshness import Freshness
@@ -103,6 +103,9 @@ class SubstraxPlugin(Plugin):
         self, fullname: str
     ) -> Callable[[ClassDefContext], None] | None:
         return _on_class
+
+    def get_class_decorator_hook_2(self, fullname: str) -> Callable[[ClassDefContext], bool] | None:
+        return _replace.add_replace if fullname == _names.FLAX_DATACLASS else None
 
     def get_function_hook(self, fullname: str) -> _FunctionHook | None:
         probe = self._probes.get(fullname)

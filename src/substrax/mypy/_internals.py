@@ -16,9 +16,12 @@ from mypy.messages import format_type_bare
 from mypy.plugin import (
     AnalyzeTypeContext,
     CheckerPluginInterface,
+    ClassDefContext,
     Plugin,
     SemanticAnalyzerPluginInterface,
 )
+from mypy.plugins import dataclasses
+from mypy.plugins.common import add_method_to_class
 from mypy.semanal import SemanticAnalyzer
 from mypy.server.subexpr import get_subexpressions
 from mypy.server.trigger import WILDCARD_TAG
@@ -151,6 +154,29 @@ def dataclass_attributes(info: nodes.TypeInfo) -> list[dict[str, Any]] | None:
     """What mypy's own plugin found in a dataclass, inherited fields included."""
     attributes: list[dict[str, Any]] | None = info.metadata.get("dataclass", {}).get("attributes")
     return attributes
+
+
+def make_dataclass(ctx: ClassDefContext) -> bool:
+    """What mypy does under a `dataclass_transform` decorator that no plugin has claimed."""
+    return dataclasses.dataclass_class_maker_callback(ctx)
+
+
+def replace_arguments(ctx: ClassDefContext) -> list[nodes.Argument]:
+    """A dataclass's fields, as the optional keywords that `dataclasses.replace` takes."""
+    info = ctx.cls.info
+    stored = (each for each in dataclass_attributes(info) or () if each["is_in_init"])
+    made = info.get_method("__mypy-replace")
+    given = made.func.arguments if isinstance(made, nodes.Decorator) else []
+    names = {each["name"] for each in stored}
+    return [each for each in given if each.variable.name in names]
+
+
+def add_unchecked_method(
+    ctx: ClassDefContext, name: str, arguments: list[nodes.Argument], result: types.Type
+) -> None:
+    """It stays out of the class's body, where mypy would check it against that of a base."""
+    ctx.cls.info.names.pop(name, None)  # A hook may run twice on one class.
+    ctx.cls.defs.body.remove(add_method_to_class(ctx.api, ctx.cls, name, arguments, result))
 
 
 def named_tuple_fields(info: nodes.TypeInfo) -> list[str]:
