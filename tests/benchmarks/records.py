@@ -1,13 +1,17 @@
 """Reading and dumping records, beside the plain pydantic recipe, msgspec and cattrs."""
 
 import json
+import tempfile
+import tomllib
 from dataclasses import dataclass, make_dataclass
+from pathlib import Path
 
 import cattrs.preconf.json
 import msgspec
+import yaml
 from pydantic import TypeAdapter
 
-from substrax.records import dump_record, read_record
+from substrax.records import dump_record, load_record, read_record, save_record
 from tests.benchmarks.timing import best_of, print_row, shown
 
 
@@ -57,6 +61,28 @@ def contenders(record):
     return {"Read": reads, "Dump": dumps}
 
 
+PARSERS = {
+    "yaml": lambda text: yaml.load(text, yaml.CSafeLoader),
+    "toml": tomllib.loads,
+    "json": json.loads,
+}
+
+
+def against_parser(record, path):
+    """The time of `load_record`, as a multiple of reading and parsing the file."""
+    save_record(record, path)
+    parse = PARSERS[path.suffix[1:]]
+    assert load_record(type(record), path) == record
+    times = best_of(
+        {
+            "ours": lambda: load_record(type(record), path),
+            "parser": lambda: parse(path.read_text("utf-8")),
+        },
+        rounds=5,
+    )
+    return f"{shown(times['ours'])}, {times['ours'] / times['parser']:.2f}x"
+
+
 if __name__ == "__main__":
     print_row("Job", "Recipe", "substrax", "msgspec", "cattrs", "dump_python")
     for case, record in CASES.items():
@@ -67,4 +93,10 @@ if __name__ == "__main__":
                 f"{job} {case}",
                 shown(recipe),
                 *(f"{recipe / each:.1f}x" for each in times.values()),
+            )
+    print_row("Load", *(each.upper() for each in PARSERS))
+    with tempfile.TemporaryDirectory() as folder:
+        for case, record in CASES.items():
+            print_row(
+                case, *(against_parser(record, Path(folder, f"a.{each}")) for each in PARSERS)
             )

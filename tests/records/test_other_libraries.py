@@ -1,6 +1,8 @@
 """The containers of other config libraries, and the fields of jax and jaxtyping."""
 
 import pickle
+import re
+import runpy
 from collections import deque
 from dataclasses import dataclass, make_dataclass
 from functools import cached_property
@@ -19,9 +21,17 @@ from omegaconf import OmegaConf
 from pydantic import ValidationError
 
 from substrax.arrays import JaxArray, Shape
-from substrax.records import dump_record, load_record, read_record, record_schema, save_record
+from substrax.records import (
+    UnsupportedAnnotationError,
+    dump_record,
+    load_record,
+    read_record,
+    record_schema,
+    save_record,
+)
 from substrax.testing import assert_round_trips
 from tests.records.configs import Config, Layer, Sgd
+from tests.support.checkers import CASES
 
 
 def test_omegaconf_as_it_is():
@@ -82,6 +92,8 @@ def test_they_are_overridden(tmp_path):
     (tmp_path / "a.yaml").write_text("spec: [None, 1]")
     run = load_record(cls, tmp_path / "a.yaml", overrides=["dtype=bfloat16"])
     assert run == cls(jnp.bfloat16, P(None, "1"))
+    overrides = ["dtype=bool", "spec=P(('a', 'b'), None)"]
+    assert load_record(cls, tmp_path / "a.yaml", overrides=overrides).spec == P(("a", "b"), None)
     overrides = ["dtype=bool", "spec=data,null", "spec.1=model"]
     assert load_record(cls, tmp_path / "a.yaml", overrides=overrides).spec == P("data", "model")
 
@@ -172,3 +184,13 @@ def test_extras_that_slots_cannot_keep_are_refused():
     assert dump_record(read_record(cls, {"a": 1})) == {"a": 1}
     with pytest.raises(ValidationError, match="Remove slots=True"):
         read_record(cls, {"a": 1, "b": 2})
+
+
+def test_the_runtime_refuses_the_fields_that_the_plugin_does():
+    path = CASES / "record_field/jax_values.py"
+    classes = runpy.run_path(str(path))
+    assert record_schema(classes["Right"])["required"]
+    with pytest.raises(UnsupportedAnnotationError) as caught:
+        record_schema(classes["Wrong"])
+    marked = re.findall(r"(\w+): .*# finds", path.read_text())
+    assert sorted(re.findall(r'Record field "\w+\.(\w+)"', str(caught.value))) == sorted(marked)

@@ -32,17 +32,16 @@ class JaxtypedField(Field):
         for name, size in self._claims(shape, found):
             known, origin = found.setdefault(name, (size, field))
             if known != size:
-                raise self._mismatch(shape, f"{name.lstrip(_FORMULA)} is {known}", origin)
+                raise self._mismatch(shape, name.lstrip(_FORMULA), str(known), origin)
         for formula, (size, origin) in found.items():
             value = _evaluated(formula[1:], found) if formula.startswith(_FORMULA) else None
             if value not in (None, size):
-                raise self._mismatch(shape, f"{formula[1:]} is {value}, and not {size}", origin)
+                raise self._mismatch(shape, formula[1:], f"{value}, and not {size}", origin)
         sizes |= found
 
-    def _mismatch(self, shape: tuple[int, ...], fact: str, origin: str) -> ArrayError:
+    def _mismatch(self, shape: tuple[int, ...], name: str, size: str, origin: str) -> ArrayError:
         where = f' in "{origin}"' if origin else ""
-        name, _, rest = fact.partition(" is ")
-        message = f'Expected shape "{self._written}", got {shape}: "{name}" is {rest}{where}'
+        message = f'Expected shape "{self._written}", got {shape}: "{name}" is {size}{where}'
         return ArrayError("array_shape", message)
 
     def _claims(self, shape: tuple[int, ...], known: Sizes) -> Iterator[tuple[str, int]]:

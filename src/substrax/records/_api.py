@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
@@ -89,7 +90,8 @@ def load_record[T](
     """
     codec = codec_for(record_type)
     try:
-        with files(Path(path).resolve().parent, root):
+        # Resolving the folder takes as long as reading a small file.
+        with files(Path(path).resolve().parent, root) if codec.may_name_files else nullcontext():
             record: T = _loading.load(codec, Path(path), overrides)
     except ValidationError as error:
         raise retitled(error, f"{codec.root.name} in {os.fspath(path)}") from None
@@ -110,4 +112,4 @@ def save_record(record: object, path: AnyPath) -> None:
 
 def record_schema(record_type: type[object]) -> dict[str, JsonValue]:
     """Return a JSON Schema (draft 2020-12) of what `read_record` accepts, for editors."""
-    return json_schema(codec_for(record_type).readable_root())
+    return json_schema(codec_for(record_type).readable_root)

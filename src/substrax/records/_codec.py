@@ -21,6 +21,7 @@ from substrax.records._leaves import has_fallback
 from substrax.records._lower import Lowering
 from substrax.records._quick import quick_writer
 from substrax.records._scope import parameters
+from substrax.records._settling import Settler
 from substrax.records._write_leaves import Writer, changed
 from substrax.records._writer import TooDeep, Writers
 from substrax.typing import JsonValue
@@ -44,6 +45,9 @@ class Codec:
             is_object(node) and (config_of(node.source) or {}).get("extra") == "allow"
             for node in self._nodes
         )
+        self.may_name_files = any(
+            node.form in (Form.ARRAY, Form.CUSTOM) or _runs_code(node) for node in self._nodes
+        )
         self.applied: dict[object, Codec] = {}
         """The codecs of a generic class, by its type arguments."""
 
@@ -51,6 +55,11 @@ class Codec:
         # cloudpickle copies a class's attributes. The copy makes a codec of its own.
         return type(None), ()
 
+    @cached_property
+    def settler(self) -> Settler:
+        return Settler()
+
+    @cached_property
     def readable_root(self) -> Node:
         """The tree with no type variable left open, which a reader needs and a writer does not."""
         variables = () if get_origin(self.record_type) else parameters(self.record_type)
@@ -67,7 +76,7 @@ class Codec:
 
     @cached_property
     def read(self) -> Callable[[Any], Any]:
-        return self._reader(self.readable_root())
+        return self._reader(self.readable_root)
 
     def _reader(self, root: Node) -> Callable[[Any], Any]:
         validate = _reader.validator(root).validate_python

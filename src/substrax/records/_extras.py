@@ -29,7 +29,7 @@ def keeping(node: Node, schema: Any) -> Any:
             raise invalid(node.name, refused.under(key).lines)
         record = build(data)
         if extras:
-            vars(record).update(extras | vars(record) | {_NAMES: tuple(extras)})
+            record.__dict__.update(extras | record.__dict__ | {_NAMES: tuple(extras)})
         return record
 
     return cs.no_info_wrap_validator_function(read, schema)

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import uuid
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
@@ -44,7 +45,12 @@ class Document(NamedTuple):
 
 def _format_of(path: Path) -> Format:
     name = _MODULES.get(path.suffix.lower())
-    return JSON if name is None else cast("Format", import_module(f"{__package__}.{name}"))
+    return JSON if name is None else _imported(name)
+
+
+@cache
+def _imported(name: str) -> Format:
+    return cast("Format", import_module(f"{__package__}.{name}"))
 
 
 def _check_size(size: int, form: Format, path: Path) -> None:

@@ -66,6 +66,7 @@ def _malformed(error: json.JSONDecodeError) -> Refused:
     template = next((cause for start, cause in _CAUSES.items() if re.match(start, rest)), None)
     where = f" at line {error.lineno} column {error.colno}"
     cause = template.format(where) if template else error.msg + where
+    cause += _places.pasted(error.doc, error.lineno)
     return refuse("json_invalid", error.doc[max(0, error.pos - 30) : error.pos + 30], error=cause)
 
 

@@ -16,7 +16,6 @@ from substrax.records._errors import Line, Refused, as_line, invalid, reworded
 from substrax.records._json import too_deep
 from substrax.records._overrides import Override
 from substrax.records._places import Place
-from substrax.records._settling import Settler
 
 _NUMBERS = ("int_type", "float_type")
 
@@ -51,13 +50,13 @@ _HINTS: list[tuple[tuple[str, ...], Callable[[Any], object], str]] = [
 
 
 def load(codec: Codec, path: Path, overrides: Sequence[str]) -> Any:
-    root = codec.readable_root()
+    root = codec.readable_root
     try:
         parsed = _overrides.parse(overrides)
         document = _files.load(path)
         data = without_schema(document.data)
         if document.format is not _files.JSON:
-            data = Settler().settled(data, root)
+            data = codec.settler.settled(data, root)
         data = _overridden(codec, root, data, parsed) if parsed else data
     except Refused as refused:
         raise invalid(root.name, refused.lines) from None

@@ -190,8 +190,8 @@ class Lowering:
             return Node(Form.CONSTRAINED, cls.__name__, [node], source=(cls(),))
         if (field := _arrays.field_of(cls, cls)) is not None:
             return Node(Form.ARRAY, field.text, source=field)
-        if (node := _arrays.jaxtyped(cls)) is not None:
-            return node
+        if (shaped := _arrays.jaxtyped(cls)) is not None:
+            return shaped
         if annotations.validates_itself(_hook_module(cls)):
             return self._custom(cls.__name__, annotation, (), scope)
         if issubclass(cls, enum.Enum):

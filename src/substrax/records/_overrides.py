@@ -18,6 +18,8 @@ from substrax.records._words import OPEN_FORMS, Wanted, Word
 _STEP = r"""\["[^"]*"\]|\['[^']*'\]|\[[^\]]+\]|[^.\[\]=]+"""
 _OVERRIDE = re.compile(rf"((?>{_STEP})(?:(?:\.|(?=\[))(?>{_STEP}))*+)=(.*)", re.DOTALL)
 _QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
+_CALL = re.compile(r"^(?:\w+\.)*(?:P|PartitionSpec)(?=\()")
+_PIECE = re.compile(rf"\s+|{_QUOTED.pattern}|[^()\[\],\s]+|.")
 _ABSENT: Any = object()
 
 
@@ -51,6 +53,26 @@ def _unquoted(text: str) -> str:
     return text[1:-1] if _QUOTED.fullmatch(text) else text
 
 
+def _as_list(word: str, is_scalar: bool) -> str:
+    """Python's tuples and `a,b` as YAML's lists. The parentheses in text such as `f(x)` stay."""
+    pieces: list[str] = []
+    closers: list[str] = []
+    starts_item, has_items = True, False
+    for piece in _PIECE.findall(word):
+        has_items = has_items or (piece == "," and not closers)
+        if piece in ("(", "["):
+            closers.append("]" if starts_item or piece == "[" else ")")
+            piece = "[" if starts_item else piece
+        elif piece in (")", "]") and closers:
+            piece = closers.pop()
+        pieces.append(piece)
+        starts_item = starts_item if piece.isspace() else piece[-1] in "[,:"
+    text = "".join(pieces)
+    if text.startswith("["):
+        return f"[{text}]" if has_items else text
+    return word if is_scalar else f"[{text}]"
+
+
 def _value(text: str, node: Node | None) -> Any:
     """Text is taken as it is. Only a value that its field lets be a container is read as YAML."""
     options = _steps.options(node)
@@ -63,11 +85,9 @@ def _value(text: str, node: Node | None) -> Any:
     settler = Settler(is_override=True)
     scalar = settler.settled(Word(word), node)
     is_array = not forms.isdisjoint(_steps.ARRAYS)
-    if is_array and word[:1] not in ("[", "{"):
-        if word[:1] + word[-1:] == "()":
-            word = f"[{word[1:-1]}]"
-        elif not wanted.takes(scalar) and (scalar is not None or not word):
-            word = f"[{word}]"
+    if is_array and word[:1] != "{":
+        is_scalar = wanted.takes(scalar) or word in ("None", "null", "~")
+        word = _as_list(_CALL.sub("", word) if Form.PARTITION in forms else word, is_scalar)
     if word[:1] in ("[", "{") and (is_array or not forms.isdisjoint(_steps.OBJECTS + OPEN_FORMS)):
         return settler.settled(import_module("substrax.records._yaml_file").parse(word), node)
     return scalar

@@ -18,6 +18,25 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 
+# What a word processor or a web page leaves in pasted text, and a parser reports as something else.
+_PASTED = {
+    "\u00a0": "a no-break space. Type a plain space",
+    "\u201c": "a curly quote. Type a straight one",
+    "```": "a Markdown fence. Remove it",
+}
+
+
+def pasted(text: str, line: int) -> str:
+    """A sentence on what lies on the line of a syntax error, or on the one before, if it tells."""
+    nearby = list(enumerate(text.split("\n", line)[:line], 1))[-2:]
+    found = (
+        f". Line {number} has {what}"
+        for number, written in reversed(nearby)
+        for mark, what in _PASTED.items()
+        if mark in written
+    )
+    return next(found, "")
+
 
 @dataclass(slots=True)
 class Place:

@@ -16,6 +16,7 @@ NAME = "TOML"
 MAX_BYTES = 16 * 2**20
 
 _REPEATED = re.compile(r"Cannot overwrite|Cannot declare|Cannot redefine|Duplicate")
+_VALUES = ". Text needs quotes, booleans are true and false, and there is no null"
 _ELSEWHERE = "or save the record as YAML or JSON"
 
 
@@ -40,9 +41,9 @@ def parse(text: str) -> Any:
         if _REPEATED.match(str(error)):
             message = f"A key or a table appears twice: {error}. Keep one of them"
             raise refuse("duplicate_key", line, message) from None
-        hint = ". Text needs quotes, booleans are true and false, and there is no null"
-        message = f"Invalid TOML: {error}{hint * str(error).startswith('Invalid value')}"
-        raise refuse("toml_invalid", line, message) from None
+        hint = _places.pasted(text, int(found[1])) if found else ""
+        hint = hint or _VALUES * str(error).startswith("Invalid value")
+        raise refuse("toml_invalid", line, f"Invalid TOML: {error}{hint}") from None
     _json.check_depth(data)
     return data
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from substrax._spec import unions
@@ -18,7 +18,7 @@ class Word(str):
     __slots__ = ()
 
 
-def _cased(words: dict[str, object]) -> dict[str, object]:
+def _cased(words: Mapping[str, object]) -> dict[str, object]:
     cases = (str.lower, str.title, str.upper)
     return {case(word): value for word, value in words.items() for case in cases}
 

@@ -13,7 +13,7 @@ from substrax._spec.tree import Node
 from substrax.records import _words
 from substrax.records._errors import Refused, refuse
 from substrax.records._json import MAX_DEPTH
-from substrax.records._places import Place
+from substrax.records._places import Place, pasted
 from substrax.records._words import Word
 from substrax.typing import JsonValue
 
@@ -131,9 +131,8 @@ class _Builder:
         merged: dict[str, Any] | None = None
         while (event := self._next()).__class__ is not yaml.MappingEndEvent:
             key = self._value(event, depth)
-            if not isinstance(key, str):
-                fix = "Write a name, and quote a value that starts with {"
-                raise _at(event, "yaml_invalid", "...", "A key is not text", fix)
+            if key.__class__ is not Word or not key.isascii():
+                _check_key(event, key)
             merges = key == _MERGE and key.__class__ is Word
             if merged is not None if merges else key in entries:
                 fix = "Write <<: [*a, *b]" if merges else "Keep one of them"
@@ -150,6 +149,16 @@ class _Builder:
         return entries if merged is None else merged | entries
 
 
+def _check_key(event: Any, key: object) -> None:
+    if not isinstance(key, str):
+        fix = "Write a name, and quote a value that starts with {"
+        raise _at(event, "yaml_invalid", "...", "A key is not text", fix)
+    # Such indentation would move the key to another mapping, and make it an unknown one.
+    if isinstance(key, Word) and key != key.strip():
+        problem = "A key has a no-break space or the like around it"
+        raise _at(event, "yaml_invalid", str(key), problem, "Type plain spaces")
+
+
 def _merged(event: Any, value: Any) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for source in value if value.__class__ is list else [value]:
@@ -163,8 +172,8 @@ def _merged(event: Any, value: Any) -> dict[str, Any]:
 
 def _tagged(event: Any) -> object:
     tag = event.tag.replace(_TAG, "!!")
-    if event.tag in _SCALAR_TAGS and isinstance(event, yaml.ScalarEvent):
-        value = _words.spelled(str(event.value))
+    if event.tag in _SCALAR_TAGS and hasattr(event, "value"):
+        value = _words.spelled(event.value)
         if type(value) in _SCALAR_TAGS[event.tag]:
             return _words.spelled(f"{value}.0") if (tag, type(value)) == ("!!float", int) else value
         raise _at(event, "yaml_invalid", event.value, f"The value is no {tag}", "Remove the tag")
@@ -192,6 +201,7 @@ def _malformed(error: Any, text: str) -> Refused:
     if opened is not None and opened.line != mark.line:
         message += f", {error.context} from line {opened.line + 1}"
     fix = next((f". {fix}" for part, fix in _FIXES.items() if part in error.problem), "")
+    fix = pasted(text, mark.line + 1) or fix
     return refuse("yaml_invalid", text[max(0, mark.index - 30) : mark.index + 30], message + fix)
 
 
@@ -211,7 +221,7 @@ class _Locator:
     def _place(self, event: Any) -> Place:
         place = Place(event.start_mark.line + 1)
         if event.__class__ is yaml.AliasEvent:
-            return Place(place.line, self._anchors[event.anchor].inside)
+            return Place(place.line, self._anchors[str(event.anchor)].inside)
         self._anchors[event.anchor] = place
         if event.__class__ is yaml.ScalarEvent:
             return place
