@@ -19,6 +19,7 @@ plugins:
 nav:
   - Tutorial: index.md
   - records.md
+  - configs.md
   - arrays.md
   - shapes.md
   - operations.md

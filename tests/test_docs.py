@@ -28,6 +28,7 @@ def pages_with(language):
 def test_sessions(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     module = types.ModuleType("manual")
+    module.__file__ = str(tmp_path / "manual.py")  # tyro looks for the source of a class.
     monkeypatch.setitem(sys.modules, "manual", module)
     text = "\n".join(blocks(page, "pycon"))
     test = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
