@@ -181,7 +181,10 @@ def test_awkward_text_reads_back_equal(tmp_path, suffix):
 def test_generated_records_read_back_equal_or_are_refused_by_name(tmp_path, suffix):
     rng = random.Random(suffix)
     kinds = [*generate.LEAVES, *(generate.kind(rng) for _ in range(200))]
-    module, path = generate.imported(generate.source_of(kinds), suffix), tmp_path / f"a.{suffix}"
+    module, path = (
+        generate.imported(generate.source_of(kinds), f"records_in_{suffix}"),
+        tmp_path / f"a.{suffix}",
+    )
     compared = 0
     for index, kind in enumerate(kinds):
         cls = getattr(module, f"R{index}")
