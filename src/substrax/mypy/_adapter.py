@@ -110,7 +110,9 @@ class Adapter:
 
 
 def _notes(finding: Finding) -> list[str]:
-    related = (f"{os.path.relpath(e.path)}:{e.line}: {e.message}" for e in finding.related)
+    """The message names the lines of its own file already."""
+    elsewhere = (each for each in finding.related if each.path != finding.path)
+    related = (f"{os.path.relpath(e.path)}:{e.line}: {e.message}" for e in elsewhere)
     return [*filter(None, [finding.fix]), *related]
 
 

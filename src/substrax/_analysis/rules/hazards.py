@@ -75,7 +75,8 @@ def _finding(code: Code, claim: Claim, site: Site) -> Finding:
     if claim.cause:
         words, origin = claim.cause
         message = f"{message}: {words} {origin.place(site.module)}"
-        related.append(Related(origin.module.path, origin.line, words[0].upper() + words[1:]))
+        said = f"{words[0].upper()}{words[1:]} here"
+        related.append(Related(origin.module.path, origin.line, said))
     lines = tuple(site.lines)
     return Finding(
         site.module.path, site.span, code.value, message, claim.fix, lines, tuple(related)
