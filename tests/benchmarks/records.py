@@ -80,7 +80,7 @@ def against_parser(record, path):
         },
         rounds=5,
     )
-    return f"{shown(times['ours'])}, {times['ours'] / times['parser']:.2f}x"
+    return f"{times['ours'] / times['parser']:.2f}x"
 
 
 if __name__ == "__main__":
