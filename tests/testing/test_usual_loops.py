@@ -78,7 +78,10 @@ class Sampler:
 
 class TextSampler(Sampler):
     def get_state(self):
-        return {"rng": json.dumps(self.rng.bit_generator.state), "by_id": {3: jnp.ones(2)}}
+        return {
+            "rng": json.dumps(self.rng.bit_generator.state),
+            "by_id": {3: jnp.ones(2), 4: np.float32(1)},
+        }
 
     def set_state(self, state):
         self.rng.bit_generator.state = json.loads(state["rng"])

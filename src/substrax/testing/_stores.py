@@ -11,6 +11,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+
+from substrax._spec import state_values
 from substrax.testing._compare import Snapshot, differences, snapshot
 
 type Name = Literal["pytree", "json", "standard", "pytree-target"]
@@ -28,7 +31,7 @@ _LONG_INT = (
     'an int of more than 64 bits, as in a NumPy generator\'s state. store="json" takes it. Beside '
     "arrays, store it as text: json.dumps(rng.bit_generator.state)"
 )
-_TEXT = '. store="pytree-target" takes text, and restores into a target too'
+_TEXT = 'store="pytree-target" takes text, and restores into a target too'
 
 
 @contextlib.contextmanager
@@ -87,9 +90,15 @@ class Store:
 
     def _arguments(self, target: object) -> object:
         if self.name == "pytree-target":
-            layout = self._orbax.checkpoint_utils.construct_restore_args(target)
+            layout = import_module("jax").tree.map(self._layout, target)
             return self._orbax.args.PyTreeRestore(target, restore_args=layout)
         return self._orbax.args.StandardRestore(target)
+
+    def _layout(self, leaf: object) -> object:
+        """Orbax's helper refuses a NumPy scalar, which the handler itself takes."""
+        if isinstance(leaf, np.generic):
+            return self._orbax.RestoreArgs()
+        return self._orbax.checkpoint_utils.construct_restore_args(leaf)
 
     def discard(self, folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
@@ -117,7 +126,9 @@ class Store:
             return _LONG_INT + ', with store="pytree-target"' * (self.name == "standard")
         if getattr(leaf, "size", 1) == 0:
             return "an array with no elements. Store a list, or None"
-        return f"which is of type {type(leaf).__name__}{_TEXT * isinstance(leaf, str)}"
+        names = (f"{base.__module__}.{base.__name__}" for base in type(leaf).__mro__)
+        fix = _TEXT if isinstance(leaf, str) else state_values.fix_for(names)
+        return f"which is of type {type(leaf).__name__}{f'. {fix}' if fix else ''}"
 
     def misfit(self, saved: Snapshot, like: object) -> str | None:
         """Where a fresh object's state has another layout than the one that was saved."""
