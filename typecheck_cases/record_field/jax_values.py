@@ -25,9 +25,9 @@ class Right:
     key: PRNGKeyArray
     exact: jnp.dtype
     by_name: dict[str, np.dtype[Any]]
+    spec: PartitionSpec
     specs: tuple[jax.P, ...]
     dtype: DTypeLike | None = jnp.bfloat16
-    spec: PartitionSpec = PartitionSpec("data")
 
 
 @dataclass(frozen=True)
