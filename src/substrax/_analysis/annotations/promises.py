@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from substrax._analysis.annotations import declared, forms
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, values
+from substrax._analysis.domain import dims, joins, values
 from substrax._analysis.domain.dims import VARIADIC, Variadic
 from substrax._analysis.domain.mismatch import Mismatch, wrong_dtype
 from substrax._analysis.domain.sizes import Origin
@@ -59,9 +59,9 @@ def _promised_items(annotation: forms.Generic, bindings: Bindings, origin: Origi
     if len(parts) == 1 and annotation.form == "tuple":
         return None  # Most who write `tuple[int]` mean a tuple of any length.
     if not _is_uniform(annotation):
-        return replace(values.row_of([item(part) for part in parts]), is_promised=True)
+        return replace(joins.row_of([item(part) for part in parts]), is_promised=True)
     # What two of them do not share, such as the length of a "*" axis, is not known of each.
-    row = Items((VARIADIC,), values.join(item(parts[0]), item(parts[0])))
+    row = Items((VARIADIC,), joins.join(item(parts[0]), item(parts[0])))
     return List(row) if annotation.form == "list" else row
 
 
@@ -93,7 +93,7 @@ def check(
     """`converts` is for pydantic, which opens a path as an array."""
     if isinstance(annotation, Unknown):
         return
-    plain, value = forms.without_none(annotation), values.present(value)
+    plain, value = forms.without_none(annotation), joins.present(value)
     array = forms.as_declared(plain)
     if array and isinstance(value, Array):
         declared.check(array, value, bindings, subject)
@@ -141,7 +141,7 @@ def narrowed(given: Value, promise: Value | None) -> Value:
         return given
     if isinstance(given, Unknown):
         return _in_place_of(given, promise)
-    promise = values.present(promise)
+    promise = joins.present(promise)
     if isinstance(given, Array) and isinstance(promise, Array):
         dtype = (given.dtype & promise.dtype) or promise.dtype
         is_vague = given.library is Library.EITHER and promise.library is Library.JAX

@@ -87,7 +87,11 @@ def exposed(dims: Dims, front: int, back: int) -> Dims:
         return dims
     if front + back > MOST_AXES:
         raise Unsure
-    # An axis that is known from one end may be the very one that is asked for at the other.
+    # An axis that is known from one end may be the very one that is asked for at the other. Only
+    # those for which the least rank leaves room are sure not to be.
+    least = len(first) + len(last)
+    front = max(front, min(len(first), least - back))
+    back = max(back, min(len(last), least - front))
     return (*(*first, *[None] * front)[:front], VARIADIC, *(*[None] * back, *last)[len(last) :])
 
 

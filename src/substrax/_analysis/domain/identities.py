@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 
-from substrax._analysis.domain import dims, learning, sizes, values
+from substrax._analysis.domain import dims, joins, learning, sizes, values
 from substrax._analysis.domain.dims import Dims
 from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Origin, Size
@@ -32,7 +32,7 @@ def as_array(value: Unknown) -> Array:
 
 def learn_shape(state: State, value: Value, shape: Dims) -> None:
     """The code goes on only if the value is an array of this shape."""
-    value = values.present(value)
+    value = joins.present(value)
     array = as_array(value) if isinstance(value, Unknown) else value
     if not isinstance(array, Array) or dims.ranks_differ(array.dims, shape):
         return
@@ -50,10 +50,15 @@ def measure(
     if array.identity is None:
         return shape
     labels = [each if each != "_" else "?" for each in names] or ["?"] * len(shape)
+    loses_nothing = len(shape) >= len(array.dims) and _known_in(shape) >= _known_in(array.dims)
     shape = tuple(dim or sizes.measured(e, origin) for dim, e in zip(shape, labels, strict=True))
-    if shape != array.dims and (len(shape) >= len(array.dims) or dims.rank(shape) is not None):
+    if shape != array.dims and (loses_nothing or dims.rank(shape) is not None):
         state.write(array.identity, Learned.ARRAY, array.seen_as(shape))
     return shape
+
+
+def _known_in(shape: Dims) -> int:
+    return sum(isinstance(dim, Size) for dim in shape)
 
 
 def reshape_in_place(state: State, array: Array) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from substrax._analysis.domain import dims, values
+from substrax._analysis.domain import dims, joins, values
 from substrax._analysis.domain.dims import VARIADIC, Variadic
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
@@ -37,7 +37,7 @@ def node_of(value: Value) -> Node | None:
     if row := values.items_of(value):
         kind = list if isinstance(value, List) else tuple
         if dims.rank(row.items) is None:
-            return Node(kind, {...: values.element_of(row)}, is_complete=False)
+            return Node(kind, {...: joins.element_of(row)}, is_complete=False)
         return Node(kind, dict(enumerate(row.items)), is_complete=True)
     if isinstance(value, Dict):
         return Node(dict, dict(value.content.entries), value.content.is_complete)

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from fractions import Fraction
 from typing import Any, NamedTuple, Protocol
 
-from substrax._analysis.domain.state import Cell
+from substrax._analysis.domain.state import Cell, Join
 
 type Product = tuple[Symbol, ...]
 type Terms = dict[Product, int | Fraction]
@@ -76,7 +76,7 @@ class Symbol(Cell):
         self.operands: tuple[Size, Size] | None = None
         self.quotients: dict[tuple[Size, Size], Symbol] | None = None
 
-    def merged(self, key: Any, contents: list[Any]) -> Any:
+    def merged(self, key: Any, contents: list[Any], join: Join) -> Any:
         if key in (Known.EQUAL, Known.NEEDED):
             return contents[0] if all(each == contents[0] for each in contents) else None
         return tuple(dict.fromkeys(item for each in contents for item in each or ()))

@@ -6,12 +6,15 @@ copied, so it costs only as much as its own writes.
 """
 
 import itertools
-from collections.abc import Generator, Hashable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 _clock = itertools.count()
 now = _clock.__next__
+
+type Join = Callable[[Sequence[Any]], Any]
+"""Gives what is sure of a value that is any of these."""
 
 
 class Cell:
@@ -27,7 +30,7 @@ class Cell:
         """It stands for each item of a list, so that two uses of it may be of two values."""
         self.slots: dict[Any, Any] = {} if slots is None else slots
 
-    def merged(self, key: Any, contents: list[Any]) -> Any:
+    def merged(self, key: Any, contents: list[Any], join: Join) -> Any:
         """What a slot holds after branches that left these in it. None is an empty slot."""
         raise NotImplementedError
 
@@ -49,7 +52,8 @@ class Outcome(NamedTuple):
 
 
 class State:
-    def __init__(self) -> None:
+    def __init__(self, join: Join) -> None:
+        self._join = join
         self._trail: list[tuple[Cell, Hashable, Any]] = []
         self.version = 0
         """Changes with anything that a called function could see."""
@@ -104,7 +108,7 @@ class State:
                 if cell.born < mark.time or each.start < cell.born < each.end
             ]
             is_agreed = all(each is contents[0] for each in contents)
-            result[place] = contents[0] if is_agreed else cell.merged(key, contents)
+            result[place] = contents[0] if is_agreed else cell.merged(key, contents, self._join)
         return result
 
     def touched_older_cells(self, mark: Mark) -> bool:

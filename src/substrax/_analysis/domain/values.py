@@ -1,8 +1,7 @@
 """What is known of a Python value. No value ever changes: what does lies in a cell of the state."""
 
-from collections.abc import Callable as Function
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
@@ -11,7 +10,7 @@ from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic
 from substrax._analysis.domain.hazards import Growth
 from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Kind, Origin, Size, Symbol
-from substrax._analysis.domain.state import Cell
+from substrax._analysis.domain.state import Cell, Join
 from substrax._analysis.domain.traces import Trace
 from substrax._spec import dtypes
 from substrax._spec.dtypes import Names
@@ -20,7 +19,6 @@ type Value = Abstract | Size | Variadic
 
 MOST_ITEMS = 256
 """The longest list, tuple or dictionary whose items are known one by one."""
-_MOST_OPTIONS = 6
 _CONTAINERS = ("object", "void", "str", "bytes")
 
 
@@ -70,12 +68,12 @@ class Identity(Cell):
         super().__init__()
         self.name, self.origin, self.scope = name, origin, scope
 
-    def merged(self, key: Any, contents: list[Any]) -> Any:
+    def merged(self, key: Any, contents: list[Any], join: Join) -> Any:
         if key is Learned.GENERATION:
             return object()
         if None in contents:
             return None
-        return join_all(contents) if key is Learned.ARRAY else contents[0]
+        return join(contents) if key is Learned.ARRAY else contents[0]
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,8 +192,8 @@ class Container(Cell, Abstract):
     is_data = False
     """NNX is told that it holds arrays or layers."""
 
-    def merged(self, key: Any, contents: list[Any]) -> Any:
-        return join_all(contents)
+    def merged(self, key: Any, contents: list[Any], join: Join) -> Any:
+        return join(contents)
 
 
 class List(Container):
@@ -304,8 +302,8 @@ class Object(Cell, Abstract):
         self.is_exact = is_exact
         """We saw it made. If not, it may be of a subclass, and have other attributes."""
 
-    def merged(self, key: Any, contents: list[Any]) -> Any:
-        return join_all([each or UNSET for each in contents])
+    def merged(self, key: Any, contents: list[Any], join: Join) -> Any:
+        return join([each or UNSET for each in contents])
 
 
 @dataclass(frozen=True, slots=True)
@@ -344,13 +342,6 @@ class OneOf(Abstract):
 
 def options_of(value: Value) -> tuple[Value, ...]:
     return value.options if isinstance(value, OneOf) else (value,)
-
-
-def present(value: Value) -> Value:
-    """An optional value where it is used, and so is not `None`."""
-    if isinstance(value, OneOf):
-        value = join_all([each for each in value.options if each not in (PYTHON_NONE, UNSET)])
-    return current(value.cls.stands_for(value) if isinstance(value, Object) else value)
 
 
 def current(value: Value) -> Value:
@@ -395,13 +386,6 @@ def fixed_items(value: Value | None) -> tuple[Value, ...] | None:
     return row.items if row and dims.variadic_in(row.items) is None else None
 
 
-def row_of(items: Sequence[Value], each: Value = UNKNOWN) -> Items:
-    """A tuple, with less known of it if it holds so much that walking it would be slow."""
-    chained = dims.chained(items, MOST_ITEMS)
-    row = Items(chained, each if len(chained) == len(items) else _lost(items))
-    return row if row.weight <= 4 * MOST_ITEMS else Items((VARIADIC,), _lost(items))
-
-
 def truth(value: Value) -> bool | None:
     if isinstance(value, Constant):
         return bool(value.value)
@@ -413,146 +397,3 @@ def truth(value: Value) -> bool | None:
         )
     number = sizes.number_of(value)
     return True if isinstance(value, Callable) else None if number is None else number != 0
-
-
-def element_of(value: Value) -> Value:
-    """Whatever iterating over a value gives."""
-    value = present(value)
-    if isinstance(value, Array):
-        return value.part(dims.exposed(value.dims, 1, 0)[1:]) if value.dims else UNKNOWN
-    if row := items_of(value):
-        each = _anonymous(row.each)
-        mark_as_one_of_many(each)
-        return join_all([each if isinstance(item, Variadic) else item for item in row.items])
-    if isinstance(value, Unknown):
-        return Unknown(value.reason, may_be=value.may_be)
-    return UNKNOWN
-
-
-def mark_as_one_of_many(value: Value) -> None:
-    pending = [value]
-    while pending:
-        each = pending.pop()
-        cell = each.identity if isinstance(each, Array | Unknown) else each
-        if isinstance(cell, Cell) and not cell.is_one_of_many:
-            cell.is_one_of_many = True
-            pending += each.slots.values() if isinstance(each, Container | Object) else ()
-        elif isinstance(each, Items | Entries):
-            pending += (
-                (*each.items, each.each) if isinstance(each, Items) else each.entries.values()
-            )
-
-
-def _anonymous(value: Value) -> Value:
-    """What stands for many values has the identity of none."""
-    if isinstance(value, Items):
-        return Items(tuple(map(_anonymous, value.items)), value.each)
-    if isinstance(value, Array | Unknown) and value.identity:
-        known = current(value)
-        return replace(known, identity=None) if isinstance(known, Array | Unknown) else known
-    return value
-
-
-def join_all(values: Sequence[Value]) -> Value:
-    result = values[0] if values else UNKNOWN
-    for value in values[1:]:
-        result = join(result, value)
-    return result
-
-
-def join(a: Value, b: Value) -> Value:
-    """What is sure of a value that is either of the two."""
-    if a is b:
-        return a
-    if type(a) is type(b) and (rule := _JOINS.get(type(a))):
-        return rule(a, b)
-    if a == b:
-        return Scalar(a.kind) if isinstance(a, Scalar) else a
-    if all(isinstance(each, Size) or each == INT for each in (a, b)):
-        return INT
-    if all(isinstance(each, Condition) or each in (BOOL, TRUE, FALSE) for each in (a, b)):
-        return BOOL
-    return _one_of([*options_of(a), *options_of(b)])
-
-
-def _one_of(options: Sequence[Value]) -> Value:
-    absent = [each for each in (PYTHON_NONE, UNSET) if each in options]
-    others = [each for each in options if each not in absent]
-    if all(isinstance(each, Object | Callable | Name) for each in others):
-        distinct = [e for i, e in enumerate(others) if not any(alike(e, o) for o in others[:i])]
-        if len(distinct) == 1 and not absent:
-            return distinct[0]
-        return OneOf((*distinct, *absent)) if len(distinct) <= _MOST_OPTIONS else _lost(others)
-    if not absent:
-        return _lost(others)
-    value = join_all(others)
-    is_useful = UNSET in absent or isinstance(value, Array | OneOf)
-    return OneOf((*options_of(value), *absent)) if is_useful else _lost([value])
-
-
-def alike(a: Value | None, b: Value | None, depth: int = 8) -> bool:
-    """Whether the same is known of both, as of the layers that two turns of a loop make."""
-    if a is b or type(a) is not type(b) or depth < 0:
-        return a is b
-    if isinstance(a, Container | Object) and isinstance(b, Cell):
-        is_same_class = getattr(a, "cls", None) is getattr(b, "cls", None)
-        return is_same_class and _alike_entries(a.slots, b.slots, depth - 1)
-    if isinstance(a, Entries) and isinstance(b, Entries):
-        return a.is_complete == b.is_complete and _alike_entries(a.entries, b.entries, depth)
-    if isinstance(a, Items | OneOf) and isinstance(b, Items | OneOf):
-        first, second = (e.options if isinstance(e, OneOf) else (*e.items, e.each) for e in (a, b))
-        pairs = zip(first, second, strict=False)
-        return len(first) == len(second) and all(alike(x, y, depth) for x, y in pairs)
-    return a == b
-
-
-def _alike_entries(a: Mapping[Any, Value], b: Mapping[Any, Value], depth: int) -> bool:
-    return a.keys() == b.keys() and all(alike(value, b[key], depth) for key, value in a.items())
-
-
-def _lost(values: Sequence[Value]) -> Unknown:
-    """An unknown value that may be any of these."""
-    held: list[Value] = []
-    for value in values:
-        if isinstance(value, Unknown):
-            held += value.may_be
-        elif isinstance(value, Cell | Callable | Items | OneOf):
-            held.append(value)
-    reason = next((each.reason for each in values if isinstance(each, Unknown)), None)
-    return Unknown(reason, may_be=tuple({id(each): each for each in held}.values()))
-
-
-def _join_arrays(a: Array, b: Array) -> Value:
-    library = a.library if a.library is b.library else Library.EITHER
-    identity = a.identity if a.identity is b.identity else None
-    trace = a.trace if b.trace else None
-    shape = dims.joined(a.dims, b.dims)
-    return Array(shape, a.dtype | b.dtype, library, trace, identity, a.reason or b.reason)
-
-
-def _join_items(a: Items, b: Items) -> Value:
-    if len(a.items) == len(b.items) and dims.variadic_in(a.items) == dims.variadic_in(b.items):
-        pairs = zip(a.items, b.items, strict=True)
-        items = (VARIADIC if isinstance(x, Variadic) else join(x, y) for x, y in pairs)
-        return Items(tuple(items), join(a.each, b.each))
-    return Items((VARIADIC,), join_all([element_of(each) for each in (a, b) if each.items]))
-
-
-def _join_entries(a: Entries, b: Entries) -> Value:
-    shared = {
-        key: join(value, b.entries[key]) for key, value in a.entries.items() if key in b.entries
-    }
-    is_complete = a.is_complete and b.is_complete and a.entries.keys() == b.entries.keys()
-    return Entries(shared, is_complete, a.is_shared or b.is_shared)
-
-
-def _join_unknowns(a: Unknown, b: Unknown) -> Value:
-    return a if a.identity is b.identity is not None else _lost([a, b])
-
-
-_JOINS: dict[type, Function[[Any, Any], Value]] = {
-    Array: _join_arrays,
-    Items: _join_items,
-    Entries: _join_entries,
-    Unknown: _join_unknowns,
-}

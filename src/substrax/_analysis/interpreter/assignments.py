@@ -4,7 +4,7 @@ import ast
 
 from substrax._analysis.annotations import promises
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, identities, sizes, values
+from substrax._analysis.domain import dims, identities, joins, sizes, values
 from substrax._analysis.domain.dims import VARIADIC, show
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Misuse
@@ -22,6 +22,7 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.interpreter import (
     attributes,
+    defaults,
     exploring,
     facts,
     functions,
@@ -49,6 +50,7 @@ SYMBOLS: dict[type[ast.AST], str] = {
 def assign(frame: Frame, node: ast.Assign) -> bool:
     value = frame.evaluate(node.value)
     exploring.as_traced(frame, value, node.value)
+    defaults.check_partial(frame, value, node.value)
     for target in node.targets:
         bind(frame, target, value, node)
     return True
@@ -94,7 +96,7 @@ def _bind_name(frame: Frame, target: ast.Name, value: Value) -> None:
 
 
 def _unpacked(frame: Frame, target: ast.Tuple | ast.List, value: Value) -> list[Value]:
-    count, value = len(target.elts), values.present(value)
+    count, value = len(target.elts), joins.present(value)
     star = next((i for i, each in enumerate(target.elts) if isinstance(each, ast.Starred)), None)
     pattern = tuple(VARIADIC if index == star else None for index in range(count))
     if isinstance(value, Array) and star is None:
@@ -106,7 +108,7 @@ def _unpacked(frame: Frame, target: ast.Tuple | ast.List, value: Value) -> list[
     _check_layout(frame, target, row)
     if dims.ranks_differ(pattern, row.items):
         return [UNKNOWN] * count  # mypy knows the length of other tuples than shapes.
-    parts = [values.element_of(row) if dims.rank(row.items) is None else UNKNOWN] * count
+    parts = [joins.element_of(row) if dims.rank(row.items) is None else UNKNOWN] * count
     for i, j in dims.paired(pattern, row.items):
         parts[i] = row.items[j]
     if star is not None:
@@ -187,7 +189,7 @@ def augment(frame: Frame, node: ast.AugAssign) -> bool:
     target, value = frame.evaluate(node.target), frame.evaluate(node.value)
     result: Value = UNKNOWN
     try:
-        call = frame.call_at(node, f'"{symbol}="', values.present(target), values.present(value))
+        call = frame.call_at(node, f'"{symbol}="', joins.present(target), joins.present(value))
         result = operators.in_place(symbol, call)
     except Mismatch as mismatch:
         frame.record(mismatch, node)
@@ -195,7 +197,7 @@ def augment(frame: Frame, node: ast.AugAssign) -> bool:
         escape(frame.state, target.may_be)
     elif isinstance(target, List):
         effects.note_store(frame, target, value, "a list")
-    elif isinstance(target, Object) and values.present(target) is not target:
+    elif isinstance(target, Object) and joins.present(target) is not target:
         attributes.note_change(frame, target)
         result = UNKNOWN
     bind(frame, node.target, result, node)

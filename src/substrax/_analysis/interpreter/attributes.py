@@ -6,7 +6,7 @@ from typing import Any
 
 from substrax._analysis.annotations import promises
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import identities, values
+from substrax._analysis.domain import identities, joins, values
 from substrax._analysis.domain.calls import Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Update
@@ -73,7 +73,7 @@ def _of_unknown(frame: Frame, owner: Unknown, name: str) -> Value | None:
 
 def _of_one_of(frame: Frame, owner: OneOf, name: str) -> Value:
     options = (each for each in owner.options if each not in (PYTHON_NONE, UNSET))
-    return values.join_all([read(frame, values.current(each), name) for each in options])
+    return joins.join_all([read(frame, values.current(each), name) for each in options])
 
 
 def _of_class(frame: Frame, cls: Class, name: str) -> Value | None:
@@ -121,7 +121,7 @@ def _of_object(frame: Frame, instance: Object, name: str) -> Value | None:
         inherited = _member(frame, instance, cls, name) or _unset(frame, instance, cls, name)
         is_inherited = cls.definer(name) is not None or None in cls.ancestry
         others = [each for each in stored.options if each != UNSET]
-        return values.join_all([*others, *[inherited or UNKNOWN] * is_inherited])
+        return joins.join_all([*others, *[inherited or UNKNOWN] * is_inherited])
     return _as_declared(frame, instance, cls, name, stored)
 
 
@@ -152,11 +152,11 @@ def _unset(frame: Frame, instance: Object, cls: Class, name: str) -> Value | Non
     scope = cls if instance is cls.sample or not cls.has(Trait.MODEL) else instance
     value = promises.parameter(cls.annotation(name), name, names, origin, scope)
     if cls.field(name).default == PYTHON_NONE and not isinstance(value, Unknown):
-        value = values.join(value, PYTHON_NONE)
+        value = joins.join(value, PYTHON_NONE)
     if isinstance(value, Unknown) and name not in cls.declarations:
         value = Unknown(value.reason, value.identity, may_be=(instance,) * (None in cls.ancestry))
     if instance.is_one_of_many:
-        values.mark_as_one_of_many(value)
+        joins.mark_as_one_of_many(value)
     if name in changes_in(cls.source).attributes | cls.rebound:
         frame.state.write(instance, name, value)
     else:

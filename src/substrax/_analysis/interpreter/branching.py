@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Sequence
 
-from substrax._analysis.domain import values
+from substrax._analysis.domain import joins, values
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.state import Outcome
 from substrax._analysis.domain.values import BOOL, PYTHON_NONE, Condition, OneOf, Value
@@ -50,7 +50,7 @@ def any_of(frame: Frame, makers: Sequence[Callable[[], Value]], *, is_flag: bool
         return run
 
     either(frame, [branch(each) for each in makers], is_flag=is_flag)
-    return values.join_all(results)
+    return joins.join_all(results)
 
 
 def as_condition(frame: Frame, value: Value, node: ast.expr) -> Value:
@@ -108,6 +108,6 @@ def _narrow(frame: Frame, node: ast.expr, *, holds: bool) -> None:
             if isinstance(value, OneOf) and PYTHON_NONE in value.options:
                 others = [each for each in value.options if each != PYTHON_NONE]
                 is_none = isinstance(op, ast.Is) == holds
-                frame.set(name, PYTHON_NONE if is_none else values.join_all(others))
+                frame.set(name, PYTHON_NONE if is_none else joins.join_all(others))
         case _:
             pass

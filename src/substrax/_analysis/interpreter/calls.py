@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from substrax._analysis.annotations import forms
-from substrax._analysis.domain import identities, learning, values
+from substrax._analysis.domain import identities, joins, learning, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Compared, Dropped, Update
@@ -49,7 +49,7 @@ _ASSERTING = ("numpy.testing.", "chex.assert_trees_")
 def spread(frame: Frame, nodes: Sequence[ast.expr]) -> Items:
     """The items of a display or of a call, with `*` applied."""
     if not any(isinstance(node, ast.Starred) for node in nodes):
-        return values.row_of([frame.evaluate(node) for node in nodes])
+        return joins.row_of([frame.evaluate(node) for node in nodes])
     return sequences.concatenated(
         [
             sequences.iterated(frame.evaluate(node.value))
@@ -134,7 +134,7 @@ def _note_a_dropped_update(frame: Frame, function: Value, call: Call) -> None:
 
 
 def _sizes_in(value: Value) -> list[Size]:
-    value = values.present(value)
+    value = joins.present(value)
     row = values.items_of(value)
     parts = value.dims if isinstance(value, Array) else row.items if row else (value,)
     return [each for each in parts if isinstance(each, Size)]
@@ -225,5 +225,5 @@ def _invoke_one_of(frame: Frame, function: OneOf, call: Call) -> Value:
         frame.expects_error = was_expecting
     if len(mismatches) == len(options):
         raise mismatches[0]
-    is_one_list = len(lists) == len(options) and all(values.alike(lists[0], e) for e in lists)
+    is_one_list = len(lists) == len(options) and all(joins.alike(lists[0], e) for e in lists)
     return max(lists, key=lambda each: each.is_data) if is_one_list else result

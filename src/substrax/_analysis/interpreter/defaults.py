@@ -1,100 +1,55 @@
-"""Checks a model as its defaults make it, on inputs of which only their annotations are known."""
+"""Checks a model as its defaults or a factory make it, with no caller to give it inputs."""
 
 import ast
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
-from substrax._analysis.annotations import forms, promises
 from substrax._analysis.annotations.declared import Bindings
+from substrax._analysis.domain import values
+from substrax._analysis.domain.calls import Operation
 from substrax._analysis.domain.events import Event, Fault
 from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Kind
-from substrax._analysis.domain.values import PYTHON_NONE, Object, Value
+from substrax._analysis.domain.values import PYTHON_NONE, Object, Unknown, Value
 from substrax._analysis.interpreter import exploring, functions, instances
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame, Run, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Node, Run, Unreachable
 from substrax._analysis.interpreter.functions import Descriptor, Function
+from substrax._analysis.interpreter.makers import Arguments, Maker
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.python.records import Trait
-
-_DEEPEST_CONFIG = 4
-
-type Arguments = dict[str, Value]
-type Pick = Callable[[list[str]], str]
+from substrax._analysis.project import scopes
+from substrax._analysis.project.source import Source
 
 
-class _Maker:
-    """Constructs a class with a value for each parameter that has no default."""
-
-    def __init__(self, frame: Frame, pick: Pick) -> None:
-        self.frame, self.pick = frame, pick
-        self.has_used_a_default = self.has_used_a_preset = False
-
-    def instance(self, cls: Class, depth: int = 0) -> Value | None:
-        definer = cls.definer("__init__")
-        if not isinstance(definer, Class) or not cls.is_understood:
-            return None
-        written = definer.members.binding("__init__") if definer.has_value("__init__") else None
-        if isinstance(written, ast.FunctionDef):
-            init = functions.define(definer.members.frame(written), written)
-            given = self._for_parameters(init, depth)
-        else:
-            given = None if definer.has_value("__init__") else self._for_fields(cls, depth)
-        if given is None:
-            return None
-        return self.frame.call_at(self.frame.node, f'"{cls.name}"').given((), given).to(cls)
-
-    def _for_parameters(self, init: Function, depth: int) -> Arguments | None:
-        if init.node.args.posonlyargs:
-            return None
-        self.has_used_a_default |= bool(init.defaults)
-        anything = list(instances.any_arguments(init, Bindings(Kind.NAMED)).items())[1:]
-        return {
-            name: self._config(init.annotations.get(name), depth) or value
-            for name, value in anything
-            if name not in init.defaults
-        }
-
-    def _for_fields(self, cls: Class, depth: int) -> Arguments:
-        given, names = dict[str, Value](), Bindings(Kind.NAMED)
-        for name in cls.fields:
-            field, declared = cls.field(name), cls.annotation(name)
-            self.has_used_a_default |= bool(field.default or field.factory)
-            if not (field.default or field.factory) and field.is_in_init:
-                origin = instances.field_origin(cls, name)
-                anything = promises.parameter(declared, name, names, origin, cls)
-                given[name] = self._config(declared, depth) or anything
-        return given
-
-    def _config(self, annotation: Value | None, depth: int) -> Value | None:
-        cls = annotation and forms.without_none(annotation)
-        if not isinstance(cls, Class) or cls.has(Trait.MODEL | Trait.DICTIONARY):
-            return None
-        if not cls.has(Trait.RECORD) or depth >= _DEEPEST_CONFIG:
-            return None
-        return self._preset(cls) or self.instance(cls, depth + 1)
-
-    def _preset(self, cls: Class) -> Value | None:
-        """What a class method with no parameters makes of a config that has too few defaults."""
-        names = [name for name in cls.members.bindings if _takes_only_its_class(cls, name)]
-        if not names or all(cls.field(e).default or cls.field(e).factory for e in cls.fields):
-            return None
-        name = self.pick(names)
-        made = self.frame.call_at(self.frame.node, f'"{name}"').to(self.frame.attribute(cls, name))
-        if not isinstance(made, Object) or made.cls is not cls or not made.is_exact:
-            return None
-        self.has_used_a_default = self.has_used_a_preset = True
-        return made
+def _is_a_model(cls: Value, source: Source) -> bool:
+    """One that is written, at least in part, in the checked module."""
+    is_known = isinstance(cls, Class) and cls.has(Trait.MODEL) and cls.is_closed
+    return is_known and any(each.source is source for each in cls.lineage)
 
 
-def _takes_only_its_class(cls: Class, name: str) -> bool:
-    written = cls.members.binding(name)
-    if not isinstance(written, ast.FunctionDef) or not written.decorator_list:
-        return False
-    member, given = cls.members.get(name), written.args
-    is_free = len(given.args) - len(given.defaults) <= 1 and None not in given.kw_defaults
-    return isinstance(member, Descriptor) and member.kind == "classmethod" and is_free
+def _method(cls: Class, name: str) -> Function | None:
+    definer = cls.definer(name)
+    written = definer.members.binding(name) if isinstance(definer, Class) else None
+    if not isinstance(definer, Class) or not isinstance(written, ast.FunctionDef):
+        return None
+    if written.args.posonlyargs or isinstance(definer.members.get(name), Descriptor):
+        return None
+    return functions.define(definer.members.frame(written), written)
+
+
+def _entries(cls: Class) -> Iterator[Function]:
+    """`__call__`, and the methods that the class leaves to others to call.
+
+    One that it calls itself may be meant only for some settings, and is reached if these are they.
+    """
+    used = {name for each in cls.lineage for name in scopes.usage_of(each.node).attributes}
+    written = (each for each in cls.lineage if each.source is cls.program.checked)
+    names = {name for each in written for name in each.members.bindings} - used - {"setup"}
+    plain = sorted(name for name in names if not name.startswith("__"))
+    return filter(None, (_method(cls, name) for name in ("__call__", *plain)))
 
 
 def _inputs(method: Function) -> Arguments:
@@ -105,58 +60,87 @@ def _inputs(method: Function) -> Arguments:
     }
 
 
-def _method_of(cls: Class) -> Function | None:
-    definer = cls.definer("__call__")
-    written = definer.members.binding("__call__") if isinstance(definer, Class) else None
-    if not isinstance(definer, Class) or not isinstance(written, ast.FunctionDef):
-        return None
-    return (
-        None
-        if written.args.posonlyargs
-        else functions.define(definer.members.frame(written), written)
-    )
+def _use(frame: Frame, model: Value | None, *, has_defaults: bool) -> None:
+    """With no default in play, the check of each method by itself has seen all that this would."""
+    cls = model.cls if isinstance(model, Object) and model.is_exact else None
+    if model is None or not isinstance(cls, Class) or not _is_a_model(cls, frame.source):
+        return
+    if any(isinstance(each.about, Mismatch) for each in frame.run.events):
+        return
+    for method in _entries(cls):
+        if has_defaults or any(each != PYTHON_NONE for each in method.defaults.values()):
+            frame.run.renew_the_budget()
+            call = frame.call_at(frame.node, f'"{method.title}"').given((), _inputs(method))
+            with frame.state.trial(), contextlib.suppress(Mismatch, Unreachable):
+                call.to(model if method.name == "__call__" else frame.attribute(model, method.name))
 
 
-def _inside_the_class(event: Event[object], cls: Class) -> Event[object] | None:
-    """The event as the check of the method by itself would have met it."""
+def _as_written(event: Event[object], source: Source) -> Event[object] | None:
+    """The event as the check of the first function that it passes in this module would meet it."""
     if isinstance(event.about, Fault):
         return event
     if not isinstance(event.about, Mismatch) or not event.calls or not event.is_sure:
         return None
-    inner = event._replace(calls=event.calls[1:])
-    first = inner.calls[0].site if inner.calls else inner.site
-    return inner if first.module is cls.source else None
+    sites = [*(each.site for each in event.calls), event.site]
+    depth = next((i for i, each in enumerate(sites) if i and each.module is source), None)
+    return None if depth is None else event._replace(calls=event.calls[depth:])
 
 
-def _construct_and_call(frame: Frame, cls: Class, maker: _Maker) -> None:
-    model, method = maker.instance(cls), _method_of(cls)
-    if not isinstance(model, Object) or method is None:
-        return
-    is_right = not any(isinstance(each.about, Mismatch) for each in frame.run.events)
-    has_a_flag = any(each != PYTHON_NONE for each in method.defaults.values())
-    if is_right and (maker.has_used_a_default or has_a_flag):
-        frame.call_at(frame.node, f'"{cls.name}"').given((), _inputs(method)).to(model)
-
-
-def _try(home: Frame, cls: Class, run: Run, pick: Pick) -> bool:
-    """Whether a preset was used."""
-    frame = Frame(home.program, run, home.source, Scope(None, ()), cls.node)
-    maker = _Maker(frame, pick)
+def _try[T](home: Frame, place: Node, run: Run, attempt: Callable[[Frame], T]) -> T | None:
+    frame = Frame(home.program, run, home.source, Scope(None, ()), place)
     try:
         with home.state.trial(), frame.inside(Muted()), contextlib.suppress(Mismatch, Unreachable):
-            _construct_and_call(frame, cls, maker)
+            return attempt(frame)
     finally:
-        run.events[:] = filter(None, [_inside_the_class(each, cls) for each in run.events])
+        run.events[:] = filter(None, [_as_written(each, home.source) for each in run.events])
+    return None
+
+
+def _with_its_defaults(cls: Class, pick: Callable[[list[str]], str], frame: Frame) -> bool:
+    """Whether a preset was used."""
+    maker = Maker(frame, pick)
+    with contextlib.suppress(Mismatch, Unreachable):
+        _use(frame, maker.instance(cls), has_defaults=maker.has_used_a_default)
     return maker.has_used_a_preset
 
 
-def check(home: Frame, cls: Class) -> None:
-    if not cls.has(Trait.MODEL) or not cls.is_closed or home.expects_error:
+def check_class(home: Frame, cls: Class) -> None:
+    if not _is_a_model(cls, home.source) or home.expects_error:
         return
     with exploring.apart(home, cls.node) as run:
-        if _try(home, cls, run, min) and run.events:
+        if _try(home, cls.node, run, partial(_with_its_defaults, cls, min)) and run.events:
             # A part of a model need not fit each preset, so a second must agree.
             second = Run()
-            _try(home, cls, second, max)
+            _try(home, cls.node, second, partial(_with_its_defaults, cls, max))
             places = {each.site.start for each in second.events}
             run.events[:] = [each for each in run.events if each.site.start in places]
+
+
+def _as_made_by(factory: Value, frame: Frame) -> None:
+    _use(frame, frame.call_at(frame.node, "the factory").to(factory), has_defaults=True)
+
+
+def _possible(results: Iterable[Value]) -> Iterator[Value]:
+    for result in results:
+        yield from result.may_be if isinstance(result, Unknown) else values.options_of(result)
+
+
+def check_factory(home: Frame, function: Function, results: Iterable[Value]) -> None:
+    """`results` are what the function was seen to return when it was checked by itself."""
+    made = (each.cls for each in _possible(results) if isinstance(each, Object))
+    is_free = home.scope is home.run.script and not home.expects_error
+    if is_free and any(_is_a_model(each, home.source) for each in made):
+        with exploring.apart(home, function.node) as run:
+            _try(home, function.node, run, partial(_as_made_by, function))
+
+
+def check_partial(home: Frame, value: Value, place: ast.expr) -> None:
+    """As in `ResNet18 = partial(ResNet, stage_sizes=[2, 2, 2, 2])`."""
+    if home.scope is not home.run.script or not isinstance(place, ast.Call) or home.expects_error:
+        return
+    cls = value
+    while isinstance(cls, Operation) and cls.wrapped:
+        cls = cls.wrapped
+    if cls is not value and isinstance(cls, Class) and _is_a_model(cls, home.source):
+        with exploring.apart(home, cls.node) as run:
+            _try(home, place, run, partial(_as_made_by, value))

@@ -37,8 +37,10 @@ def function(frame: Frame, node: FunctionNode) -> Value:
     defined = functions.define(frame, node)
     is_checked = _is_first_check(frame, node) and Name("typing.no_type_check") not in decorators
     if is_checked:
+        results: list[Value] = []
         with exploring.apart(frame, node) as run:
-            _check(frame, run, defined, decorators)
+            results = _check(frame, run, defined, decorators)
+        defaults.check_factory(frame, defined, results)
     result: Value = defined
     for decorator, place in zip(reversed(decorators), reversed(written), strict=True):
         call = frame.call_at(place, "the decorator", result)
@@ -61,7 +63,7 @@ def _is_first_check(frame: Frame, node: ast.AST) -> bool:
     return True
 
 
-def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) -> None:
+def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) -> list[Value]:
     node = defined.node
     outside = Frame(home.program, run, home.source, home.scope, node, home.namespace, home.owner)
     for written in (*(e.annotation for e in defined.parameters), getattr(node, "returns", None)):
@@ -83,6 +85,7 @@ def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) ->
     frame.execute(defined.body)
     if defined.name == "__init__":
         placement.check_containers(frame)
+    return frame.returned
 
 
 def _is_a_test_case(owner: Value | None) -> bool:
@@ -115,7 +118,7 @@ def class_(frame: Frame, node: ast.ClassDef) -> Value:
     if _is_first_check(frame, node):
         with exploring.apart(frame, node) as run:
             _check_body(cls, run, expects_error=frame.expects_error)
-        defaults.check(frame, cls)
+        defaults.check_class(frame, cls)
     return cls
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from substrax._analysis.annotations import forms
 from substrax._analysis.annotations.declared import Declared
-from substrax._analysis.domain import identities, values
+from substrax._analysis.domain import identities, joins, values
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.values import (
@@ -111,7 +111,7 @@ def _is_type(value: Value) -> bool:
 
 def _binary(frame: Frame, node: ast.BinOp) -> Value:
     symbol = SYMBOLS[type(node.op)]
-    operands = [values.present(evaluate(frame, each)) for each in (node.left, node.right)]
+    operands = [joins.present(evaluate(frame, each)) for each in (node.left, node.right)]
     if symbol == "|" and any(map(_is_type, operands)):
         return forms.union(*operands)
     if any(isinstance(each, Object) for each in operands):
@@ -122,7 +122,7 @@ def _binary(frame: Frame, node: ast.BinOp) -> Value:
 def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
     if isinstance(node.op, ast.Not):
         return conditions.negated(branching.test(frame, node.operand))
-    symbol, operand = SYMBOLS[type(node.op)], values.present(evaluate(frame, node.operand))
+    symbol, operand = SYMBOLS[type(node.op)], joins.present(evaluate(frame, node.operand))
     return operators.unary(symbol, frame.call_at(node, f'"{symbol}"', operand))
 
 
@@ -158,7 +158,7 @@ def _first_that_decides(frame: Frame, nodes: Sequence[ast.expr], *, decisive: bo
         rest.append(_first_that_decides(frame, nodes[1:], decisive=decisive))
         return rest[0]
 
-    first = values.present(value) if decisive and isinstance(value, OneOf) else value
+    first = joins.present(value) if decisive and isinstance(value, OneOf) else value
     result = branching.any_of(
         frame, [lambda: first, otherwise], is_flag=branching.is_flag(condition)
     )

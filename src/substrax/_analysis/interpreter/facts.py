@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from substrax._analysis.domain import dims, values
+from substrax._analysis.domain import dims, joins, values
 from substrax._analysis.domain.events import Assigned
 from substrax._analysis.domain.sizes import Module, Size
 from substrax._analysis.domain.values import Array, Object, Unknown, Value
@@ -17,7 +17,7 @@ from substrax._spec import dtypes
 
 def described(subject: str, value: Value, reader: Module) -> Assigned | None:
     """None for what is known to be no array."""
-    value = values.present(value)
+    value = joins.present(value)
     if not isinstance(value, Array | Unknown):
         return None
     reason = value.reason and f"{value.reason.what} {value.reason.place(reader)}"
@@ -49,7 +49,7 @@ def note(frame: Frame, node: ast.expr | ast.stmt, value: Value) -> None:
 def _setting(name: str, value: Value) -> str | None:
     if isinstance(value, Size):
         return f"{name}={value}"
-    array = values.present(value)
+    array = joins.present(value)
     return (
         f"{name}: {dims.show(array.dims)}"
         if isinstance(array, Array) and array.dims != dims.UNKNOWN

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from substrax._analysis.annotations import forms, promises
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, escaping, identities, sizes, values
+from substrax._analysis.domain import dims, escaping, identities, joins, sizes, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
@@ -84,7 +84,7 @@ def _gathered(function: Function, given: Call) -> dict[str, Value]:
     if declared.vararg:
         count = len(function.positional)
         is_placed = dims.rank(given.arguments[:count]) is not None
-        found[declared.vararg.arg] = values.row_of(
+        found[declared.vararg.arg] = joins.row_of(
             given.arguments[count:] if is_placed else [VARIADIC]
         )
     if declared.kwarg:
@@ -111,7 +111,7 @@ def _may_be_misdeclared(caller: Frame, function: Function, given: Call, mismatch
     is_at_home = function.source is caller.source is caller.program.checked
     if not function.owner or is_at_home or mismatch.argument is None:
         return False
-    argument = values.present(given.at(mismatch.argument))
+    argument = joins.present(given.at(mismatch.argument))
     if isinstance(argument, Array) and all(sizes.number_of(e) is not None for e in argument.dims):
         return False
     declared = (forms.as_declared(forms.without_none(e)) for e in function.annotations.values())
@@ -304,4 +304,4 @@ def _leave(caller: Frame, frame: Frame, start: Mark, *, goes_on: bool) -> Value:
         state.discard(start, frame.scope)
     if not frame.returned and caller.conditions:
         raise Unreachable
-    return values.join_all(frame.returned)
+    return joins.join_all(frame.returned)

@@ -8,6 +8,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple, Protocol
 
 from substrax._analysis.annotations.declared import Bindings
+from substrax._analysis.domain import joins
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.events import Entered, Event, Recording
 from substrax._analysis.domain.hazards import (
@@ -87,7 +88,7 @@ class Program:
     poll: Callable[[], None]
     """It may raise, to end work that is no longer wanted."""
     modules: Modules = field(init=False)
-    state: State = field(default_factory=State)
+    state: State = field(default_factory=lambda: State(joins.join_all))
     checked_definitions: set[ast.AST] = field(default_factory=set[ast.AST])
 
 

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from substrax._analysis.annotations import promises
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, identities, values
+from substrax._analysis.domain import dims, identities, joins, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
@@ -153,7 +153,7 @@ def any_arguments(function: Function, bindings: Bindings) -> dict[str, Value]:
         origin = Origin(f'the parameter "{name}"', function.source, each.lineno)
         value = promises.parameter(declared, name, bindings, origin, function.node)
         if function.defaults.get(name) == PYTHON_NONE and not isinstance(value, values.Unknown):
-            value = values.join(value, PYTHON_NONE)
+            value = joins.join(value, PYTHON_NONE)
         found[name] = identities.identified(value, origin)
     return found
 

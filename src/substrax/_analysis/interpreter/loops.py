@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from substrax._analysis.domain import values
+from substrax._analysis.domain import joins, values
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.events import Assigned
@@ -82,7 +82,7 @@ def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
     def turns(loop: Loop) -> bool:
         if items is not None:
             return all(_turn(frame, loop, partial(turn, each)) for each in items)
-        goes_on = _repeat(frame, node, loop, partial(turn, values.element_of(row)))
+        goes_on = _repeat(frame, node, loop, partial(turn, joins.element_of(row)))
         for (cell, key), content in loop.used_up.items() if values.truth(row) else ():
             frame.state.write(cell, key, content)
         return goes_on
@@ -170,7 +170,7 @@ def _changed(joined: Writes, time: int) -> list[tuple[Cell, object]]:
         for (cell, key), content in joined.items()
         if isinstance(cell, Scope | Container | Object)
         and cell.born < time
-        and not values.alike(content, cell.slots.get(key))
+        and not joins.alike(content, cell.slots.get(key))
     ]
 
 
@@ -192,7 +192,7 @@ def comprehension(frame: Frame, node: Comprehension) -> Value:
         frame.scope = outer
     if inner.is_private:
         frame.state.discard(start, inner)
-    row = values.row_of(results) if is_exact else Items((VARIADIC,), values.join_all(results))
+    row = joins.row_of(results) if is_exact else Items((VARIADIC,), joins.join_all(results))
     if isinstance(node, ast.DictComp):
         return Dict(dictionaries.from_value(frame.state, row))
     if isinstance(node, ast.SetComp):
@@ -234,12 +234,12 @@ def _generate(
     items = _to_unroll(frame, row)
     with frame.repeating(repeating.kind_of(row)) as count_a_turn:
         start = frame.state.mark()
-        for element in [values.element_of(row)] if items is None else items:
+        for element in [joins.element_of(row)] if items is None else items:
             count_a_turn()
             turn(element)
         if items is None:
             count_a_turn()
-            made, again = len(results), partial(turn, values.element_of(row))
+            made, again = len(results), partial(turn, joins.element_of(row))
             frame.run.events.extend(repeating.once_more(frame, start, again))
             del results[made:]
     return exact[0] and items is not None

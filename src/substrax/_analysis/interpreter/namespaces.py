@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from substrax._analysis.annotations import forms
-from substrax._analysis.domain import identities, values
+from substrax._analysis.domain import identities, joins
 from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
 from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.reaching import reachable
@@ -129,7 +129,7 @@ class Namespace:
             return UNKNOWN
         options = [self._work_out(name, each) for each in statements]
         is_known = all(isinstance(each, Name) and each.name in table.ROWS for each in options)
-        return values.join_all(options) if is_known else UNKNOWN
+        return joins.join_all(options) if is_known else UNKNOWN
 
     def _settle(self, name: str, value: Value) -> None:
         """Forget what other code may have changed in it by the time that it is read."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from substrax._analysis.annotations import forms, promises
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, values
+from substrax._analysis.domain import dims, joins, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape, forget_attributes
 from substrax._analysis.domain.events import Revealed
@@ -63,7 +63,7 @@ def _getattr(frame: Frame, call: Call) -> Value:
     if is_there is False:
         return default[0]
     found = frame.attribute(owner, text)
-    return found if is_there else values.join(found, default[0])
+    return found if is_there else joins.join(found, default[0])
 
 
 def _hasattr(frame: Frame, call: Call) -> Value:
@@ -181,7 +181,7 @@ def _reveal(frame: Frame, call: Call) -> Value:
     [value] = _given(call, 1)
     if frame.is_checking and (fact := facts.described("", value, frame.source)):
         frame.record(
-            Revealed(fact, values.present(value)), getattr(frame.node, "args", [frame.node])[0]
+            Revealed(fact, joins.present(value)), getattr(frame.node, "args", [frame.node])[0]
         )
     return value
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from substrax._analysis.domain import values
-from substrax._analysis.domain.state import Cell
+from substrax._analysis.domain.state import Cell, Join
 from substrax._analysis.domain.values import Value
 from substrax._analysis.project import scopes
 from substrax._analysis.project.source import statements_in
@@ -25,9 +24,9 @@ class Scope(Cell):
         self.parent, self.body, self.is_private = parent, body, True
         self.foreign: dict[str, ast.Global | ast.Nonlocal] = {}
 
-    def merged(self, key: Any, contents: list[Any]) -> Any:
+    def merged(self, key: Any, contents: list[Any], join: Join) -> Any:
         """A variable that a branch leaves unbound cannot be read after it."""
-        return values.join_all([each for each in contents if each is not None])
+        return join([each for each in contents if each is not None])
 
     @cached_property
     def last_bound(self) -> dict[str, int]:

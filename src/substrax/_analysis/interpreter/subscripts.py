@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from substrax._analysis.annotations import forms
-from substrax._analysis.domain import identities, sizes, values
+from substrax._analysis.domain import identities, joins, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import ItemAssigned
@@ -33,7 +33,7 @@ from substrax._analysis.libraries.rows import computed
 
 def read(frame: Frame, place: Call) -> Value:
     """`place` holds the value and the index."""
-    owner, index = values.present(place.arguments[0]), place.arguments[1]
+    owner, index = joins.present(place.arguments[0]), place.arguments[1]
     concreteness.check_index(frame, owner.array if isinstance(owner, indexing.At) else owner, index)
     if isinstance(owner, Array):
         return _of_array(owner, index, place)
@@ -86,14 +86,14 @@ def store(frame: Frame, owner: Value, index: Value, value: Value) -> None:
     if isinstance(owner, Dict):  # A list's item is more often set as scratch, and read at once.
         effects.note_store(frame, owner, value, "a dict")
     if isinstance(owner, Array):
-        _store_in_array(frame, owner, index, values.present(value))
+        _store_in_array(frame, owner, index, joins.present(value))
     elif isinstance(owner, List):
         sequences.store(state, owner, index, value)
     elif isinstance(owner, Dict):
         dictionaries.update(state, owner, dictionaries.entries_of(state, [(index, value)]))
     elif isinstance(owner, Object) and isinstance(owner.cls, Class) and key in owner.cls.fields:
         attributes.store(frame, owner, key or "", value)
-    elif not isinstance(values.present(owner), Array) or index == values.ELLIPSIS:
+    elif not isinstance(joins.present(owner), Array) or index == values.ELLIPSIS:
         escape(state, (owner, value))
 
 

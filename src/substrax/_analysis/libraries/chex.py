@@ -7,6 +7,7 @@ from substrax._analysis.domain import (
     comparing,
     dims,
     identities,
+    joins,
     learning,
     promotion,
     pytrees,
@@ -56,7 +57,7 @@ def _require(call: Arguments, value: Value, wanted: Dims) -> None:
 
 def _inputs(call: Arguments) -> Sequence[Value]:
     """An unknown value may be a list of arrays, unless it is in one."""
-    given = values.present(call.get("inputs"))
+    given = joins.present(call.get("inputs"))
     items = (given,) if isinstance(given, Array) else values.fixed_items(given)
     if not items or any(values.items_of(each) for each in items):
         raise Unsure
@@ -189,7 +190,7 @@ def _expected_dtype(expected: Value) -> Names:
 def _type(call: Arguments) -> None:
     is_one = values.items_of(call.get("expected")) is None
     for value, expected in _with_expected(call, is_one=is_one):
-        if isinstance(array := values.present(value), Array):
+        if isinstance(array := joins.present(value), Array):
             require_dtype(array, _expected_dtype(expected), call.name, _FIX)
 
 
@@ -204,13 +205,13 @@ def _equal(call: Arguments) -> None:
 
 
 def _equal_trees(call: Arguments) -> None:
-    if not all(isinstance(values.present(each), Array) for each in call.rest):
+    if not all(isinstance(joins.present(each), Array) for each in call.rest):
         raise Unsure
     _all_equal(call, call.rest, lambda shape: shape)
 
 
 def _groups_of_sizes(value: Value, depth: int = 3) -> list[list[Size]]:
-    value = values.present(value)
+    value = joins.present(value)
     row = values.items_of(value)
     if row is None and (node := pytrees.node_of(value)):
         row = values.Items(tuple(node.children.values()))

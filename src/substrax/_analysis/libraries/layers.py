@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from substrax._analysis.domain import comparing, dims, learning, promotion, sizes, values
+from substrax._analysis.domain import comparing, dims, joins, learning, promotion, sizes, values
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, show
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Size
@@ -88,7 +88,7 @@ def weight(made: Arguments, *shape: Dim) -> Array:
 def optional(made: Arguments, flag: str, value: Value, *, default: bool = True) -> Value:
     """A weight that is `None` unless a flag asks for it."""
     is_used = values.truth(made.get(flag, values.Constant(default)))
-    return value if is_used else values.join(value, PYTHON_NONE) if is_used is None else PYTHON_NONE
+    return value if is_used else joins.join(value, PYTHON_NONE) if is_used is None else PYTHON_NONE
 
 
 def kept(made: Arguments, names: str, **defaults: Value) -> dict[str, Value]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from substrax._analysis.domain import dims, identities, learning, promotion, sizes, values
+from substrax._analysis.domain import dims, identities, joins, learning, promotion, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Compared
@@ -199,7 +199,7 @@ def unary(symbol: str, call: Call) -> Value:
 def compare(symbol: str, call: Call) -> Value:
     if call.host.traces and symbol in _FUNCTIONS:
         call = _with_tracers_as_arrays(call, is_arithmetic=symbol not in ("==", "!="))
-    operands = [values.present(each) for each in call.arguments]
+    operands = [joins.present(each) for each in call.arguments]
     if symbol in _FUNCTIONS and any(isinstance(each, Array) for each in operands):
         if symbol in ("==", "!=") and all(isinstance(each, Array | Unknown) for each in operands):
             call.host.record(Compared())

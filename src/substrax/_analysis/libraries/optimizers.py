@@ -1,6 +1,6 @@
 """optax's optimizers, whose updates have the structure of the gradients."""
 
-from substrax._analysis.domain import promotion, values
+from substrax._analysis.domain import joins, promotion, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Object, Value
@@ -12,7 +12,7 @@ from substrax._analysis.libraries.rows import Arguments, Row, computed, forwardi
 def _optimizer(made: Arguments) -> Value:
     rate = made.call.keywords.get("learning_rate") or next(iter(made.rest), UNKNOWN)
     parts = made.rest if made.function == "chain" else [rate]
-    return Object(_OPTIMIZER, made.call.origin, {"_parts": values.row_of(parts)})
+    return Object(_OPTIMIZER, made.call.origin, {"_parts": joins.row_of(parts)})
 
 
 def _run_schedules(optimizer: Object, call: Call) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from substrax._analysis.domain import dims, identities, promotion, sizes, values
+from substrax._analysis.domain import dims, identities, joins, promotion, sizes, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import Dims, Variadic
 from substrax._analysis.domain.hazards import Update
@@ -177,7 +177,7 @@ def as_array(value: Value) -> Array:
     """A value as an operation takes it."""
     if isinstance(value, Array) and dims.rank(value.dims) is not None:
         return value
-    value = values.present(value)
+    value = joins.present(value)
     if isinstance(value, Array):
         return value
     if row := values.items_of(value):
@@ -210,7 +210,7 @@ def _from_items(value: Items) -> Array:
 
 def operands(given: Sequence[Value], depth: int = 2) -> Iterator[Array | Unknown]:
     """The arrays and unknown values among arguments, and in the tuples and lists among them."""
-    for each in map(values.present, given):
+    for each in map(joins.present, given):
         if isinstance(each, Array | Unknown):
             yield each
         elif depth and (row := values.items_of(each)):

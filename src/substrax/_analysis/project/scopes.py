@@ -90,6 +90,8 @@ class Usage(NamedTuple):
     outer: frozenset[str]
     """Those that it, or a function inside it, declares `nonlocal`."""
     is_generator: bool
+    attributes: frozenset[str]
+    """Those that it reads or sets, of any object."""
 
 
 _USAGES: WeakKeyDictionary[ast.AST, Usage] = WeakKeyDictionary()
@@ -105,6 +107,7 @@ def usage_of(node: FunctionNode | ast.ClassDef) -> Usage:
 def _survey(root: FunctionNode | ast.ClassDef) -> Usage:
     names: set[str] = set()
     outer: set[str] = set()
+    attributes: set[str] = set()
     is_generator = False
     pending: list[object] = [root.body]
     while pending:
@@ -114,13 +117,18 @@ def _survey(root: FunctionNode | ast.ClassDef) -> Usage:
             pending += node  # type: ignore[arg-type]
         elif isinstance(node, ast.Name):
             names.add(node.id)
+        elif isinstance(node, ast.Attribute):
+            attributes.add(node.attr)
+            pending.append(node.value)
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
             inner = usage_of(node)
             names, outer = names | inner.names, outer | inner.outer
+            attributes |= inner.attributes
         elif isinstance(node, ast.Nonlocal):
             outer.update(node.names)
         elif isinstance(node, ast.AST) and kind is not ast.Constant:
             is_generator |= kind is ast.Yield or kind is ast.YieldFrom
             pending += [getattr(node, name) for name in node._fields if name not in _NOT_CHILDREN]
     own = () if isinstance(root, ast.ClassDef) else (each.arg for each in parameters_of(root))
-    return Usage(frozenset(names.difference(own)), frozenset(outer), is_generator)
+    free = frozenset(names.difference(own))
+    return Usage(free, frozenset(outer), is_generator, frozenset(attributes))

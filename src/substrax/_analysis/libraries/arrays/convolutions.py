@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from substrax._analysis.domain import comparing, dims, learning, promotion, sizes, values
+from substrax._analysis.domain import comparing, dims, joins, learning, promotion, sizes, values
 from substrax._analysis.domain.dims import Dim, Dims, show
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.values import INT, Array, Constant, Value
@@ -87,7 +87,7 @@ def _same_rank(call: Arguments) -> Value:
 def _reduce_window(call: Arguments) -> Value:
     extents = values.fixed_items(call.get("window_dimensions"))
     # It may be a tree of arrays.
-    if extents is None or not isinstance(values.present(call.get("operand")), Array):
+    if extents is None or not isinstance(joins.present(call.get("operand")), Array):
         raise Unsure
     shape = of_rank(call, "operand", len(extents), f"a window of {len(extents)} sizes")
     slid = _slid(call, shape, extents, call.get("padding", Constant("VALID")))

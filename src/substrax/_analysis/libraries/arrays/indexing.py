@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from substrax._analysis.domain import comparing, dims, promotion, sizes, values
+from substrax._analysis.domain import comparing, dims, joins, promotion, sizes, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.dims import Dim, Dims, Variadic, show
 from substrax._analysis.domain.hazards import Update
@@ -83,7 +83,7 @@ def _is_within(length: Size, start: Size, stop: Size) -> bool:
 
 def _as_index(item: Value) -> Value:
     """One entry of a subscript: a slice, `None`, `...` or an array, which may be a scalar."""
-    item = values.present(item)
+    item = joins.present(item)
     if isinstance(item, Slice | Size) or item in (PYTHON_NONE, values.ELLIPSIS):
         return item
     if not isinstance(item, Array | Items | List) and item != values.INT:

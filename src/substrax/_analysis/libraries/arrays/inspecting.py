@@ -1,6 +1,6 @@
 """Functions that tell something of an array or a dtype, as one of Python's own values."""
 
-from substrax._analysis.domain import dims, identities, promotion, sizes, values
+from substrax._analysis.domain import dims, identities, joins, promotion, sizes, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.dims import VARIADIC, Dims
 from substrax._analysis.domain.mismatch import Unsure
@@ -30,7 +30,7 @@ def _as_tuple(shape: Dims) -> Items:
 
 
 def _shape(call: Arguments) -> Value:
-    array = values.present(call.get("a"))
+    array = joins.present(call.get("a"))
     if not isinstance(array, Array):
         return _as_tuple(call.array("a").dims)
     return _as_tuple(identities.measure(call.state, array, array.dims, call.call.origin))

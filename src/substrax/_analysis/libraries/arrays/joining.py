@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import reduce
 
-from substrax._analysis.domain import comparing, dims, promotion, sizes, values
+from substrax._analysis.domain import comparing, dims, joins, promotion, sizes, values
 from substrax._analysis.domain.dims import VARIADIC, Dims, show
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
@@ -54,7 +54,7 @@ def _concatenate(call: Arguments) -> Value:
     if row is None or dims.rank(row.items) is not None:
         arrays = call.arrays("arrays")
         return _result(call, arrays, concatenated([each.dims for each in arrays], axis, call.name))
-    array = as_array(values.element_of(given))
+    array = as_array(joins.element_of(given))
     shape, [place] = dims.located(array.dims, [axis], call.name)
     return _result(call, [array], (*shape[:place], None, *shape[place + 1 :]))
 
@@ -76,7 +76,7 @@ def common_shape(arrays: Sequence[Array], user: str) -> Dims:
 def _stack(call: Arguments) -> Value:
     given = call.get("arrays")
     if values.items_of(given) and values.fixed_items(given) is None:
-        arrays, count = [as_array(values.element_of(given))], None
+        arrays, count = [as_array(joins.element_of(given))], None
     else:
         arrays = call.arrays("arrays")
         count = sizes.exactly(len(arrays))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from substrax._analysis.domain import dims, identities, values
+from substrax._analysis.domain import dims, identities, joins
 from substrax._analysis.domain.dims import Dims, Variadic
 from substrax._analysis.domain.values import Array, Value
 from substrax._analysis.libraries.rows import Arguments, as_array
@@ -26,7 +26,7 @@ def measured(call: Arguments, value: Value, term: Term) -> Dims:
         return before if dims.ranks_differ(before, term) else fitted(before, term)
     shape = fitted(before, term)
     identities.learn_shape(call.state, value, shape)
-    array = values.present(value)
+    array = joins.present(value)
     if not isinstance(array, Array):
         return shape
     shape = fitted(array.dims, term)

@@ -1,6 +1,6 @@
 """Operations that keep an array's elements and change its axes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from substrax._analysis.domain import comparing, dims, learning, sizes, values
@@ -42,23 +42,32 @@ def _reshape(call: Arguments) -> Value:
         raise Mismatch(problem, "Only one size can be -1")
     target = dims.resolved(target)
     shared = _shared_run(array.dims, target)
-    total = sizes.product_of(
-        dim for dim in dims.resolved(array.dims) if not shared or dim is not shared
-    )
-    taken = sizes.product_of(
-        dim
-        for index, dim in enumerate(target)
-        if index not in free and (not shared or dim is not shared)
-    )
+    had = [dim for dim in dims.resolved(array.dims) if not shared or dim is not shared]
+    asked = [e for i, e in enumerate(target) if i not in free and (not shared or e is not shared)]
+    total, taken = sizes.product_of(had), sizes.product_of(asked)
     left = sizes.divide(total, taken)
-    if _is_uneven(left) if free else comparing.differ(total, taken):
-        counts = f"{total} elements {'do not divide by' if free else 'are not'} {taken}"
+    is_wrong = _is_uneven(left) if free else comparing.differ(total, taken)
+    counts = f"{total} elements {'do not divide by' if free else 'are not'} {taken}"
+    if not is_wrong and (parts := _uneven_parts(had, [*asked, *[None] * len(free)])):
+        is_wrong, counts = True, f"{parts[0]} elements do not divide by {parts[1]}"
+    if is_wrong:
         culprits = [dims.size(dim) for dim in array.dims if dim not in target][-2:]
         raise Mismatch(f"{problem}, as {counts}", "Keep the number of elements the same", *culprits)
     if not free:
         learning.require_equal(call.state, total, taken)
     marked = (sizes.ADDED if dim == sizes.ONE else dim for dim in target)
     return array.shaped([left if index in free else dim for index, dim in enumerate(marked)])
+
+
+def _uneven_parts(*shapes: Sequence[Dim]) -> tuple[Size, Size] | None:
+    """The count of a shape that is known, and a factor of the other's that does not divide it."""
+    for known, other in (shapes, shapes[::-1]):
+        whole = sizes.product_of(known)
+        part = sizes.product_of(dim for dim in other if isinstance(dim, Size))
+        ratio = sizes.divide(whole, part)
+        if whole and part and ratio and not ratio.symbols and _is_uneven(ratio):
+            return whole, part
+    return None
 
 
 def _is_uneven(left: Size | None) -> bool:

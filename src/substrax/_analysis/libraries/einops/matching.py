@@ -3,7 +3,7 @@
 from collections.abc import Collection, Generator, Mapping
 from contextlib import contextmanager
 
-from substrax._analysis.domain import comparing, dims, learning, sizes, values
+from substrax._analysis.domain import comparing, dims, joins, learning, sizes, values
 from substrax._analysis.domain.dims import Dims, show
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Kind, Size
@@ -31,7 +31,7 @@ def reading(call: Arguments, pattern: Value) -> Generator[str]:
 def require_array(call: Arguments, value: Value) -> None:
     """einops takes PyTorch's tensors too, whose methods are not those of an array."""
     items = values.items_of(value)
-    if not isinstance(values.present(values.element_of(value) if items else value), Array):
+    if not isinstance(joins.present(joins.element_of(value) if items else value), Array):
         imports: Collection[str] = getattr(call.call.origin.module, "imports", ())
         packages = {name.partition(".")[0] for name in imports}
         if packages.isdisjoint(_OURS) or not packages.isdisjoint(_OTHERS):

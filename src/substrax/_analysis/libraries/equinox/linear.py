@@ -1,6 +1,6 @@
 """The layers of Equinox that multiply by a matrix."""
 
-from substrax._analysis.domain import comparing, dims, learning, promotion, sizes, values
+from substrax._analysis.domain import comparing, dims, joins, learning, promotion, sizes, values
 from substrax._analysis.domain.dims import Dim, Dims, show
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
@@ -50,7 +50,7 @@ def _dense(made: Arguments, inputs: Value, outputs: Value, flag: Value) -> Attri
         "out_features": outputs,
         "use_bias": flag,
         "weight": weight(made, _count(outputs), _count(inputs)),
-        "bias": {True: bias, False: PYTHON_NONE, None: values.join(bias, PYTHON_NONE)}[is_used],
+        "bias": {True: bias, False: PYTHON_NONE, None: joins.join(bias, PYTHON_NONE)}[is_used],
     }
 
 

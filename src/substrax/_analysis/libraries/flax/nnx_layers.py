@@ -1,6 +1,6 @@
 """The table of Flax NNX's layers, and the small ones that belong to no other group."""
 
-from substrax._analysis.domain import dims, promotion, values
+from substrax._analysis.domain import dims, joins, promotion, values
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.mismatch import Unsure
@@ -78,7 +78,7 @@ def prelu(layer: Object, call: Arguments) -> Value:
 
 
 def _new_sequence(made: Arguments) -> Attributes:
-    return {"layers": List(values.row_of(made.rest))}
+    return {"layers": List(joins.row_of(made.rest))}
 
 
 def in_sequence(layer: Object, call: Arguments) -> Value:

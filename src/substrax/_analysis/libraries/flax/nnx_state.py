@@ -1,6 +1,6 @@
 """Flax NNX's module, variables, containers and streams of keys."""
 
-from substrax._analysis.domain import identities, reaching, sizes, values
+from substrax._analysis.domain import identities, joins, reaching, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
@@ -50,7 +50,7 @@ MODULE = LibraryClass(
 
 
 def _held(made: Arguments) -> dict[str, Value]:
-    value = values.present(made.get("value"))
+    value = joins.present(made.get("value"))
     is_array = isinstance(value, Array)
     return {"value": identities.as_setting(value, made.call.origin) if is_array else UNKNOWN}
 

@@ -1,8 +1,10 @@
 """Convolution and pooling as both of Flax's module systems do them, with the features last."""
 
-from substrax._analysis.domain import dims, promotion
+from collections.abc import Mapping
+
+from substrax._analysis.domain import dims, promotion, values
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims
-from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import Array, Constant, Object, Value
 from substrax._analysis.libraries import layers, windows
@@ -10,6 +12,17 @@ from substrax._analysis.libraries.rows import Arguments, Row
 
 WINDOW_OPTIONS = "kernel_size strides padding input_dilation kernel_dilation"
 SAME = Constant("SAME")
+
+
+def _windows(
+    extents: tuple[Value, ...], options: Mapping[str, Value], user: str
+) -> list[windows.Window]:
+    for name in WINDOW_OPTIONS.split()[1:]:
+        given = values.fixed_items(options.get(name))
+        if given and len(given) != len(extents):
+            problem = f"{user} has a {len(extents)}D window, and {len(given)}D {name}"
+            raise Mismatch(problem, "Give one entry for each axis of the window")
+    return windows.windows_of(extents, options)
 
 
 def convolved(
@@ -20,7 +33,7 @@ def convolved(
     if extents is None:
         rank = dims.rank(shape)
         return (*([None] * (rank - 1) if rank else [VARIADIC]), outputs)
-    return (*windows.moved(shape[:-1], windows.windows_of(extents, layer.slots), move), outputs)
+    return (*windows.moved(shape[:-1], _windows(extents, layer.slots, call.name), move), outputs)
 
 
 def _pool(call: Arguments) -> Value:
@@ -29,7 +42,7 @@ def _pool(call: Arguments) -> Value:
         raise Unsure
     shape = layers.at_least(call, x.dims, len(extents) + 1)
     options = layers.kept(call, "strides padding", padding=Constant("VALID"))
-    lengths = windows.moved(shape[:-1], windows.windows_of(extents, options), windows.slid)
+    lengths = windows.moved(shape[:-1], _windows(extents, options, call.name), windows.slid)
     return Array((*lengths, shape[-1]), promotion.divided(x.dtype, x.library) | x.dtype, x.library)
 
 

@@ -1,6 +1,6 @@
 """Follows the square that a column and a row broadcast to, until it is reduced."""
 
-from substrax._analysis.domain import dims, sizes, values
+from substrax._analysis.domain import dims, joins, sizes
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.hazards import Growth, ReducedWhole
 from substrax._analysis.domain.values import Array, Value
@@ -17,7 +17,7 @@ def _is_square_of(column: Array, row: Array) -> bool:
 def follow(call: Call, result: Value, *, broadcasts: bool, sums: bool) -> None:
     if not isinstance(result, Array) or result.identity is None:
         return
-    given = [each for each in map(values.present, call.everything) if isinstance(each, Array)]
+    given = [each for each in map(joins.present, call.everything) if isinstance(each, Array)]
     grown = next(filter(None, map(_growth_of, given)), None)
     if grown and sums and not result.dims:
         call.host.record(ReducedWhole(grown, call.origin.what))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from substrax._analysis.domain import promotion, values
+from substrax._analysis.domain import joins, promotion, values
 from substrax._analysis.domain.calls import Call, Host, Operation
 from substrax._analysis.domain.hazards import Concretised, Need
 from substrax._analysis.domain.traces import Trace
@@ -121,7 +121,7 @@ def check_index(host: Host, owner: Value, index: Value) -> None:
         return
     is_of_numpy = isinstance(owner, Array) and owner.library is Library.NUMPY
     for part in index.items if isinstance(index, Items) else (index,):
-        part = values.present(part)
+        part = joins.present(part)
         if isinstance(part, Slice):
             if values.items_of(owner) or isinstance(owner, Array):
                 require(host, Items((part.start, part.stop, part.step)), Need.SLICE, "The slice")

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
-from substrax._analysis.domain import dims, identities, promotion, pytrees, sizes, values
+from substrax._analysis.domain import dims, identities, joins, promotion, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.hazards import Draw, Misuse, Muted, Reused, Shared, Update
 from substrax._analysis.domain.sizes import Size
@@ -53,7 +53,7 @@ def _shared_by(identity: Identity, call: Call) -> Trace | None:
 
 
 def consume(call: Call, key: Value, user: str, signature: Hashable = None) -> None:
-    key, host = values.present(key), call.host
+    key, host = joins.present(key), call.host
     if _refuse_what_is_no_key(call, key, user) or any(each.is_dry for each in host.traces):
         return
     if not isinstance(key, Array | Unknown) or key.identity is None:

@@ -3,7 +3,16 @@
 from collections.abc import Mapping as Names
 from dataclasses import replace
 
-from substrax._analysis.domain import comparing, dims, identities, learning, pytrees, sizes, values
+from substrax._analysis.domain import (
+    comparing,
+    dims,
+    identities,
+    joins,
+    learning,
+    pytrees,
+    sizes,
+    values,
+)
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.dims import Dim, show
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
@@ -52,8 +61,8 @@ class MappedAxis:
         if isinstance(leaf, Stacked):
             self.length = dims.better(self.length, leaf.length)
             return leaf.each
-        if isinstance(leaf, values.OneOf) and isinstance(array := values.present(leaf), Array):
-            return values.join(self.slice_leaf(axis, array), PYTHON_NONE)
+        if isinstance(leaf, values.OneOf) and isinstance(array := joins.present(leaf), Array):
+            return joins.join(self.slice_leaf(axis, array), PYTHON_NONE)
         if self.is_filtered and not isinstance(leaf, Array | Unknown | Object):
             return leaf
         if sizes.number_of(axis) is None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from substrax._analysis.domain import dims, identities, promotion, pytrees, values
+from substrax._analysis.domain import dims, identities, joins, promotion, pytrees, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.reaching import reachable
@@ -85,8 +85,8 @@ def on_device(tree: Value) -> Value:
 
 
 def traced_leaf(leaf: Value, trace: Trace) -> Value:
-    if isinstance(leaf, OneOf) and isinstance(array := values.present(leaf), Array):
-        return values.join(traced_leaf(array, trace), values.PYTHON_NONE)
+    if isinstance(leaf, OneOf) and isinstance(array := joins.present(leaf), Array):
+        return joins.join(traced_leaf(array, trace), values.PYTHON_NONE)
     leaf = as_jax(leaf)
     if not isinstance(leaf, Array | Unknown):
         return leaf
@@ -119,8 +119,8 @@ def returned(tree: Value, call: Call, *, converts: bool = True) -> Value:
         if isinstance(leaf, Array):
             made = computed(leaf, outer)
             return replace(made, reason=leaf.reason) if isinstance(made, Array) else made
-        if isinstance(leaf, OneOf) and isinstance(array := values.present(leaf), Array):
-            return values.join(leave(array), values.PYTHON_NONE)
+        if isinstance(leaf, OneOf) and isinstance(array := joins.present(leaf), Array):
+            return joins.join(leave(array), values.PYTHON_NONE)
         return Unknown(leaf.reason, Identity()) if isinstance(leaf, Unknown) else leaf
 
     def leave_as_the_same_key(leaf: Value) -> Value:

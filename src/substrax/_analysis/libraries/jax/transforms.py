@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from substrax._analysis.domain import pytrees, values
+from substrax._analysis.domain import joins, pytrees
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Muted
@@ -87,7 +87,7 @@ def same_tree(call: Arguments) -> Value:
         return replace(leaf, trace=trace, identity=None)
 
     donation.read(call.call, [call.get("x")])
-    return pytrees.mapped(copy, values.present(call.get("x")))
+    return pytrees.mapped(copy, joins.present(call.get("x")))
 
 
 def _device_put(call: Arguments) -> Value:

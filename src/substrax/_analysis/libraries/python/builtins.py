@@ -4,7 +4,16 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from substrax._analysis.domain import dims, identities, learning, promotion, reaching, sizes, values
+from substrax._analysis.domain import (
+    dims,
+    identities,
+    joins,
+    learning,
+    promotion,
+    reaching,
+    sizes,
+    values,
+)
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
@@ -37,7 +46,7 @@ BUILTINS = ("builtins",)
 
 
 def _len(call: Arguments) -> Value:
-    value = values.present(call.get("x"))
+    value = joins.present(call.get("x"))
     if isinstance(value, Array) and value.dims:
         shape = dims.exposed(value.dims, 1, 0)
         return identities.measure(call.state, value, shape, call.call.origin)[0] or INT
@@ -78,14 +87,14 @@ def _float(call: Arguments) -> Value:
 
 def _on_an_array(name: str, otherwise: Rule) -> Rule:
     def rule(call: Arguments) -> Value:
-        is_array = isinstance(values.present(call.get("x")), Array)
+        is_array = isinstance(joins.present(call.get("x")), Array)
         return call.call.to(Name(f"array.{name}")) if is_array else otherwise(call)
 
     return rule
 
 
 def _abs(call: Arguments) -> Value:
-    value = values.present(call.get("x"))
+    value = joins.present(call.get("x"))
     if not isinstance(value, Array):
         return _calculated(abs, UNKNOWN)(call)
     return call.call.to(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 
-from substrax._analysis.domain import values
+from substrax._analysis.domain import joins, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call, Operation
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
@@ -70,7 +70,7 @@ def item(dictionary: Dict, index: Value, default: Value | None = None) -> Value:
     known, key = dictionary.content, values.key_of(index)
     if key is None:
         options = [*known.entries.values(), *([default] if default else [])]
-        return values.join_all(options if known.is_complete else [UNKNOWN, *options])
+        return joins.join_all(options if known.is_complete else [UNKNOWN, *options])
     return known.entries.get(key) or (known.is_complete and default) or UNKNOWN
 
 
@@ -116,8 +116,8 @@ def _listed(pick: Callable[[Value, Value], Value]) -> Callable[[Dict, Call], Val
     def rule(dictionary: Dict, _: Call) -> Value:
         held = list(dictionary.content.entries.values())
         if not dictionary.content.is_complete:
-            return Items((VARIADIC,), pick(UNKNOWN, values.join_all([UNKNOWN, *held])))
-        return values.row_of(list(map(pick, sequences.iterated(dictionary).items, held)))
+            return Items((VARIADIC,), pick(UNKNOWN, joins.join_all([UNKNOWN, *held])))
+        return joins.row_of(list(map(pick, sequences.iterated(dictionary).items, held)))
 
     return rule
 

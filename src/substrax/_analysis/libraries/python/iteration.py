@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from substrax._analysis.domain import dims, sizes, values
+from substrax._analysis.domain import dims, joins, sizes, values
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.sizes import Size
@@ -33,8 +33,8 @@ def _zipped(columns: Sequence[Value]) -> Items:
         raise Unsure
     rows = [sequences.iterated(each) for each in columns]
     if all(dims.rank(row.items) is not None for row in rows):
-        return values.row_of([Items(e) for e in zip(*(row.items for row in rows), strict=False)])
-    return Items((VARIADIC,), Items(tuple(map(values.element_of, rows))))
+        return joins.row_of([Items(e) for e in zip(*(row.items for row in rows), strict=False)])
+    return Items((VARIADIC,), Items(tuple(map(joins.element_of, rows))))
 
 
 def _enumerate(call: Arguments) -> Value:
@@ -56,7 +56,7 @@ def _map(call: Arguments) -> Value:
     if rows is None or len(rows) > 16:
         raise Unsure
     function = call.get("function")
-    return values.row_of([call.call.of(function, *values.fixed_items(e) or ()) for e in rows])
+    return joins.row_of([call.call.of(function, *values.fixed_items(e) or ()) for e in rows])
 
 
 def _fixed(call: Arguments) -> tuple[Value, ...]:
@@ -79,7 +79,7 @@ def _folded(combine: Callable[[Size | None, Size | None], Size | None], start: S
 
 
 def _sum(call: Arguments) -> Value:
-    items = [values.present(each) for each in values.fixed_items(call.get("x")) or ()]
+    items = [joins.present(each) for each in values.fixed_items(call.get("x")) or ()]
     if not any(isinstance(each, values.Array) for each in items):
         return _folded(sizes.add, sizes.ZERO)(call)
     is_jax = any(getattr(each, "library", None) is values.Library.JAX for each in items)
@@ -112,7 +112,7 @@ def _chain(call: Arguments) -> Value:
 
 def _sorted(call: Arguments) -> Value:
     known = literals.calculated(sorted, _all_of(call))
-    anyhow = Items((VARIADIC,), values.element_of(_all_of(call)))
+    anyhow = Items((VARIADIC,), joins.element_of(_all_of(call)))
     return known if isinstance(known, List) else List(anyhow)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from substrax._analysis.domain import sizes, values
+from substrax._analysis.domain import joins, sizes, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.sizes import Size
@@ -33,7 +33,7 @@ def value_of(constant: Any) -> Value:
     if kind is int:
         return sizes.exactly(constant) if abs(constant) < sizes.LARGEST else values.INT
     if kind in (tuple, list):
-        row = values.row_of([value_of(each) for each in constant])
+        row = joins.row_of([value_of(each) for each in constant])
         return List(row) if kind is list else row
     return values.STRING if kind is str and len(constant) > _LONGEST_TEXT else Constant(constant)
 

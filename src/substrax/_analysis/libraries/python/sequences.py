@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from substrax._analysis.domain import dims, identities, sizes, values
+from substrax._analysis.domain import dims, identities, joins, sizes, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.dims import VARIADIC, Variadic
 from substrax._analysis.domain.escaping import escape
@@ -30,7 +30,7 @@ from substrax._analysis.libraries.rows import number
 
 def iterated(value: Value) -> Items:
     """All that iterating over a value gives."""
-    value = values.present(value)
+    value = joins.present(value)
     if isinstance(value, values.Object) and value.cls.is_tuple:
         return Items(tuple(value.slots.get(e, UNKNOWN) for e in value.cls.children(value) or ()))
     if isinstance(value, Dict) and value.content.is_complete:
@@ -41,7 +41,7 @@ def iterated(value: Value) -> Items:
         if count is not None and count <= MOST_ITEMS // 4:
             each = value.part(value.dims[1:])
             return Items(tuple(element(value, index, each) for index in range(count)))
-    return values.items_of(value) or Items((VARIADIC,), values.element_of(value))
+    return values.items_of(value) or Items((VARIADIC,), joins.element_of(value))
 
 
 def element(array: Array, index: int, part: Array) -> Array:
@@ -61,7 +61,7 @@ def concatenated(rows: Sequence[Items]) -> Items:
     chained = dims.chained(items, MOST_ITEMS)
     if len(items) > MOST_ITEMS:
         between = [each for each in items if not isinstance(each, Variadic)]
-    return values.row_of(chained, values.join_all([*unplaced, *between]))
+    return joins.row_of(chained, joins.join_all([*unplaced, *between]))
 
 
 def like(sequence: Value, row: Items) -> Value:
@@ -78,8 +78,8 @@ def combined(symbol: str, a: Value, b: Value) -> Value:
         return Unknown(may_be=(row or ANY_ITEMS,))
     count = sizes.number_of(other)
     if count is None or count * max(len(row.items), 1) > MOST_ITEMS or dims.rank(row.items) is None:
-        return like(sequence, Items((VARIADIC,), values.element_of(row)))
-    return like(sequence, values.row_of(row.items * count))
+        return like(sequence, Items((VARIADIC,), joins.element_of(row)))
+    return like(sequence, joins.row_of(row.items * count))
 
 
 def item(sequence: Value, row: Items, index: Value, place: Call) -> Value:
@@ -89,14 +89,14 @@ def item(sequence: Value, row: Items, index: Value, place: Call) -> Value:
     position = sizes.number_of(index)
     if position is None:
         is_one = isinstance(index, Size) or index == INT
-        return values.element_of(row) if is_one else Unknown(may_be=(row,))
+        return joins.element_of(row) if is_one else Unknown(may_be=(row,))
     run = dims.variadic_in(row.items)
     known = row.items if run is None else row.items[:run] if position >= 0 else row.items[run + 1 :]
     if -len(known) <= position < len(known):
         return known[position]
     if row.shape_of is not None:
         return _axis(row.shape_of, position, place)
-    return UNKNOWN if run is None else values.element_of(row)
+    return UNKNOWN if run is None else joins.element_of(row)
 
 
 def _cut_open(row: Items, cut: Slice, place: Call) -> Items:
@@ -137,7 +137,7 @@ def part(row: Items, cut: Slice) -> Items:
         known = step is None and all(run + 1 - len(row.items) <= each <= run for each in bounds)
         known = known and not (start is not None and stop is not None and start < 0 <= stop)
     if not known:
-        return Items((VARIADIC,), values.element_of(row))
+        return Items((VARIADIC,), joins.element_of(row))
     return Items(row.items[start:stop:step], row.each)
 
 
@@ -148,10 +148,10 @@ def store(state: State, sequence: List, index: Value, value: Value) -> None:
     if count is not None and position is not None and -count <= position < count:
         items = list(row.items)
         items[position] = value
-        state.write(sequence, None, values.row_of(items))
+        state.write(sequence, None, joins.row_of(items))
     elif row is not ANY_ITEMS and (isinstance(index, Size) or index == INT):
-        items = [e if isinstance(e, Variadic) else values.join(e, value) for e in row.items]
-        state.write(sequence, None, values.row_of(items, values.join(row.each, value)))
+        items = [e if isinstance(e, Variadic) else joins.join(e, value) for e in row.items]
+        state.write(sequence, None, joins.row_of(items, joins.join(row.each, value)))
     else:
         escape(state, (sequence, value))
 
@@ -192,7 +192,7 @@ def _insert(sequence: List, call: Call) -> Value:
     if len(call.arguments) != 2:
         raise Unsure
     items.insert(number(call.arguments[0]), call.arguments[1])
-    call.host.state.write(sequence, None, values.row_of(items))
+    call.host.state.write(sequence, None, joins.row_of(items))
     return PYTHON_NONE
 
 

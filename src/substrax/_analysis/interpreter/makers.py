@@ -1,0 +1,92 @@
+"""Constructs a class from its defaults, and from those of its config."""
+
+import ast
+from collections.abc import Callable
+
+from substrax._analysis.annotations import forms, promises
+from substrax._analysis.annotations.declared import Bindings
+from substrax._analysis.domain.sizes import Kind
+from substrax._analysis.domain.values import Object, Value
+from substrax._analysis.interpreter import functions, instances
+from substrax._analysis.interpreter.classes import Class
+from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.functions import Descriptor, Function
+from substrax._analysis.libraries.python.records import Trait
+
+_DEEPEST_CONFIG = 4
+
+type Arguments = dict[str, Value]
+type Pick = Callable[[list[str]], str]
+
+
+class Maker:
+    """Constructs a class with a value for each parameter that has no default."""
+
+    def __init__(self, frame: Frame, pick: Pick) -> None:
+        self.frame, self.pick = frame, pick
+        self.has_used_a_default = self.has_used_a_preset = False
+
+    def instance(self, cls: Class, depth: int = 0) -> Value | None:
+        definer = cls.definer("__init__")
+        if not isinstance(definer, Class) or not cls.is_understood:
+            return None
+        written = definer.members.binding("__init__") if definer.has_value("__init__") else None
+        if isinstance(written, ast.FunctionDef):
+            init = functions.define(definer.members.frame(written), written)
+            given = self._for_parameters(init, depth)
+        else:
+            given = None if definer.has_value("__init__") else self._for_fields(cls, depth)
+        if given is None:
+            return None
+        return self.frame.call_at(self.frame.node, f'"{cls.name}"').given((), given).to(cls)
+
+    def _for_parameters(self, init: Function, depth: int) -> Arguments | None:
+        if init.node.args.posonlyargs:
+            return None
+        self.has_used_a_default |= bool(init.defaults)
+        anything = list(instances.any_arguments(init, Bindings(Kind.NAMED)).items())[1:]
+        return {
+            name: self._config(init.annotations.get(name), depth) or value
+            for name, value in anything
+            if name not in init.defaults
+        }
+
+    def _for_fields(self, cls: Class, depth: int) -> Arguments:
+        given, names = dict[str, Value](), Bindings(Kind.NAMED)
+        for name in cls.fields:
+            field, declared = cls.field(name), cls.annotation(name)
+            self.has_used_a_default |= bool(field.default or field.factory)
+            if not (field.default or field.factory) and field.is_in_init:
+                origin = instances.field_origin(cls, name)
+                anything = promises.parameter(declared, name, names, origin, cls)
+                given[name] = self._config(declared, depth) or anything
+        return given
+
+    def _config(self, annotation: Value | None, depth: int) -> Value | None:
+        cls = annotation and forms.without_none(annotation)
+        if not isinstance(cls, Class) or cls.has(Trait.MODEL | Trait.DICTIONARY):
+            return None
+        if not cls.has(Trait.RECORD) or depth >= _DEEPEST_CONFIG:
+            return None
+        return self._preset(cls) or self.instance(cls, depth + 1)
+
+    def _preset(self, cls: Class) -> Value | None:
+        """What a class method with no parameters makes of a config that has too few defaults."""
+        names = [name for name in cls.members.bindings if _takes_only_its_class(cls, name)]
+        if not names or all(cls.field(e).default or cls.field(e).factory for e in cls.fields):
+            return None
+        name = self.pick(names)
+        made = self.frame.call_at(self.frame.node, f'"{name}"').to(self.frame.attribute(cls, name))
+        if not isinstance(made, Object) or made.cls is not cls or not made.is_exact:
+            return None
+        self.has_used_a_default = self.has_used_a_preset = True
+        return made
+
+
+def _takes_only_its_class(cls: Class, name: str) -> bool:
+    written = cls.members.binding(name)
+    if not isinstance(written, ast.FunctionDef) or not written.decorator_list:
+        return False
+    member, given = cls.members.get(name), written.args
+    is_free = len(given.args) - len(given.defaults) <= 1 and None not in given.kw_defaults
+    return isinstance(member, Descriptor) and member.kind == "classmethod" and is_free
