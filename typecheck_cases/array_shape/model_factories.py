@@ -5,6 +5,7 @@ The wrong ones are called through `unseen`, so that only the model's own text sh
 
 import functools
 import operator
+from itertools import pairwise
 
 import equinox as eqx
 import jax
@@ -18,7 +19,7 @@ KEY = jax.random.key(0)
 
 class Stages(nnx.Module):
     def __init__(self, widths, classes=10, *, rngs):
-        self.stages = nnx.List([nnx.Linear(a, b, rngs=rngs) for a, b in zip(widths, widths[1:])])
+        self.stages = nnx.List([nnx.Linear(a, b, rngs=rngs) for a, b in pairwise(widths)])
         self.head = nnx.Linear(widths[-1], classes, rngs=rngs)
 
     def __call__(self, x):
@@ -29,7 +30,7 @@ class Stages(nnx.Module):
 
 class WrongStages(nnx.Module):
     def __init__(self, widths, classes=10, *, rngs):
-        self.stages = nnx.List([nnx.Linear(a, b, rngs=rngs) for a, b in zip(widths, widths[1:])])
+        self.stages = nnx.List([nnx.Linear(a, b, rngs=rngs) for a, b in pairwise(widths)])
         self.head = nnx.Linear(widths[0], classes, rngs=rngs)
 
     def __call__(self, x):

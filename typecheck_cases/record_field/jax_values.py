@@ -11,7 +11,7 @@ from jax.typing import DTypeLike
 from jaxtyping import Array, Float, PRNGKeyArray
 from jaxtyping import Int as Whole
 
-from substrax.records import UNKNOWN_FIELDS_REFUSED
+from substrax.records import UNKNOWN_FIELDS_REFUSED, read_record
 
 type Weights = Float[Array, "n d"]
 
@@ -45,3 +45,12 @@ class Wrong:
     text: DTypeLike | Path  # finds: record-field
     name: jnp.dtype | str  # finds: record-field
     axes: PartitionSpec | list[str]  # finds: record-field
+
+
+@dataclass(frozen=True)
+class Box[T]:
+    item: T
+
+
+def read_a_shape_that_is_given_at_the_call() -> object:
+    return read_record(Box[Weights], {"item": [[1.0]]})

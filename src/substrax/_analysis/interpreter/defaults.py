@@ -26,8 +26,9 @@ from substrax._analysis.project.source import Source
 
 def _is_a_model(cls: Value, source: Source) -> bool:
     """One that is written, at least in part, in the checked module."""
-    is_known = isinstance(cls, Class) and cls.has(Trait.MODEL) and cls.is_closed
-    return is_known and any(each.source is source for each in cls.lineage)
+    if not isinstance(cls, Class) or not cls.has(Trait.MODEL) or not cls.is_closed:
+        return False
+    return any(each.source is source for each in cls.lineage)
 
 
 def _method(cls: Class, name: str) -> Function | None:

@@ -107,6 +107,7 @@ def _checked_fields(cls: Class, call: Call, places: Mapping[str, int | str]) -> 
     bindings, found = Bindings(Kind.MEASURED), dict[str, Value]()
     converts = cls.has(Trait.VALIDATED)
     is_one_slice = cls.is_mapped and any(each.repeats for each in call.host.traces)
+    mismatches: list[Mismatch] = []
     for name in (name for name in cls.fields if name in places):
         value, is_converted = call.at(places[name]), cls.field(name).is_converted
         if not is_converted and not cls.may_rewrite(name) and not is_one_slice:
@@ -116,12 +117,15 @@ def _checked_fields(cls: Class, call: Call, places: Mapping[str, int | str]) -> 
                 promises.check(cls.annotation(name), value, names, subject, converts=converts)
                 bindings = names
             except Mismatch as mismatch:  # The other fields are as they are given.
-                mismatch.argument, value = places[name], UNKNOWN
-                call.host.record(mismatch)
+                mismatch.argument, mismatch.declared_at = places[name], field_origin(cls, name)
+                mismatches.append(mismatch)
+                value = UNKNOWN
         is_as_given = isinstance(value, Array | Size | Object) or value in _NEVER_CONVERTED
         origin = call.origin._replace(what=f'"{cls.name}.{name}"')
         is_kept = not is_converted and (is_as_given or not converts)
         found[name] = identities.as_setting(value, origin) if is_kept else UNKNOWN
+    if mismatches:  # One wrong size is often in several fields.
+        call.host.record(mismatches[0])
     return found
 
 

@@ -91,6 +91,14 @@ class Lowering:
         method = self._by_class.get(type(typ))
         return method(typ, bindings) if method else self.unknown()
 
+    def argument(self, typ: types.Type) -> Node:
+        """A type argument in an expression, from which mypy has dropped any jaxtyping shape."""
+        self._jaxtyped = True
+        try:
+            return self.lower(typ, {})
+        finally:
+            self._jaxtyped = False
+
     def _any(self, typ: types.AnyType, _: Bindings) -> Node:
         hidden = hidden_by_import(typ)
         if hidden is None and (typ.source_any or typ).type_of_any in _WRITTEN_ANY:

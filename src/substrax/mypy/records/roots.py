@@ -53,7 +53,7 @@ def _roots(lowering: Lowering, declared: types.Type) -> Iterator[Node]:
 
 def _of_value(lowering: Lowering, arg: types.Type) -> Node:
     """An instance is written by what it holds, so `Any` in its type arguments is only unknown."""
-    node = lowering.lower(arg, {})
+    node = lowering.argument(arg)
     vague = any(
         each.refusal in (annotations.ANY, annotations.NO_ARGUMENTS) for each in (node, *node.args)
     )
@@ -64,7 +64,7 @@ def _of_class_object(lowering: Lowering, constructor: types.CallableType) -> Nod
     info = constructor.type_object()
     made = types.get_proper_type(constructor.ret_type)
     args = made.args if isinstance(made, types.Instance) else ()
-    return of_class(lowering, info, [lowering.lower(arg, {}) for arg in args])
+    return of_class(lowering, info, [lowering.argument(arg) for arg in args])
 
 
 def _unbound(lowering: Lowering, variable: types.TypeVarLikeType) -> Node:
