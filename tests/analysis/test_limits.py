@@ -133,3 +133,21 @@ def test_an_einsum_formula_is_refused_only_if_numpy_refuses_it():
                 eval(call)
                 pytest.fail(repr(text))
     assert refused > 100
+
+
+def zoo(count):
+    model = (
+        "import jax.numpy as jnp\n"
+        "def layer(x): return [x * 2][0]\n"
+        "def tower(n):\n  x = jnp.ones(n)\n"
+        "  for _ in range(12):\n    for _ in range(12):\n      for _ in range(12): x = layer(x)\n"
+        "  return x\n"
+    )
+    variants = (f"def size_{n}(): return tower({n}) + jnp.ones(3)\n" for n in range(3, 3 + count))
+    return model + "".join(variants)
+
+
+def test_many_variants_of_one_function_cost_little_more_than_four():
+    (_, few), (findings, many) = calls_made(zoo(4)), calls_made(zoo(20))
+    assert many < 1.5 * few
+    assert any("(22,)" in str(each) for each in findings)

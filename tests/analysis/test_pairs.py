@@ -9,7 +9,7 @@ from flax.errors import FlaxError
 from tests.support.checkers import CASES
 
 # In the others a wrong case breaks an annotation, which a plain call does not check.
-MODELS = ("mlp", "cnn", "transformer", "linen", "equinox", "configs", "factories")
+MODELS = ("mlp", "cnn", "transformer", "linen", "equinox", "configs", "factories", "comments")
 FAIL_WHEN_RUN = ("operations", "noise", "pytrees", *(f"model_{each}" for each in MODELS))
 
 

@@ -304,3 +304,19 @@ def right_condition() -> object:
 
 def wrong_condition() -> object:
     return 1 if (np.ones(3) > 0) else 0  # finds: array-shape
+
+
+def right_scalar_cases_under_vmap():
+    return jax.vmap(lambda row: jax.lax.select(row > 0, 0, 1))(jnp.ones((4, 2)))
+
+
+def wrong_scalar_cases():
+    return jax.lax.select(jnp.ones(2) > 0, 0, 1)  # finds: array-shape
+
+
+def right_bounds_with_an_axis():
+    return jax.random.uniform(jax.random.key(0), (), minval=jnp.zeros(1)).squeeze(0)
+
+
+def wrong_bounds_of_another_size():
+    return jax.random.randint(jax.random.key(0), (2,), jnp.zeros(3, int), 5)  # finds: array-shape

@@ -4,6 +4,7 @@
 import unittest
 from typing import NamedTuple
 
+import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -107,3 +108,26 @@ def quiet_finite_difference():
 class ExampleData(unittest.TestCase):
     def shapes_agree(self, key):
         self.assertEqual(jax.random.normal(key, (3,)).shape, jax.random.uniform(key, (3,)).shape)
+
+
+def redrawn(layer, key):
+    weight = 0.02 * jax.random.truncated_normal(key, -2, 2, layer.weight.shape)
+    return eqx.tree_at(lambda each: each.weight, layer, weight)
+
+
+def quiet_weights_drawn_again(key=None):
+    key = jax.random.key(0) if key is None else key
+    return redrawn(eqx.nn.Linear(3, 2, use_bias=False, key=key), key)
+
+
+def sample_noise(key: int):
+    return jax.random.normal(key)
+
+
+def quiet_a_key_declared_an_integer():
+    return sample_noise(jax.random.key(0))
+
+
+def quiet_an_index_past_the_end_is_not_the_first():
+    keys = jax.random.split(jax.random.key(0), 3)
+    return jax.random.normal(keys[0]), jax.random.uniform(keys[3])

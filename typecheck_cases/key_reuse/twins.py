@@ -461,3 +461,14 @@ def right_state_keeps_key():
         state, move = transition_mended(state)
         moves.append(move)
     return moves
+
+
+def wrong_index_past_the_end():
+    """Equal: jax clamps the index."""
+    keys = jax.random.split(jax.random.key(0), 2)
+    return jax.random.normal(keys[1]), jax.random.normal(keys[2])  # finds: key-reuse
+
+
+def right_index_past_the_end():
+    keys = jax.random.split(jax.random.key(0), 3)
+    return jax.random.normal(keys[1]), jax.random.normal(keys[2])

@@ -71,3 +71,11 @@ def quiet_keys_in_another_order():
 
 def quiet_weak_array_carry():
     return lax.scan(lambda total, x: (total + x, None), jnp.array(0), jnp.ones(4))
+
+
+def rewarded(total, paid) -> tuple[int, bool]:
+    return jax.tree.unflatten(jax.tree.structure((0, 0)), [total + 0.5, paid])
+
+
+def quiet_a_traced_result_declared_an_integer():
+    return lax.scan(rewarded, jnp.float32(0), jnp.ones(3))

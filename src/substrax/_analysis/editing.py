@@ -21,6 +21,7 @@ from substrax._analysis.interpreter.frame import Detail
 from substrax._analysis.project import scopes
 from substrax._analysis.project.changes import changes_in
 from substrax._analysis.project.source import Finder, Source
+from substrax._analysis.project.variants import minor_variants
 from substrax._analysis.rules import mismatches
 
 type Pairs = frozenset[frozenset[str]]
@@ -49,7 +50,8 @@ def _surroundings(source: Source) -> Hashable:
     )
     changed = (changes.rebound, changes.mutated, changes.touched, changes.attributes)
     handed = changes.handed_over & {each.name for each in changes.classes}
-    return members, source.imports, tuple(frozenset(each) for each in (*changed, handed))
+    minor = frozenset(each.name for each in minor_variants(source))
+    return members, minor, source.imports, tuple(frozenset(each) for each in (*changed, handed))
 
 
 def _setters(body: Sequence[ast.stmt], texts: Sequence[str]) -> dict[str, list[int]]:

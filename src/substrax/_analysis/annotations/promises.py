@@ -22,6 +22,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
+from substrax._spec.shapes import Axis
 
 _SCALARS = {
     "builtins.int": values.INT,
@@ -74,6 +75,15 @@ def parameter(
         return value
     setting = values.setting(name, origin, scope)
     return (value and values.as_size(setting)) or setting
+
+
+def has_only_names(annotation: Value) -> bool:
+    """Whether it is, or holds, one of jaxtyping's that gives no axis a number."""
+    if isinstance(annotation, forms.Generic):
+        return any(map(has_only_names, annotation.arguments))
+    if not isinstance(annotation, declared.Declared) or not annotation.is_advisory:
+        return False
+    return not any(isinstance(e, Axis) and e.low == e.high for e in annotation.slots)
 
 
 def with_leading_axes(annotation: Value) -> Value:

@@ -148,6 +148,13 @@ class Compared(Hazard):
 
 
 @dataclass(frozen=True, slots=True)
+class Overwritten(Hazard):
+    """Some of a model's weights are replaced by others."""
+
+    model: Origin
+
+
+@dataclass(frozen=True, slots=True)
 class Timed(Hazard):
     """A clock is read."""
 

@@ -2,10 +2,11 @@
 
 import ast
 
-from substrax._analysis.domain import values
+from substrax._analysis.domain import comparing, learning, values
 from substrax._analysis.domain.hazards import Patched, Testing
 from substrax._analysis.domain.mismatch import Mismatch
-from substrax._analysis.domain.values import UNKNOWN, Name, Unknown, Value
+from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.values import UNKNOWN, Name, Object, Unknown, Value
 from substrax._analysis.interpreter import (
     classes,
     defaults,
@@ -17,10 +18,11 @@ from substrax._analysis.interpreter import (
     placement,
 )
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame, Run
+from substrax._analysis.interpreter.frame import STEPS_PER_VARIANT, Frame, Run
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.python import dictionaries
+from substrax._analysis.project import variants
 from substrax._analysis.project.scopes import FunctionNode
 
 _WITHOUT_SELF = (Name("builtins.staticmethod"), Name("builtins.classmethod"))
@@ -37,10 +39,7 @@ def function(frame: Frame, node: FunctionNode) -> Value:
     defined = functions.define(frame, node)
     is_checked = _is_first_check(frame, node) and Name("typing.no_type_check") not in decorators
     if is_checked:
-        results: list[Value] = []
-        with exploring.apart(frame, node) as run:
-            results = _check(frame, run, defined, decorators)
-        defaults.check_factory(frame, defined, results)
+        _check_in_each_way(frame, defined, decorators)
     result: Value = defined
     for decorator, place in zip(reversed(decorators), reversed(written), strict=True):
         call = frame.call_at(place, "the decorator", result)
@@ -53,6 +52,16 @@ def function(frame: Frame, node: FunctionNode) -> Value:
         takes_self = _takes_self(frame, defined, decorators)
         exploring.as_traced(frame, result, written[0], takes_self=takes_self)
     return result
+
+
+def _check_in_each_way(frame: Frame, defined: Function, decorators: list[Value]) -> None:
+    results: list[Value] = []
+    is_minor = defined.node in variants.minor_variants(frame.source)
+    with exploring.apart(frame, defined.node) as run:
+        run.steps_left = STEPS_PER_VARIANT if is_minor else run.steps_left
+        results = _check(frame, run, defined, decorators)
+    if not is_minor:
+        defaults.check_factory(frame, defined, results)
 
 
 def _is_first_check(frame: Frame, node: ast.AST) -> bool:
@@ -77,7 +86,9 @@ def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) ->
     frame.scope.slots.update(instances.any_arguments(defined, frame.bindings))
     frame.scope.slots.update(_any_gathered(node))
     if _takes_self(home, defined, decorators) and isinstance(defined.owner, Class):
-        frame.set(defined.parameters[0].arg, instances.self_in(defined.owner, defined.name))
+        instance = instances.self_in(defined.owner, defined.name)
+        frame.set(defined.parameters[0].arg, instance)
+        _equate_settings(frame, instance)
     if defined.name == "__init__":
         following.note_equal_settings(frame, node, defined.defaults)
     facts.note_parameters(frame, defined.parameters)
@@ -86,6 +97,16 @@ def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) ->
     if defined.name == "__init__":
         placement.check_containers(frame)
     return frame.returned
+
+
+def _equate_settings(frame: Frame, instance: Object) -> None:
+    """Two axes that are named after attributes are equal if `__init__` has made those so."""
+    seen: dict[Size, Size] = {}
+    for name, axis in frame.bindings.sizes.items():
+        if setting := values.as_size(instance.slots.get(name)):
+            learning.assume_equal(
+                frame.state, axis, seen.setdefault(comparing.resolved(setting), axis)
+            )
 
 
 def _is_a_test_case(owner: Value | None) -> bool:

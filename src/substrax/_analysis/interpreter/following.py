@@ -33,6 +33,7 @@ from substrax._analysis.interpreter import classes, facts, placement, variables
 from substrax._analysis.interpreter.frame import Frame, Path, Unreachable, quiet_frame
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.interpreter.scope import Scope
+from substrax._analysis.project import scopes
 from substrax._spec.codes import Code
 
 DEEPEST = 40
@@ -115,10 +116,7 @@ def _may_be_misdeclared(caller: Frame, function: Function, given: Call, mismatch
     if isinstance(argument, Array) and all(sizes.number_of(e) is not None for e in argument.dims):
         return False
     declared = (forms.as_declared(forms.without_none(e)) for e in function.annotations.values())
-    frame = quiet_frame(function.program, function.source, function.closure, function.node)
-    written: list[ast.expr] = getattr(function.node, "decorator_list", [])
-    is_checked = any(classes.decorator_of(frame, each).name in _CHECKERS for each in written)
-    return not is_checked and any(each and each.is_advisory for each in declared)
+    return not _is_checked(function) and any(each and each.is_advisory for each in declared)
 
 
 def call(caller: Frame, function: Function, given: Call, *, is_followed: bool = True) -> Value:
@@ -142,8 +140,21 @@ def call(caller: Frame, function: Function, given: Call, *, is_followed: bool = 
         result = skip(caller, function, given)
     if "return" not in function.annotations or not function.returns_at_once:
         return result
-    promise = _promise(function, given, bindings) if broken == caller.run.broken_promises else None
-    return promises.narrowed(result, promise)
+    if broken != caller.run.broken_promises or (is_followed and _is_a_comment(function, "return")):
+        return result
+    return promises.narrowed(result, _promise(function, given, bindings))
+
+
+def _is_checked(function: Function) -> bool:
+    frame = quiet_frame(function.program, function.source, function.closure, function.node)
+    written: list[ast.expr] = getattr(function.node, "decorator_list", [])
+    return any(classes.decorator_of(frame, each).name in _CHECKERS for each in written)
+
+
+def _is_a_comment(method: Function, name: str) -> bool:
+    """Whether an annotation only describes, as "channels" in and "channels" out so often do."""
+    is_loose = method.owner and promises.has_only_names(method.annotations[name])
+    return bool(is_loose) and not scopes.is_placeholder(method.node) and not _is_checked(method)
 
 
 def _promise(function: Function, given: Call, bindings: Bindings) -> Value | None:
@@ -155,10 +166,15 @@ def _promise(function: Function, given: Call, bindings: Bindings) -> Value | Non
     is_inherited = (
         function.owner and isinstance(receiver, Object) and receiver.cls is not function.owner
     )
-    # Numerical code says `-> float` of arrays too.
-    if promise is None or promise == values.REAL or (is_inherited and len(bindings.sizes) > count):
+    if promise is None or (is_inherited and len(bindings.sizes) > count):
         return None
-    return identities.declared_at(promise, origin)
+    # Numerical code says `float` of arrays too, and traced code `int` and `bool`.
+    doubted = (values.REAL, values.INT, values.BOOL) if given.host.traces else (values.REAL,)
+    if isinstance(promise, Items):
+        promise = replace(
+            promise, items=tuple(UNKNOWN if e in doubted else e for e in promise.items)
+        )
+    return None if promise in doubted else identities.declared_at(promise, origin)
 
 
 def skip(caller: Frame, function: Value, given: Call) -> Value:
@@ -267,7 +283,9 @@ def _follow(
         value = identities.identified(arguments[each.arg], origin)
         if each.arg in function.annotations:
             promise = promises.promised(function.annotations[each.arg], bindings, origin)
-            value = promises.narrowed(value, promise)
+            value = (
+                value if _is_a_comment(function, each.arg) else promises.narrowed(value, promise)
+            )
         arguments[each.arg] = value
     caller.program.poll()
     start = caller.state.mark()

@@ -37,6 +37,7 @@ type Node = ast.expr | ast.stmt | ast.arg
 
 STEPS_PER_FUNCTION = 10_000
 """Statements that the check of one function may run in the calls and loops that it follows."""
+STEPS_PER_VARIANT = 500
 VAGUE_CALLS_PER_FUNCTION = 120
 """Of those calls, how many may be given no array of a known shape. They seldom show anything."""
 

@@ -12,8 +12,8 @@ depend on them, and nothing raises. This is reported for a key that
 `fold_in` with other data gives another key, and two branches may each use one. These repeats are
 taken as meant: one function run on other arrays with the same noise, two equal draws that are
 compared, one shuffle for several arrays, a loop over settings or over whole runs of training, a
-timed loop, and a fixed key beside one that is renewed.
-Nothing is reported in the methods of a `TestCase`.
+timed loop, a fixed key beside one that is renewed, and new weights that `eqx.tree_at` puts in place
+of those that the key gave. Nothing is reported in the methods of a `TestCase`.
 
 ```python
 import jax
@@ -39,6 +39,7 @@ from substrax._analysis.domain.hazards import (
     Dropped,
     Hazard,
     Over,
+    Overwritten,
     Repetition,
     Reused,
     Shared,
@@ -78,6 +79,8 @@ class _Surroundings:
         self._marks: dict[type, Sequence[Event[Hazard]]] = {
             kind: recording.of(kind) for kind in (Compared, Timed)
         }
+        models = (each.about.model for each in recording.of(Overwritten))
+        self._overwritten = {(each.module.path, each.line) for each in models}
         repeated = {id(each.about.second) for each in recording.of(Reused)}
         draws = (each.about for each in recording.of(Draw) if id(each.about) not in repeated)
         self.renewing = {loop for draw in draws for loop, turn in draw.turns[-1:] if turn == 2}
@@ -109,6 +112,9 @@ class _Surroundings:
 
     def is_meant(self, event: Event[Reused]) -> bool:
         first, second = event.about.first, event.about.second
+        made_in = {each.start[:2] for each in first.sites} & self._overwritten
+        if made_in - {each.start[:2] for each in second.sites[-1:]}:
+            return True
         if first.function == second.function and first.function in _SHUFFLES:
             return True
         if (first.function, first.signature) != (second.function, second.signature):

@@ -135,6 +135,10 @@ def _select(call: Arguments) -> Value:
             require_dtype(each, promotion.BOOL, f"With a case of bools, {call.name}", fix)
     fix = "It does not broadcast. Use jnp.where, or broadcast_to"
     shape, chooser = cases[0].dims, call.array("pred").dims
+    is_mapped = any(each.repeats and not each.stages for each in call.call.host.traces)
+    if is_mapped and chooser and not any(any(dims.ends(each.dims)) for each in cases):
+        # vmap stretches scalar cases to a condition that it maps.
+        return Array(dtype=promotion.promoted_either_way(cases, call.library), library=call.library)
     for other in [each.dims for each in cases[1:]] + [chooser] * any(dims.ends(chooser)):
         shape = dims.same(shape, other, call.name, fix)
     return Array(shape, promotion.promoted_either_way(cases, call.library), call.library)

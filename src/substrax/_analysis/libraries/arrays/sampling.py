@@ -42,6 +42,13 @@ def _stretched(parameters: str) -> Rule:
     return rule
 
 
+def _uniform(call: Arguments) -> Value:
+    """Bounds with more axes than the draw give it theirs."""
+    bounds = [as_array(call.get(name)) for name in ("minval", "maxval") if call.has(name)]
+    known = [each for each in bounds if dims.rank(each.dims)]
+    return made(call, broadcast_all([Array(_batch(call)), *known], call.name), FLOAT64)
+
+
 def _categorical(call: Arguments) -> Value:
     shape, [axis] = dims.located(call.array("logits").dims, [call.number("axis", -1)], call.name)
     return made(call, _batch(call, shape[:axis] + shape[axis + 1 :]), INT64)
@@ -99,8 +106,8 @@ ROWS = (
     _sampler("poisson geometric", "lam|p", INT64),
     Row("gumbel", "key shape dtype mode", _drawn(FLOAT64), _RANDOM),
     Row("bits", "key shape dtype", _drawn(promotion.only("uint64")), _RANDOM),
-    Row("uniform", "key shape dtype minval maxval", _drawn(FLOAT64), _RANDOM),
-    Row("randint", "key shape minval maxval dtype", _drawn(INT64), _RANDOM),
+    Row("uniform", "key shape dtype minval maxval", _uniform, _RANDOM),
+    Row("randint", "key shape minval maxval dtype", _drawn(INT64, "minval maxval"), _RANDOM),
     Row("bernoulli", "key p shape mode", _drawn(promotion.BOOL, "p"), _RANDOM),
     Row("lognormal t generalized_normal", "key p|sigma|df shape dtype", _stretched("p"), _RANDOM),
     Row(

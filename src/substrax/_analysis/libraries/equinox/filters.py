@@ -2,7 +2,7 @@
 
 from substrax._analysis.domain import promotion, pytrees, values
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.hazards import Update
+from substrax._analysis.domain.hazards import Overwritten, Update
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
@@ -79,7 +79,10 @@ def _combine(call: Arguments) -> Value:
     return pytrees.mapped(filled, call.call.host.attribute(rest, "_whole"), arrays)
 
 
-def _not_followed(_: Arguments) -> Value:
+def _tree_at(call: Arguments) -> Value:
+    for tree in values.options_of(call.get("pytree")):
+        if isinstance(tree, Object):
+            call.call.host.record(Overwritten(tree.origin))
     raise Unsure
 
 
@@ -100,6 +103,6 @@ ROWS = (
         Row("combine", "*", _combine, _HOME),
         Row("filter", "* **", always(values.UNKNOWN), _HOME),
         Row("error_if", "x * **", lambda call: call.get("x", values.UNKNOWN), _HOME),
-        Row("tree_at", "* **", _not_followed, _HOME, update=Update.FIELDS),
+        Row("tree_at", "where pytree * **", _tree_at, _HOME, update=Update.FIELDS),
     ),
 )

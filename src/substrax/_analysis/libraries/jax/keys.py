@@ -28,7 +28,7 @@ def _is_several(key: Array) -> bool:
 
 
 def _refuse_what_is_no_key(call: Call, key: Value, user: str) -> bool:
-    if isinstance(key, Size):
+    if sizes.number_of(key) is not None:  # Some write `key: int` of a key.
         problem, fix = "an integer", "Make a key of the seed with jax.random.key(seed)"
     elif isinstance(key, Array) and _is_several(key):
         problem = f"several, in an array of shape {dims.show(key.dims)}"

@@ -47,7 +47,8 @@ def iterated(value: Value) -> Items:
 def element(array: Array, index: int, part: Array) -> Array:
     """`array[index]`, which is one array however often it is taken, as a key from a split is."""
     count = sizes.number_of(array.dims[0])
-    place = index % count if count else index
+    # JAX clamps an index that is out of range.
+    place = min(max(index + count * (index < 0), 0), count - 1) if count else index
     owner = array.identity
     identity = identities.identity_of_part(owner, place) if owner else None
     return Array(part.dims, part.dtype, part.library, part.trace, identity, part.reason)

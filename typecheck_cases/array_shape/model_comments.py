@@ -1,0 +1,71 @@
+"""Methods whose jaxtyping annotations nothing checks, around calls that cannot be followed."""
+
+import operator
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float
+
+unseen = operator.itemgetter(0)
+
+
+class Widening(eqx.Module):
+    linear: eqx.nn.Linear
+
+    def __init__(self, key):
+        self.linear = eqx.nn.Linear(3, 8, key=key)
+
+    def __call__(self, x: Float[Array, "channels"]) -> Float[Array, "channels"]:
+        return unseen([self.linear])(x)
+
+    def doubled(self, x: Float[Array, "features"]):
+        return 2 * x
+
+    def widened(self, x) -> Float[Array, "8"]:
+        return unseen([self.linear])(x)
+
+
+def widening():
+    return Widening(jax.random.key(0))
+
+
+def right_result_that_is_only_described():
+    return widening()(jnp.ones(3)) @ jnp.ones(8)
+
+
+def right_argument_that_is_only_described():
+    return widening().doubled(unseen([jnp.ones((2, 3))])).sum(axis=1)
+
+
+def wrong_result_with_a_number():
+    return widening().widened(jnp.ones(3)) @ jnp.ones(3)  # finds: array-shape
+
+
+class Adding(eqx.Module):
+    inputs: int
+    states: int
+
+    def __init__(self, inputs: int, states: int):
+        if inputs != states:
+            raise ValueError
+        self.inputs, self.states = inputs, states
+
+    def __call__(self, x: Float[Array, "n inputs"], h: Float[Array, "n states"]):
+        return x + h
+
+
+class Unguarded(eqx.Module):
+    inputs: int
+    states: int
+
+    def __call__(self, x: Float[Array, "n inputs"], h: Float[Array, "n states"]):
+        return x + h  # finds: array-shape
+
+
+def right_names_that_the_constructor_makes_equal():
+    return Adding(3, 3)(jnp.ones((2, 3)), jnp.ones((2, 3)))
+
+
+def wrong_names_that_nothing_makes_equal():
+    return Unguarded(3, 4)(jnp.ones((2, 3)), jnp.ones((2, 4)))
