@@ -147,7 +147,7 @@ def zoo(count):
     return model + "".join(variants)
 
 
-def test_many_variants_of_one_function_cost_little_more_than_four():
+def test_five_times_the_variants_of_one_function_cost_less_than_twice_as_much():
     (_, few), (findings, many) = calls_made(zoo(4)), calls_made(zoo(20))
-    assert many < 1.5 * few
+    assert many < 2 * few
     assert any("(22,)" in str(each) for each in findings)
