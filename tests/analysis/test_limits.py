@@ -140,7 +140,7 @@ def zoo(count):
         "import jax.numpy as jnp\n"
         "def layer(x): return [x * 2][0]\n"
         "def tower(n):\n  x = jnp.ones(n)\n"
-        "  for _ in range(12):\n    for _ in range(12):\n      for _ in range(12): x = layer(x)\n"
+        "  for _ in range(12):\n    for _ in range(12):\n      for _ in range(12): layer(x)\n"
         "  return x\n"
     )
     variants = (f"def size_{n}(): return tower({n}) + jnp.ones(3)\n" for n in range(3, 3 + count))
@@ -150,4 +150,4 @@ def zoo(count):
 def test_five_times_the_variants_of_one_function_cost_less_than_twice_as_much():
     (_, few), (findings, many) = calls_made(zoo(4)), calls_made(zoo(20))
     assert many < 2 * few
-    assert any("(22,)" in str(each) for each in findings)
+    assert any("(22,)" in each.message for each in findings.values())

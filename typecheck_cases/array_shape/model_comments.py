@@ -69,3 +69,30 @@ def right_names_that_the_constructor_makes_equal():
 
 def wrong_names_that_nothing_makes_equal():
     return Unguarded(3, 4)(jnp.ones((2, 3)), jnp.ones((2, 4)))
+
+
+def potential(x) -> Float[Array, "1"]:
+    return unseen([jnp.sum])(x)
+
+
+def right_scalar_that_is_declared_of_one_element():
+    return jax.grad(potential)(jnp.ones(3))
+
+
+class Transition(eqx.Module):
+    done: Float[Array, ""]
+
+    def earlier(self):
+        return self.done[:-1]
+
+
+def right_module_that_only_holds_a_batch():
+    return Transition(jnp.ones(4)).earlier()
+
+
+def signed(x, spin: int):
+    return jnp.einsum("nl,n->nl", x, jnp.abs(spin)) if hasattr(spin, "__len__") else x * spin
+
+
+def right_integer_that_may_be_several():
+    return signed(jnp.ones((2, 3)), 1), signed(jnp.ones((2, 3)), jnp.ones(2))

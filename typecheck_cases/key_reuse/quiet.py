@@ -131,3 +131,21 @@ def quiet_a_key_declared_an_integer():
 def quiet_an_index_past_the_end_is_not_the_first():
     keys = jax.random.split(jax.random.key(0), 3)
     return jax.random.normal(keys[0]), jax.random.uniform(keys[3])
+
+
+def quiet_cases_of_a_choice():
+    key, is_wide = jax.random.key(0), jnp.arange(4) > 1
+    return jnp.where(is_wide, 3 * jax.random.normal(key, (4,)), jax.random.uniform(key, (4,)))
+
+
+class Walker:
+    def __init__(self, key):
+        self.key = key
+
+
+jax.tree_util.register_pytree_node(Walker, lambda e: ([e.key], None), lambda _, e: Walker(*e))
+
+
+def quiet_keys_in_a_stack_of_objects():
+    walkers = jax.vmap(lambda key: Walker(jax.random.split(key)[0]))(jax.random.split(jax.random.key(0), 3))
+    return jax.vmap(lambda walker: jax.random.normal(walker.key))(walkers)

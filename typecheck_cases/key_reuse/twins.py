@@ -472,3 +472,14 @@ def wrong_index_past_the_end():
 def right_index_past_the_end():
     keys = jax.random.split(jax.random.key(0), 3)
     return jax.random.normal(keys[1]), jax.random.normal(keys[2])
+
+
+def wrong_condition_of_a_choice():
+    """Reuses: which elements are kept depends on their values."""
+    key = jax.random.key(0)
+    return jnp.where(jax.random.bernoulli(key, 0.5, (4,)), jax.random.normal(key, (4,)), 0)  # finds: key-reuse
+
+
+def right_condition_of_a_choice():
+    first, second = jax.random.split(jax.random.key(0))
+    return jnp.where(jax.random.bernoulli(first, 0.5, (4,)), jax.random.normal(second, (4,)), 0)

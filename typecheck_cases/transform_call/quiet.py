@@ -1,5 +1,6 @@
 """Programs that look wrong and are right."""
 
+import dataclasses
 from functools import partial
 
 import jax
@@ -79,3 +80,43 @@ def rewarded(total, paid) -> tuple[int, bool]:
 
 def quiet_a_traced_result_declared_an_integer():
     return lax.scan(rewarded, jnp.float32(0), jnp.ones(3))
+
+
+class Registering:
+    def __init__(self, value):
+        self.value = value
+
+    @classmethod
+    def register(cls):
+        jax.tree_util.register_pytree_node(cls, lambda e: ([e.value], None), lambda _, e: cls(*e))
+
+
+class ByItself(Registering):
+    pass
+
+
+class InALoop(Registering):
+    pass
+
+
+ByItself.register()
+for each in (InALoop,):
+    each.register()
+
+
+def quiet_classes_that_are_registered_later():
+    return jax.jit(lambda a, b: a.value + b.value)(ByItself(jnp.ones(2)), InALoop(jnp.ones(2)))
+
+
+@jax.tree_util.register_dataclass
+@dataclasses.dataclass
+class Pair:
+    first: jax.Array
+
+
+def declared_a_pair(x) -> Pair:
+    return jax.tree.unflatten(jax.tree.structure(0), [x])
+
+
+def quiet_a_structure_that_is_only_declared():
+    return lax.cond(True, declared_a_pair, lambda x: x, jnp.ones(2))

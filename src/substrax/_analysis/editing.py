@@ -49,7 +49,7 @@ def _surroundings(source: Source) -> Hashable:
         if each.bases
     )
     changed = (changes.rebound, changes.mutated, changes.touched, changes.attributes)
-    handed = changes.handed_over & {each.name for each in changes.classes}
+    handed = changes.handed_over & {each.name for each in (*classes, *changes.classes)}
     minor = frozenset(each.name for each in minor_variants(source))
     return members, minor, source.imports, tuple(frozenset(each) for each in (*changed, handed))
 

@@ -78,12 +78,18 @@ def parameter(
 
 
 def has_only_names(annotation: Value) -> bool:
-    """Whether it is, or holds, one of jaxtyping's that gives no axis a number."""
+    """Whether it is, or holds, one of jaxtyping's that gives no axis a number but 1."""
     if isinstance(annotation, forms.Generic):
         return any(map(has_only_names, annotation.arguments))
     if not isinstance(annotation, declared.Declared) or not annotation.is_advisory:
         return False
-    return not any(isinstance(e, Axis) and e.low == e.high for e in annotation.slots)
+    return not any(isinstance(e, Axis) and 1 != e.low == e.high for e in annotation.slots)
+
+
+def stands_for_a_scalar(annotation: Value) -> bool:
+    """Many write `Float[Array, "1"]` of one number."""
+    array = forms.as_declared(annotation)
+    return array is not None and array.is_advisory and array.slots == (Axis(1, 1),)
 
 
 def with_leading_axes(annotation: Value) -> Value:

@@ -148,6 +148,13 @@ class Compared(Hazard):
 
 
 @dataclass(frozen=True, slots=True)
+class Alternatives(Hazard):
+    """Of what these arguments give, each element of the result comes from one."""
+
+    cases: tuple[Site, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Overwritten(Hazard):
     """Some of a model's weights are replaced by others."""
 

@@ -18,5 +18,9 @@ class Site(NamedTuple):
     def start(self) -> tuple[str, int, int]:
         return self.module.path, self.span.line, self.span.column
 
+    def holds(self, other: "Site") -> bool:
+        inside = self.span[:2] <= other.span[:2] and other.span[2:] <= self.span[2:]
+        return inside and self.module is other.module
+
     def origin(self, what: str) -> Origin:
         return Origin(what, self.module, self.span.line)

@@ -9,7 +9,7 @@ from substrax._analysis.annotations import forms
 from substrax._analysis.domain import identities, joins, learning, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call, Operation
 from substrax._analysis.domain.escaping import escape
-from substrax._analysis.domain.hazards import Compared, Dropped, Update
+from substrax._analysis.domain.hazards import Alternatives, Compared, Dropped, Update
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
@@ -43,6 +43,7 @@ from substrax._analysis.libraries.jax import concreteness
 from substrax._analysis.libraries.python import sequences
 
 _COMPARISONS = ("allclose", "array_equal", "array_equiv", "isclose", "tree_equal")
+_CHOOSING = ("jax.numpy.where", "jax.lax.select", "jax.lax.select_n")
 _ASSERTING = ("numpy.testing.", "chex.assert_trees_")
 
 
@@ -106,6 +107,8 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
         _allow_for_a_guard(frame, call)
     if isinstance(function, Name):
         _observe(function.name, call)
+        if function.name in _CHOOSING and not any(type(e) is ast.Starred for e in node.args):
+            frame.note(Alternatives(tuple(map(frame.site, node.args[1:]))), node)
     escape(frame.state, (owner, row.each))
     result = invoke(frame, function, call)
     if is_statement:

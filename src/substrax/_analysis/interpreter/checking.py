@@ -4,7 +4,14 @@ import ast
 from collections.abc import Callable, Iterable
 
 from substrax._analysis.domain.events import Fault, Recording
-from substrax._analysis.domain.hazards import Compared, Differentiated, Draw, Overwritten, Timed
+from substrax._analysis.domain.hazards import (
+    Alternatives,
+    Compared,
+    Differentiated,
+    Draw,
+    Overwritten,
+    Timed,
+)
 from substrax._analysis.interpreter import attributes, calls, expressions, statements, variables
 from substrax._analysis.interpreter.frame import Detail, Frame, Program, Run, Semantics
 from substrax._analysis.interpreter.namespaces import Resolver
@@ -14,7 +21,7 @@ _SEMANTICS = Semantics(expressions.evaluate, statements.execute, calls.invoke, a
 
 
 # They only tell how to judge the others.
-_CIRCUMSTANCES = (Draw, Compared, Timed, Differentiated, Overwritten)
+_CIRCUMSTANCES = (Draw, Compared, Timed, Differentiated, Overwritten, Alternatives)
 
 
 def record(

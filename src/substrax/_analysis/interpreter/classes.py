@@ -267,7 +267,11 @@ class Class(Type):
     @property
     def is_mapped(self) -> bool:
         """Whether `vmap` and `scan` may add axes to its fields, and take them away."""
-        return self.has(Trait.PYTREE | Trait.REGISTERED) and not self.has(Trait.MODEL)
+        if not self.has(Trait.PYTREE | Trait.REGISTERED) or not self.has(Trait.MODEL):
+            return self.has(Trait.PYTREE | Trait.REGISTERED)
+        # A module of Equinox that is neither built nor called by code of its own holds data.
+        written = (e.has_value(name) for e in self.lineage for name in ("__init__", "__call__"))
+        return not self.has(Trait.NNX | Trait.LINEN) and not any(written)
 
     def annotation(self, name: str) -> Value:
         if name not in self._annotations:

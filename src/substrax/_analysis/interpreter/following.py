@@ -151,10 +151,11 @@ def _is_checked(function: Function) -> bool:
     return any(classes.decorator_of(frame, each).name in _CHECKERS for each in written)
 
 
-def _is_a_comment(method: Function, name: str) -> bool:
+def _is_a_comment(function: Function, name: str) -> bool:
     """Whether an annotation only describes, as "channels" in and "channels" out so often do."""
-    is_loose = method.owner and promises.has_only_names(method.annotations[name])
-    return bool(is_loose) and not scopes.is_placeholder(method.node) and not _is_checked(method)
+    written = function.annotations[name]
+    is_loose = promises.has_only_names if function.owner else promises.stands_for_a_scalar
+    return is_loose(written) and not (scopes.is_placeholder(function.node) or _is_checked(function))
 
 
 def _promise(function: Function, given: Call, bindings: Bindings) -> Value | None:

@@ -41,7 +41,7 @@ class Changes:
     attributes: set[str] = field(default_factory=set[str])
     """Those that are set on anything but `self`."""
     handed_over: set[str] = field(default_factory=set[str])
-    """The names that a statement gives to a call that is there for its effect."""
+    """The names on which a call or a loop may have an effect, as registering a class is."""
     classes: dict[ast.ClassDef, ClassChanges] = field(
         default_factory=lambda: defaultdict(ClassChanges)
     )
@@ -132,13 +132,26 @@ def _survey(changes: Changes, body: Sequence[ast.stmt], place: _Place) -> None:
         else:
             for path in _changed_by(statement, place):
                 _note(changes, path, place)
-            if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
-                given = (*call.args, *(each.value for each in call.keywords))
-                changes.handed_over.update(name for each in given for name in _path(each)[-1:])
+            handed = _handed_over(statement, place)
+            changes.handed_over.update(name for each in handed for name in _path(each)[-1:])
         if place.cls and isinstance(statement, ast.AnnAssign):
             path = _path(statement.target)
             if len(path) == 2 and path[0] == place.receiver:
                 place.cls.annotations.setdefault(path[1], statement.annotation)
+
+
+def _handed_over(statement: ast.stmt, place: _Place) -> Sequence[ast.expr]:
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(receiver), args, keywords)):
+            return (receiver, *args, *(each.value for each in keywords))
+        case ast.Expr(ast.Call(_, args, keywords)):
+            return (*args, *(each.value for each in keywords))
+        case ast.Assign(value=ast.Call(_, args)) if place.is_top:
+            return args
+        case ast.For(iter=ast.Tuple(items) | ast.List(items)):
+            return items
+        case _:
+            return ()
 
 
 def _hidden(function: ast.FunctionDef | ast.AsyncFunctionDef, place: _Place) -> frozenset[str]:

@@ -9,11 +9,12 @@ depend on them, and nothing raises. This is reported for a key that
 - is split, with the result dropped;
 - is an integer, or several keys that were not unpacked.
 
-`fold_in` with other data gives another key, and two branches may each use one. These repeats are
-taken as meant: one function run on other arrays with the same noise, two equal draws that are
-compared, one shuffle for several arrays, a loop over settings or over whole runs of training, a
-timed loop, a fixed key beside one that is renewed, and new weights that `eqx.tree_at` puts in place
-of those that the key gave. Nothing is reported in the methods of a `TestCase`.
+`fold_in` with other data gives another key, and two branches, or the two cases of `where`, may each
+use one. These repeats are taken as meant: one function run on other arrays with the same noise, two
+equal draws that are compared, one shuffle for several arrays, a loop over settings or over whole
+runs of training, a timed loop, a fixed key beside one that is renewed, and new weights that
+`eqx.tree_at` puts in place of those that the key gave. Nothing is reported in the methods of a
+`TestCase`.
 
 ```python
 import jax
@@ -29,10 +30,12 @@ def right(key):
 ```
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 from substrax._analysis.domain.events import Event, Recording
 from substrax._analysis.domain.hazards import (
+    Alternatives,
     Compared,
     Differentiated,
     Draw,
@@ -79,6 +82,7 @@ class _Surroundings:
         self._marks: dict[type, Sequence[Event[Hazard]]] = {
             kind: recording.of(kind) for kind in (Compared, Timed)
         }
+        self._choices = {each.about.cases for each in recording.of(Alternatives)}
         models = (each.about.model for each in recording.of(Overwritten))
         self._overwritten = {(each.module.path, each.line) for each in models}
         repeated = {id(each.about.second) for each in recording.of(Reused)}
@@ -125,6 +129,11 @@ class _Surroundings:
         is_one_function = has_data and first.sites[-1].start == second.sites[-1].start
         return is_one_function or self.has(Compared, second, depth)
 
+    def are_cases(self, first: Site, second: Site) -> bool:
+        """Whether they are in two arguments between which `where` chooses."""
+        pairs = (pair for cases in self._choices for pair in itertools.combinations(cases, 2))
+        return any(a.holds(first) and b.holds(second) for a, b in pairs)
+
     def trains_once_in(self, trace: Trace) -> bool:
         inner = (e.traces[e.traces.index(trace) + 1 :] for e in self.training if trace in e.traces)
         return any(not any(each.repeats and each.stages for each in traces) for traces in inner)
@@ -145,10 +154,11 @@ def _reuse(event: Event[Reused], around: _Surroundings) -> Claim | None:
             return _from_a_seed(second, reused.seed, "in each turn of a loop")
         problem = f"{second.function} consumes the same key in each turn of a loop"
         return Claim(second.sites[: loop.depth + 1], f"{problem}, and repeats its numbers", _SPLIT)
-    if reused.seed or around.is_meant(event):
-        return None
     depth = hazards.parting(first.sites, second.sites)
-    earlier = first.sites[min(depth, len(first.sites) - 1)].origin(first.function)
+    before = first.sites[min(depth, len(first.sites) - 1)]
+    if reused.seed or around.is_meant(event) or around.are_cases(before, second.sites[depth]):
+        return None
+    earlier = before.origin(first.function)
     problem = f"{second.function} consumes a used key, so its numbers depend on the earlier ones"
     return Claim(
         second.sites[: depth + 1], problem, _SPLIT, (f"{earlier.what} consumes it", earlier)

@@ -9,7 +9,7 @@ from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.state import Outcome
 from substrax._analysis.domain.traces import Trace
-from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Unknown, Value
+from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Object, Unknown, Value
 from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.jax import keys, tracing
 from substrax._analysis.libraries.jax.mapping import MappedAxis
@@ -49,6 +49,8 @@ def _agreed(call: Call, trees: Sequence[Value], what: str, *, is_carry: bool) ->
     fix = same if is_carry else "Return the same {} from each branch"
 
     def differ(a: Value, b: Value) -> None:
+        if any(isinstance(each, Object) and not each.is_exact for each in (a, b)):
+            return  # Only an annotation says what it is.
         problem = f"{what} in structure: {pytrees.outline(a)} and {pytrees.outline(b)}"
         refuse(call, problem, fix.format("structure"))
 

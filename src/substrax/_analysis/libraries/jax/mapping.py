@@ -16,6 +16,7 @@ from substrax._analysis.domain import (
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.dims import Dim, show
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.reaching import reachable
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import (
@@ -60,6 +61,8 @@ class MappedAxis:
             return leaf
         if isinstance(leaf, Stacked):
             self.length = dims.better(self.length, leaf.length)
+            held = (e.identity for e in reachable([leaf.each]) if isinstance(e, Array | Unknown))
+            self.trace.varying.update(map(identities.key_of, filter(None, held)))
             return leaf.each
         if isinstance(leaf, values.OneOf) and isinstance(array := joins.present(leaf), Array):
             return joins.join(self.slice_leaf(axis, array), PYTHON_NONE)
