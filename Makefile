@@ -6,7 +6,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 
 CONSTRAINTS ?= constraints.txt
 
-.PHONY: example test lint docs benchmark test-slow test-oldest real-code mutants
+.PHONY: example test lint mypy pyright docs benchmark test-slow test-oldest real-code mutants
 
 example: $(VENV)/installed
 	$(BIN)/substrax check docs/examples/mistakes.py; test $$? -eq 1
@@ -15,11 +15,15 @@ test: $(VENV)/installed
 	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -q -n auto --dist loadfile
 
-lint: $(VENV)/installed
+lint: mypy pyright
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
+
+mypy: $(VENV)/installed
 	$(BIN)/mypy
+
+pyright: $(VENV)/installed
 	$(BIN)/pyright --pythonpath $(BIN)/python
 
 docs: $(VENV)/installed

@@ -7,6 +7,7 @@ import jaxtyping
 import numpy as np
 import pytest
 
+from substrax._analysis.interpreter import checking
 from substrax._spec import shapes
 from substrax._spec.codes import Code
 from tests.support import flow
@@ -138,16 +139,24 @@ def test_an_einsum_formula_is_refused_only_if_numpy_refuses_it():
 def zoo(count):
     model = (
         "import jax.numpy as jnp\n"
-        "def layer(x): return [x * 2][0]\n"
+        "def layer(held): return held[0] * 2\n"
         "def tower(n):\n  x = jnp.ones(n)\n"
-        "  for _ in range(12):\n    for _ in range(12):\n      for _ in range(12): layer(x)\n"
+        "  for _ in range(12):\n    for _ in range(12):\n      for _ in range(6): layer([x])\n"
         "  return x\n"
     )
     variants = (f"def size_{n}(): return tower({n}) + jnp.ones(3)\n" for n in range(3, 3 + count))
     return model + "".join(variants)
 
 
+def calls_followed(text):
+    polls = []
+    checking.record(flow.source(text), lambda _: None, poll=lambda: polls.append(None))
+    return len(polls)
+
+
 def test_five_times_the_variants_of_one_function_cost_less_than_twice_as_much():
-    (_, few), (findings, many) = calls_made(zoo(4)), calls_made(zoo(20))
-    assert many < 2 * few
-    assert any("(22,)" in each.message for each in findings.values())
+    assert calls_followed(zoo(20)) < 2 * calls_followed(zoo(4))
+
+
+def test_each_variant_is_still_checked():
+    assert len(flow.findings(zoo(6))) == 5

@@ -262,7 +262,7 @@ def test_a_signal_leaves_no_child(tmp_path, number, status):
 
 
 def test_a_terminal_shows_progress_during_a_cold_run(tmp_path):
-    checkers.write(tmp_path, {"main.py": "import substrax.records, numpy"})
+    checkers.write(tmp_path, {"main.py": "import substrax.records"})
     reader, terminal = pty.openpty()
     command = [sys.executable, "-m", "substrax", "check"]
     result = subprocess.run(

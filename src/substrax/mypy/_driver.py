@@ -39,10 +39,8 @@ _SKIPPED = (
     *("jax._src.*", "jax.experimental.*", "jax.scipy.*", "jaxlib.*", "ml_dtypes.*", "absl.*"),
     *("numpy.polynomial.*", "numpy.testing.*", "numpy.f2py.*", "rich.*", "treescope.*"),
 )
-_NEEDED = (
-    "jax._src",
-    *(f"jax._src.{name}" for name in ("basearray", "partition_spec", "tree_util", "typing")),
-)
+_NEEDED_MODULES = ("basearray", "partition_spec", "tree_util", "typing", "util")
+_NEEDED = ("jax._src", *(f"jax._src.{name}" for name in _NEEDED_MODULES))
 _LEAN = {
     pattern: {"follow_imports": follow, "follow_imports_for_stubs": True}
     for patterns, follow in ((_SKIPPED, "skip"), (_NEEDED, "normal"))

@@ -2,10 +2,9 @@
 
 import ast
 
-from substrax._analysis.domain import comparing, learning, values
+from substrax._analysis.domain import comparing, values
 from substrax._analysis.domain.hazards import Patched, Testing
 from substrax._analysis.domain.mismatch import Mismatch
-from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import UNKNOWN, Name, Object, Unknown, Value
 from substrax._analysis.interpreter import (
     classes,
@@ -88,7 +87,7 @@ def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) ->
     if _takes_self(home, defined, decorators) and isinstance(defined.owner, Class):
         instance = instances.self_in(defined.owner, defined.name)
         frame.set(defined.parameters[0].arg, instance)
-        _equate_settings(frame, instance)
+        frame.flags += _has_equal_settings(instance)
     if defined.name == "__init__":
         following.note_equal_settings(frame, node, defined.defaults)
     facts.note_parameters(frame, defined.parameters)
@@ -99,14 +98,11 @@ def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) ->
     return frame.returned
 
 
-def _equate_settings(frame: Frame, instance: Object) -> None:
-    """Two axes that are named after attributes are equal if `__init__` has made those so."""
-    seen: dict[Size, Size] = {}
-    for name, axis in frame.bindings.sizes.items():
-        if setting := values.as_size(instance.slots.get(name)):
-            learning.assume_equal(
-                frame.state, axis, seen.setdefault(comparing.resolved(setting), axis)
-            )
+def _has_equal_settings(instance: Object) -> bool:
+    """Whether `__init__` requires two to be equal, for which two axes' names may then stand."""
+    settings = {size for each in instance.slots.values() if (size := values.as_size(each))}
+    symbols = [each for each in settings if each.lone_symbol]
+    return len({comparing.resolved(each) for each in symbols}) < len(symbols)
 
 
 def _is_a_test_case(owner: Value | None) -> bool:
