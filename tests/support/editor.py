@@ -95,7 +95,8 @@ async def editing(folder, *others, command=SERVER, encoding="utf-16", options=No
     editor, able = Editor(client, folder), client_capabilities("visual_studio_code")
     able.general.position_encodings = [encoding]
     able.workspace.inlay_hint = types.InlayHintWorkspaceClientCapabilities(refresh_support=True)
-    client.protocol.fm.features[types.CLIENT_REGISTER_CAPABILITY] = lambda _: None
+    for each in (types.CLIENT_REGISTER_CAPABILITY, types.CLIENT_UNREGISTER_CAPABILITY):
+        client.protocol.fm.features[each] = lambda _: None
     client.protocol.fm.features[types.WORKSPACE_INLAY_HINT_REFRESH] = lambda _: (
         editor.refreshed.set()
     )

@@ -27,7 +27,7 @@ def run() -> int:
     for each in (signal.SIGTERM, signal.SIGINT):
         signal.signal(each, terminate)
     gc.freeze()
-    gc.set_threshold(50_000, 10, 10)
+    gc.set_threshold(150_000, 10, 10)
     try:
         server.start_io(sys.stdin.buffer, protocol)
     finally:

@@ -74,6 +74,7 @@ class Publisher:
         if self.checker.has_outdated_facts:
             self.checker.has_outdated_facts = False
             self._refresh_the_hints()
+        self.worker.tidy_up()
 
     async def _publish_all(self) -> None:
         documents, rereads = self.documents, self._rereads

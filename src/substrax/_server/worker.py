@@ -1,6 +1,7 @@
 """Runs the analysis beside the protocol's loop, and drops work that an edit has made stale."""
 
 import asyncio
+import gc
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -18,6 +19,10 @@ class Worker:
 
     def outdate(self) -> None:
         self._edits += 1
+
+    def tidy_up(self) -> None:
+        """Free what the last edit left now, so that the collector does not run during the next."""
+        self._thread.submit(gc.collect, 0)
 
     async def run[T](self, job: Callable[[Poll], T]) -> T | None:
         """None if there was an edit before it was done."""

@@ -5,10 +5,19 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
+_CLAUSES = frozenset({ast.ExceptHandler, ast.match_case})
+# The fields that hold statements, from the last to the first.
+_BLOCKS: dict[type, tuple[str, ...]] = {
+    **dict.fromkeys((ast.If, ast.For, ast.AsyncFor, ast.While), ("orelse", "body")),
+    **dict.fromkeys((ast.Try, ast.TryStar), ("finalbody", "orelse", "handlers", "body")),
+    **dict.fromkeys((ast.With, ast.AsyncWith, *_CLAUSES), ("body",)),
+    ast.Match: ("cases",),
+}
+_ALL_BLOCKS = _BLOCKS | dict.fromkeys(
+    (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef), ("body",)
+)
 
 
 class Place(NamedTuple):
@@ -124,11 +133,11 @@ def expression_of(text: str) -> ast.expr | None:
 
 def statements_in(body: Sequence[ast.stmt], *, nested: bool = False) -> Iterator[ast.stmt]:
     """Those of one scope at any depth of `if` and the like, or with `nested` of all scopes."""
-    pending: list[ast.AST] = list(reversed(body))
+    blocks = _ALL_BLOCKS if nested else _BLOCKS
+    pending: list[Any] = list(reversed(body))
     while pending:
         node = pending.pop()
-        if isinstance(node, ast.stmt):
+        if node.__class__ not in _CLAUSES:
             yield node
-        is_compound = hasattr(node, "body") or isinstance(node, ast.Match)
-        if is_compound and (nested or not isinstance(node, _DEFINITIONS)):
-            pending += reversed([each for name in _BLOCKS for each in getattr(node, name, ())])
+        for name in blocks.get(node.__class__, ()):
+            pending += getattr(node, name)[::-1]

@@ -5,10 +5,13 @@ code, so two stand for all, and the rest get less work.
 """
 
 import ast
+from collections.abc import Callable, Hashable
 from weakref import WeakKeyDictionary
 
 from substrax._analysis.project import scopes
 from substrax._analysis.project.source import Source
+
+type Functions = list[ast.FunctionDef]
 
 _FEWEST = 5
 _FOUND: WeakKeyDictionary[Source, frozenset[ast.FunctionDef]] = WeakKeyDictionary()
@@ -21,13 +24,35 @@ def _constants(function: ast.FunctionDef) -> tuple[list[int], list[str]]:
     return [e for e in found if isinstance(e, int)], [e for e in found if isinstance(e, str)]
 
 
+def _outline(function: ast.FunctionDef) -> Hashable:
+    """It is quick to find, and spares most functions the survey of their names."""
+    result = getattr(function.body[-1], "value", None)
+    callee = getattr(result, "func", None)
+    return type(result), getattr(callee, "id", None) or getattr(callee, "attr", None)
+
+
+def _names(function: ast.FunctionDef) -> Hashable:
+    usage = scopes.usage_of(function)
+    return usage.names, usage.attributes
+
+
+def _large_groups(
+    functions: Functions, key: Callable[[ast.FunctionDef], Hashable]
+) -> list[Functions]:
+    groups: dict[Hashable, Functions] = {}
+    for each in functions:
+        groups.setdefault(key(each), []).append(each)
+    return [each for each in groups.values() if len(each) >= _FEWEST]
+
+
 def minor_variants(source: Source) -> frozenset[ast.FunctionDef]:
     if source not in _FOUND:
-        groups: dict[object, list[ast.FunctionDef]] = {}
-        for each in source.body:
-            if isinstance(each, ast.FunctionDef) and isinstance(each.body[-1], ast.Return):
-                usage = scopes.usage_of(each)
-                groups.setdefault((usage.names, usage.attributes), []).append(each)
-        large = (sorted(each, key=_constants) for each in groups.values() if len(each) >= _FEWEST)
-        _FOUND[source] = frozenset(each for group in large for each in group[1:-1])
+        functions = [each for each in source.body if isinstance(each, ast.FunctionDef)]
+        returning = [each for each in functions if isinstance(each.body[-1], ast.Return)]
+        alike = (
+            e for group in _large_groups(returning, _outline) for e in _large_groups(group, _names)
+        )
+        _FOUND[source] = frozenset(
+            e for group in alike for e in sorted(group, key=_constants)[1:-1]
+        )
     return _FOUND[source]
