@@ -2,10 +2,12 @@
 
 import dataclasses
 import enum
+import types
 
 import jax
 import jax.numpy as jnp
 from flax import nnx
+from ml_collections import ConfigDict
 
 KNOWN = {}
 
@@ -181,3 +183,42 @@ def right_depth_from_a_while_loop():
 
 def wrong_depth_from_a_while_loop():
     return Shrinking(16, 16, nnx.Rngs(0))(jnp.ones((3, 16, 16, 1)))  # finds: array-shape
+
+
+def get_config():
+    config = ConfigDict({"width": 8})
+    config.head = ConfigDict()
+    config.head.classes = 4
+    return config
+
+
+def classified(config, width):
+    return nnx.Linear(config.width, config.head.classes, rngs=nnx.Rngs(0))(jnp.ones((2, width)))
+
+
+def right_config_dict():
+    return classified(get_config(), 8) + jnp.ones(4)
+
+
+def wrong_config_dict():
+    return classified(get_config(), 4)  # finds: array-shape
+
+
+def right_config_dict_that_is_changed():
+    updated, by_key, by_name, inner = (get_config() for _ in range(4))
+    updated.update({"width": 3})
+    by_key["width"] = 3
+    by_name.update_from_flattened_dict({"width": 3})
+    inner["head"].classes = 5
+    return [classified(each, 3) for each in (updated, by_key, by_name)], classified(inner, 8) + jnp.ones(5)
+
+
+def right_namespace():
+    config = types.SimpleNamespace(width=8, head=types.SimpleNamespace(classes=4))
+    vars(config)["width"] = 3
+    return classified(config, 3)
+
+
+def wrong_namespace():
+    config = types.SimpleNamespace(width=8, head=types.SimpleNamespace(classes=4))
+    return classified(config, 3)  # finds: array-shape

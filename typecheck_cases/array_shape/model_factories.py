@@ -197,3 +197,70 @@ def wrong_padding_for_other_axes(x=jnp.ones((1, 8, 3))):
 
 def wrong_strides_for_other_axes(x=jnp.ones((1, 8, 8, 3))):
     return nn.max_pool(x, (2, 2), strides=(1, 2, 2, 1))  # finds: array-shape
+
+
+class Excited(nn.Module):
+    width: int = 8
+
+    @nn.compact
+    def __call__(self, x, is_narrow):
+        x = nn.Conv(self.width, (3, 3))(x)
+        if is_narrow:
+            return x * nn.Dense(self.width // 4)(x.mean((1, 2)))[:, None, None, :]  # finds: array-shape
+        return x * nn.Dense(self.width)(x.mean((1, 2)))[:, None, None, :]
+
+
+def right_last_axis_through_an_index():
+    return unseen([Excited])().init(KEY, jnp.ones((2, 4, 4, 3)), False)
+
+
+def wrong_last_axis_through_an_index():
+    return unseen([Excited])().init(KEY, jnp.ones((2, 4, 4, 3)), True)
+
+
+class Flattening(nnx.Module):
+    def __init__(self, rngs):
+        self.conv = nnx.Conv(1, 16, (3, 3), rngs=rngs)
+        self.head, self.odd_head = nnx.Linear(784, 2, rngs=rngs), nnx.Linear(780, 2, rngs=rngs)
+
+    def flat(self, x):
+        batch, height, width, channels = (x := self.conv(x)).shape
+        return x.reshape(batch, height * width * channels)
+
+    def scores(self, x):
+        return self.head(self.flat(x))
+
+    def odd_scores(self, x):
+        return self.odd_head(self.flat(x))  # finds: array-shape
+
+
+def right_multiple_of_the_channels():
+    return unseen([Flattening])(nnx.Rngs(0)).scores(jnp.ones((2, 7, 7, 1)))
+
+
+def wrong_multiple_of_the_channels():
+    return unseen([Flattening])(nnx.Rngs(0)).odd_scores(jnp.ones((2, 7, 7, 1)))
+
+
+def in_heads(x, dim: int, heads: int):
+    wide = nnx.Linear(dim, 3 * dim, rngs=nnx.Rngs(0))(x)
+    batch, length, _ = wide.shape
+    return wide.reshape(batch, length, 3, heads, dim // heads)
+
+
+def in_too_few_heads(x, dim: int, heads: int):
+    wide = nnx.Linear(dim, 3 * dim, rngs=nnx.Rngs(0))(x)
+    batch, length, _ = wide.shape
+    return wide.reshape(batch, length, 2, heads, dim // heads)  # finds: array-shape
+
+
+def right_heads_for_any_settings():
+    return unseen([in_heads])(jnp.ones((2, 5, 8)), 8, 4)
+
+
+def wrong_heads_for_any_settings():
+    return unseen([in_too_few_heads])(jnp.ones((2, 5, 8)), 8, 4)
+
+
+def right_ratio_that_is_no_count(ratio=0.75):
+    return jnp.ones(int(16 * unseen([ratio]))) + jnp.ones(12)

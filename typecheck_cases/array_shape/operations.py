@@ -320,3 +320,11 @@ def right_bounds_with_an_axis():
 
 def wrong_bounds_of_another_size():
     return jax.random.randint(jax.random.key(0), (2,), jnp.zeros(3, int), 5)  # finds: array-shape
+
+
+def right_system():
+    return jax.scipy.linalg.solve(jnp.eye(2), jnp.ones((2, 4)))
+
+
+def wrong_system():
+    return jax.scipy.linalg.solve(jnp.eye(2), jnp.ones((4, 2)))  # finds: array-shape

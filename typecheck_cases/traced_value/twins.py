@@ -499,3 +499,71 @@ def right_optax_schedule():
         return optax.apply_updates(params, updates), opt_state
 
     return step(params, optimizer.init(params))
+
+
+def wrong_norm_of_a_tree():
+    """Raises TracerBoolConversionError."""
+    return jax.jit(lambda x: 1 if optax.tree.norm(x) > 1 else 0)(jnp.arange(3.0))  # finds: traced-value
+
+
+def right_norm_of_a_tree():
+    return jax.jit(lambda x: 1 * (optax.tree.norm(x) > 1))(jnp.arange(3.0))
+
+
+def wrong_formatted_number():
+    """Raises TypeError."""
+    return jax.jit(lambda x: print(f"{x.sum():.3f}"))(jnp.arange(3.0))  # finds: traced-value
+
+
+def right_formatted_number():
+    return jax.jit(lambda x: print(f"{x.sum()} {x.ndim:2d} {x!r:>4}"))(jnp.arange(3.0))
+
+
+def wrong_largest_of_a_list():
+    """Raises TracerBoolConversionError."""
+    return jax.jit(lambda x: max([x[0], x[1]]))(jnp.arange(3.0))  # finds: traced-value
+
+
+def right_largest_of_a_list():
+    return jax.jit(lambda x: max([x[0]]))(jnp.arange(3.0))
+
+
+def wrong_member_of_a_list():
+    """Raises TracerBoolConversionError."""
+    return jax.jit(lambda x: x[0] in [1, 2])(jnp.arange(3.0))  # finds: traced-value
+
+
+def right_member_of_a_list():
+    return jax.jit(lambda x: x.ndim in [1, 2])(jnp.arange(3.0))
+
+
+def wrong_key_of_a_dict():
+    """Raises TypeError."""
+    return jax.jit(lambda x: {1: 2.0}[x.argmax()])(jnp.arange(3.0))  # finds: traced-value
+
+
+def right_key_of_a_dict():
+    return jax.jit(lambda x: {1: 2.0}[x.ndim])(jnp.arange(3.0))
+
+
+def wrong_length_of_a_scan():
+    """Raises ConcretizationTypeError."""
+    return jax.jit(lambda x: jax.lax.scan(lambda c, _: (c, c), x, length=x.argmax()))(jnp.arange(3.0))  # finds: traced-value
+
+
+def right_length_of_a_scan():
+    return jax.jit(lambda x: jax.lax.scan(lambda c, _: (c, c), x, length=len(x)))(jnp.arange(3.0))
+
+
+@jax.jit
+def up_to_the_largest(x):
+    return x[: x.argmax()]  # finds: traced-value
+
+
+def wrong_slice_with_no_caller_in_sight():
+    """Raises IndexError."""
+    return globals()["up_to_the_largest"](jnp.arange(3.0))
+
+
+def right_slice_with_no_caller_in_sight():
+    return jax.jit(lambda x: x[: len(x) - 1])(jnp.arange(3.0))

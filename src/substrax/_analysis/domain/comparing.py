@@ -73,10 +73,27 @@ def never_equal(a: Size, b: Size) -> bool:
     """Whether they differ whatever their symbols are, short of an axis of next to nothing."""
     if sizes.number_of(sizes.subtract(a, b)) not in (None, 0):
         return True
-    if _extends(a, b) or _extends(b, a):
+    if _extends(a, b) or _extends(b, a) or _has_no_whole_root(sizes.subtract(a, b)):
         return True
-    x, y = _leading_term(a), _leading_term(b)
+    x, y = (_leading_term(_undivided(each)) for each in (a, b))
     return x is not None and y is not None and x.terms.keys() == y.terms.keys() and x != y
+
+
+def _has_no_whole_root(difference: Size | None) -> bool:
+    """As `16 * n - 12` has not."""
+    if difference is None or len(difference.terms) != 2 or () not in difference.terms:
+        return False
+    [(product, factor)] = (each for each in difference.terms.items() if each[0])
+    return all(each.is_whole for each in product) and bool(difference.terms[()] % factor)
+
+
+def _undivided(size: Size) -> Size:
+    """`heads * (dim // heads)` is meant to be `dim`."""
+    for symbol in sorted(size.symbols, key=lambda each: each.born):
+        if symbol.operands and symbol.operands[1].symbols:
+            rest = sizes.divide(size, sizes.multiply(sizes.of(symbol), symbol.operands[1]))
+            size = sizes.multiply(rest, symbol.operands[0]) or size
+    return size
 
 
 def _leading_term(size: Size) -> Size | None:

@@ -52,6 +52,7 @@ class Need(Enum):
     SLICE = auto()
     MASK = auto()
     RESULT_SHAPE = auto()
+    TEXT = auto()
 
 
 @dataclass(frozen=True, slots=True)

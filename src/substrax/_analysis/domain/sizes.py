@@ -64,7 +64,7 @@ class Known(Enum):
 
 
 class Symbol(Cell):
-    __slots__ = ("high", "kind", "low", "name", "operands", "quotients", "scope")
+    __slots__ = ("high", "is_whole", "kind", "low", "name", "operands", "quotients", "scope")
 
     def __init__(
         self, name: str, kind: Kind, scope: object = None, low: int = 0, high: int | None = None
@@ -73,6 +73,8 @@ class Symbol(Cell):
         self.name, self.kind, self.low, self.high = name, kind, low, high
         self.scope = scope
         """The annotations, function or class that it belongs to."""
+        self.is_whole = True
+        """It is sure to be a count. A setting may be a ratio, as in `int(width * ratio)`."""
         self.operands: tuple[Size, Size] | None = None
         self.quotients: dict[tuple[Size, Size], Symbol] | None = None
 

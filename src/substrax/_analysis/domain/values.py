@@ -361,7 +361,8 @@ def as_size(value: Value | None) -> Size | None:
     if isinstance(value, Unknown) and (identity := value.identity) and value.trace is None:
         if identity.size is None:
             kind = Kind.SETTING if identity.origin else Kind.MEASURED
-            identity.size = sizes.of(Symbol(identity.name, kind, identity.scope), identity.origin)
+            symbol = Symbol(identity.name, kind, identity.scope)
+            symbol.is_whole, identity.size = False, sizes.of(symbol, identity.origin)
         return identity.size
     return dims.size(value)
 

@@ -307,7 +307,7 @@ def store(frame: Frame, owner: Value, name: str, value: Value) -> None:
     else:
         if name == "value":
             note_change(frame, owner)
-        state.write(owner, name, value)
+        state.write(owner, name, identities.as_setting(value, frame.origin(f'"{name}"')))
 
 
 def note_change(frame: Frame, owner: Value) -> None:

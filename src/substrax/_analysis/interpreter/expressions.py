@@ -37,6 +37,7 @@ from substrax._analysis.interpreter.assignments import SYMBOLS
 from substrax._analysis.interpreter.frame import Detail, Frame, culprit
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.libraries import operators
+from substrax._analysis.libraries.jax import concreteness
 from substrax._analysis.libraries.python import conditions, dictionaries, literals
 
 
@@ -80,6 +81,9 @@ def _formatted(frame: Frame, node: ast.JoinedStr) -> Value:
     for part in node.values:
         field = part if isinstance(part, ast.FormattedValue) else None
         value = evaluate(frame, field.value if field else part)
+        if field and field.conversion == -1 and getattr(field.format_spec, "values", None):
+            frame.node = field.value
+            concreteness.check_format(frame, value)
         is_plain = not field or (field.conversion == -1 and field.format_spec is None)
         parts.append(value if is_plain and not values.items_of(value) else UNKNOWN)
     text = literals.calculated(lambda *known: "".join(map(str, known)), *parts)
@@ -143,6 +147,9 @@ def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
 
 def _compare(frame: Frame, node: ast.Compare) -> Value:
     operands = [evaluate(frame, each) for each in (node.left, *node.comparators)]
+    if isinstance(node.ops[0], ast.In | ast.NotIn):
+        frame.node = node
+        concreteness.check_membership(frame, *operands[:2])
     results = [
         operators.compare(symbol, frame.call_at(node, f'"{symbol}"', *operands[i : i + 2]))
         for i, symbol in enumerate(SYMBOLS[type(op)] for op in node.ops)

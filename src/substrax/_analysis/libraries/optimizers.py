@@ -6,7 +6,7 @@ from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Object, Value
 from substrax._analysis.libraries.classes import LibraryClass, Method
 from substrax._analysis.libraries.jax import tracing
-from substrax._analysis.libraries.rows import Arguments, Row, computed, forwarding
+from substrax._analysis.libraries.rows import Arguments, Row, always, computed, forwarding
 
 
 def _optimizer(made: Arguments) -> Value:
@@ -47,7 +47,14 @@ _NAMES = (
     "lion nadam nadamw novograd radam rmsprop sgd yogi"
 )
 
-ROWS = forwarding(
+_ONE_NUMBER = always(Array((), library=Library.JAX))
+_MEASURES = (
+    Row("global_norm", "updates", _ONE_NUMBER, ("optax",)),
+    Row("norm vdot", "* **", _ONE_NUMBER, ("optax.tree",)),
+    Row("tree_norm tree_vdot", "* **", _ONE_NUMBER, ("optax.tree_utils",)),
+)
+
+ROWS = _MEASURES + forwarding(
     Row(_NAMES, "* **", _optimizer, ("optax",)),
     Row(
         "apply_updates",

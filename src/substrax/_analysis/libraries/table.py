@@ -54,7 +54,7 @@ from substrax._analysis.libraries.jax import (
     transforms,
     trees,
 )
-from substrax._analysis.libraries.python import builtins, functions, iteration, records
+from substrax._analysis.libraries.python import builtins, configs, functions, iteration, records
 from substrax._analysis.libraries.rows import METHOD, Arguments, Row, computed, words
 
 FAMILIES: dict[str, tuple[Row, ...]] = {
@@ -85,6 +85,7 @@ FAMILIES: dict[str, tuple[Row, ...]] = {
     "Pytrees": trees.ROWS,
     "Keys and initializers": keys.ROWS + initializers.ROWS,
     "Sharding": sharding.ROWS + collectives.ROWS,
+    "Configs": configs.ROWS,
     "Python": builtins.ROWS + iteration.ROWS + functions.ROWS + records.ROWS,
 }
 ROWS = {

@@ -43,6 +43,7 @@ _WORDS = {
     Need.SHAPE: ("a static size", f"Work it out from shapes, with Python or NumPy, {_STATIC}"),
     Need.SLICE: ("static bounds", f"Use lax.dynamic_slice with a fixed size, {_STATIC}"),
     Need.MASK: ("its elements to know the result's shape", "Keep the shape, with jnp.where"),
+    Need.TEXT: ("a Python number", "Print it with jax.debug.print, or outside the transform"),
     Need.RESULT_SHAPE: (
         "the elements to know its result's shape",
         "Fix that shape with size=, length= or total_repeat_length=",

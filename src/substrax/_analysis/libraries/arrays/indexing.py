@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from substrax._analysis.domain import comparing, dims, joins, promotion, sizes, values
 from substrax._analysis.domain.calls import Call, Operation
@@ -32,6 +33,7 @@ from substrax._analysis.libraries.rows import (
     words,
 )
 
+_WHOLE = Slice(PYTHON_NONE, PYTHON_NONE, PYTHON_NONE)
 _USER = "The index"
 _UPDATES = words("get set add subtract multiply mul divide power min max apply")
 
@@ -106,12 +108,21 @@ def _width(item: Value) -> int:
     return 0 if isinstance(item, Constant) else 1
 
 
+def _whole_last_axes(array: Array, items: Sequence[Value]) -> int:
+    """`x[:, None, :]` is `x[:, None, ..., :]`, which keeps what is known of the last axis."""
+    first, last = dims.ends(array.dims)
+    whole = takewhile(lambda each: each == _WHOLE, reversed(items))
+    is_known_from_the_back = dims.rank(array.dims) is None and any(last) and not any(first)
+    return min(len(list(whole)), len(last)) if is_known_from_the_back else 0
+
+
 def indexed(array: Array, index: Value) -> Array:
     written = index.items if isinstance(index, Items) else (index,)
     items = [_as_index(item) for item in written]
     if items.count(values.ELLIPSIS) > 1:
         raise Unsure
-    items += [] if values.ELLIPSIS in items else [values.ELLIPSIS]
+    if values.ELLIPSIS not in items:
+        items.insert(len(items) - _whole_last_axes(array, items), values.ELLIPSIS)
     cut = items.index(values.ELLIPSIS)
     front, back = sum(map(_width, items[:cut])), sum(map(_width, items[cut:]))
     shape = dims.exposed(array.dims, front, back)

@@ -18,7 +18,7 @@ _JAX, _SCIPY, _LAX = ("jax.numpy.linalg",), ("jax.scipy.linalg",), ("jax.lax.lin
 _QUIET = "overwrite_a check_finite"
 
 _SQUARE = checked("a: ... n n -> ... n n")
-_SOLVE = described("a: ... n n, b: n -> ... n", "a: n n, b: n k -> n k")
+_SYSTEMS = ("a: ... n n, b: n -> ... n", "a: n n, b: n k -> n k")
 _SINGULAR = checked("a: ... m n -> ... m&n")
 _SVD = by_flag(
     "compute_uv",
@@ -36,6 +36,12 @@ _FULL_QR = checked("a: ... m n -> ... m m, ... m n")
 _EIGEN = described("a: ... n n -> ... n, ... n n")
 _VALUES = described("a: ... n n -> ... n")
 _PAIR = described("a: ... n n -> ... n n, ... n n")
+
+
+def _solve(call: Arguments) -> Value:
+    """With more axes, which of them are a batch depends on the function."""
+    ranks = tuple(dims.rank(call.array(name).dims) for name in ("a", "b"))
+    return (checked if ranks in ((2, 1), (2, 2)) else described)(*_SYSTEMS)(call)
 
 
 def _with_factors(rule: Rule) -> Rule:
@@ -113,8 +119,8 @@ ROWS = (
     Row("funm", "a|A func", described("a: n n -> n n"), _SCIPY),
     Row("det", f"a {_QUIET}", checked("a: ... n n -> ... :number"), _SCIPY),
     Row("cho_factor", f"a lower {_QUIET}", _cho_factor, _SCIPY),
-    Row("cho_solve lu_solve", "a b * trans check_finite", _with_factors(_SOLVE), _SCIPY),
-    Row("solve solve_triangular", "a b * **", _SOLVE, _SCIPY),
+    Row("cho_solve lu_solve", "a b * trans check_finite", _with_factors(_solve), _SCIPY),
+    Row("solve solve_triangular", "a b * **", _solve, _SCIPY),
     Row(
         "solve_sylvester", "a b c * method tol", described("a: m m, b: n n, c: m n -> m n"), _SCIPY
     ),

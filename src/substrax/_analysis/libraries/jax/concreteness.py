@@ -1,10 +1,11 @@
 """The places that need a Python value, and so cannot take a traced one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from substrax._analysis.domain import joins, promotion, values
 from substrax._analysis.domain.calls import Call, Host, Operation
 from substrax._analysis.domain.hazards import Concretised, Need
+from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import Array, Items, Library, Slice, Unknown, Value
 from substrax._analysis.libraries.rows import METHOD, Arguments, computed, operands, words
@@ -34,6 +35,8 @@ _SIZES = ("shape", "axis", "axes", "N", "M", "num", "reps", "num_classes", "size
 _SIZES_OF = {
     "arange": ("start", "stop", "step"),
     "top_k": ("k",),
+    "scan": ("length",),
+    "round": ("decimals",),
     "tril": ("k",),
     "triu": ("k",),
     "split": ("indices_or_sections",),
@@ -73,14 +76,20 @@ def check_python_call(name: str, call: Call, *, is_numpy_row: bool) -> None:
         given = [each for each in scalars if name != "builtins.bool" or isinstance(each, Array)]
         require(call.host, Items(tuple(given)), need, user, only_abstract=only_abstract)
     elif name in _COMPARING and not call.keywords:
-        compared = call.arguments if len(call.arguments) > 1 else [first] * isinstance(first, Array)
-        require(call.host, Items(tuple(compared)), Need.CONDITION, user)
+        require(call.host, Items(tuple(_compared(call.arguments))), Need.CONDITION, user)
     elif home == "math" and function != "prod":
         is_rounding = function in ("floor", "ceil", "trunc")
         user = f'"math.{function}"'
         require(call.host, first, Need.NUMBER, user, only_abstract=is_rounding)
     elif is_numpy_row or home.startswith("scipy."):
         _check_numpy_call(name, call)
+
+
+def _compared(given: Sequence[Value]) -> Sequence[Value]:
+    if len(given) != 1 or isinstance(given[0], Array):
+        return given
+    items = values.fixed_items(given[0]) or ()
+    return [each for each in items[:1] if isinstance(each, Array) and len(items) > 1]
 
 
 def _check_numpy_call(name: str, call: Call) -> None:
@@ -123,14 +132,28 @@ def check_index(host: Host, owner: Value, index: Value) -> None:
     for part in index.items if isinstance(index, Items) else (index,):
         part = joins.present(part)
         if isinstance(part, Slice):
-            if values.items_of(owner) or isinstance(owner, Array):
+            if values.items_of(owner) or isinstance(owner, Array) or getattr(owner, "trace", None):
                 require(host, Items((part.start, part.stop, part.step)), Need.SLICE, "The slice")
         elif is_of_numpy:
             require(host, part, Need.INDEX, "A NumPy array's index")
+        elif isinstance(owner, values.Dict) and isinstance(part, Array):
+            require(host, part, Need.INDEX, "The key of a dict")
         elif values.fixed_items(owner) is not None and isinstance(part, Array | Unknown):
             require(host, part, Need.INDEX, "The index of a Python sequence")
         elif isinstance(owner, Array) and isinstance(part, Array) and _is_mask(part):
             require(host, part, Need.MASK, "The mask")
+
+
+def check_format(host: Host, value: Value) -> None:
+    """The value has a format such as `:.3f`."""
+    if isinstance(value, Array):
+        require(host, value, Need.TEXT, "The format", only_abstract=False)
+
+
+def check_membership(host: Host, value: Value, container: Value) -> None:
+    items = values.fixed_items(container)
+    if isinstance(value, Array) and items and isinstance(items[0], Size):
+        require(host, value, Need.CONDITION, '"in"')
 
 
 def _is_mask(index: Array) -> bool:
