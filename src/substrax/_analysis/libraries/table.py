@@ -8,7 +8,7 @@ from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import INT, UNKNOWN, Array, Dtype, Items, Library, Value
-from substrax._analysis.libraries import chex, donation, optax, optimizers
+from substrax._analysis.libraries import chex, configs, donation, optax, optimizers
 from substrax._analysis.libraries.arrays import (
     assorted,
     constructors,
@@ -54,7 +54,7 @@ from substrax._analysis.libraries.jax import (
     transforms,
     trees,
 )
-from substrax._analysis.libraries.python import builtins, configs, functions, iteration, records
+from substrax._analysis.libraries.python import builtins, functions, iteration, records
 from substrax._analysis.libraries.rows import METHOD, Arguments, Row, computed, words
 
 FAMILIES: dict[str, tuple[Row, ...]] = {

@@ -26,9 +26,13 @@ def _constants(function: ast.FunctionDef) -> tuple[list[int], list[str]]:
 
 def _outline(function: ast.FunctionDef) -> Hashable:
     """It is quick to find, and spares most functions the survey of their names."""
-    result = getattr(function.body[-1], "value", None)
-    callee = getattr(result, "func", None)
-    return type(result), getattr(callee, "id", None) or getattr(callee, "attr", None)
+    match function.body[-1]:
+        case ast.Return(ast.Call(ast.Name(id=callee) | ast.Attribute(attr=callee))):
+            return callee
+        case ast.Return(result):
+            return type(result).__name__
+        case _:
+            return None
 
 
 def _names(function: ast.FunctionDef) -> Hashable:
