@@ -3,6 +3,7 @@
 import equinox as eqx
 import jax
 import jax.numpy as jnp
+from jaxtyping import Array, Float
 
 
 class Encoder(eqx.Module):
@@ -95,3 +96,33 @@ def right_scan_over_layers():
 
 def wrong_scan_over_layers():
     return through_the_stack(ensemble(), jnp.ones(3))  # finds: array-shape
+
+
+class Nodes(eqx.Module):
+    scores: jax.Array
+
+    def __init__(self, batch: int, count: int):
+        self.scores = jnp.zeros((batch, count, 1))
+
+
+def first_score_of_one_example(nodes: Nodes, is_used):
+    return jax.lax.cond(is_used, lambda: nodes.scores[0, 0], lambda: 0.0)
+
+
+class CrossAttention(eqx.Module):
+    query: eqx.nn.Linear
+    key: eqx.nn.Linear
+
+    def __init__(self, query_size, key, key_size=None):
+        first, second = jax.random.split(key)
+        if key_size is None:
+            key_size = query_size
+        self.query = eqx.nn.Linear(query_size, 8, key=first)
+        self.key = eqx.nn.Linear(key_size, 8, key=second)
+
+    def __call__(self, queries: Float[Array, "n q"], keys: Float[Array, "m k"]):
+        return jax.vmap(self.query)(queries) @ jax.vmap(self.key)(keys).T
+
+
+def self_attention(size: int, key):
+    return CrossAttention(size, key)

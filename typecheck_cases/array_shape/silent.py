@@ -198,3 +198,10 @@ def sometimes_appended(flag: bool, steps: int) -> object:
     for _ in range(steps):
         second.append(jnp.ones(2))
     return jnp.concatenate(first) + jnp.ones(2), jnp.concatenate(second) + jnp.ones(8)
+
+
+def masks_made_in_a_loop(targets, classes: int) -> object:
+    masks = []
+    for label in range(classes):
+        masks.append(targets == label)
+    return jnp.stack(masks, axis=1)

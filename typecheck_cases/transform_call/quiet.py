@@ -120,3 +120,16 @@ def declared_a_pair(x) -> Pair:
 
 def quiet_a_structure_that_is_only_declared():
     return lax.cond(True, declared_a_pair, lambda x: x, jnp.ones(2))
+
+
+def quiet_a_description_is_hashable():
+    zeros = jax.jit(lambda like: jnp.zeros(like.shape), static_argnums=0)
+    return zeros(jax.ShapeDtypeStruct((3,), jnp.float32))
+
+
+def quiet_axes_for_a_parameter_with_a_default():
+    def scaled(x, scale=2.0):
+        return x * scale
+
+    compiled = jax.jit(jax.vmap(scaled, in_axes=(0, None)))
+    return compiled(jnp.ones(3), 3.0)

@@ -114,6 +114,8 @@ class Operation(Callable):
     binds: bool = False
     """In a class it is a method, as a function is."""
     parameters: Sequence[str] | None = None
+    fewest_arguments: int = 0
+    """How many it needs by position, whatever defaults the function inside it has."""
     is_compiled: bool = False
     """Its function is traced, whatever it is called with."""
     wrapped: Value | None = None

@@ -57,7 +57,8 @@ def join(a: Value, b: Value) -> Value:
     if all(isinstance(each, Size) or each == INT for each in (a, b)):
         return INT
     if all(isinstance(each, Condition) or each in (BOOL, TRUE, FALSE) for each in (a, b)):
-        return BOOL
+        # A comparison of unknown values may be an array.
+        return Condition() if Condition in (type(a), type(b)) else BOOL
     return _one_of([*options_of(a), *options_of(b)])
 
 

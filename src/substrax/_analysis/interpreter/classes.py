@@ -267,11 +267,15 @@ class Class(Type):
     @property
     def is_mapped(self) -> bool:
         """Whether `vmap` and `scan` may add axes to its fields, and take them away."""
-        if not self.has(Trait.PYTREE | Trait.REGISTERED) or not self.has(Trait.MODEL):
-            return self.has(Trait.PYTREE | Trait.REGISTERED)
-        # A module of Equinox that is neither built nor called by code of its own holds data.
-        written = (e.has_value(name) for e in self.lineage for name in ("__init__", "__call__"))
-        return not self.has(Trait.NNX | Trait.LINEN) and not any(written)
+        is_built = self.has(Trait.MODEL) and any(e.has_value("__init__") for e in self.lineage)
+        return self.holds_data and not is_built
+
+    @property
+    def holds_data(self) -> bool:
+        """Whether it is a pytree and no layer, as a module of Equinox that cannot be called is."""
+        is_called = self.has(Trait.MODEL) and any(e.has_value("__call__") for e in self.lineage)
+        is_a_layer = is_called or self.has(Trait.NNX | Trait.LINEN)
+        return self.has(Trait.PYTREE | Trait.REGISTERED) and not is_a_layer
 
     def annotation(self, name: str) -> Value:
         if name not in self._annotations:

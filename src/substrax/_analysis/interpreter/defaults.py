@@ -13,7 +13,7 @@ from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import PYTHON_NONE, Object, Unknown, Value
-from substrax._analysis.interpreter import exploring, functions, instances
+from substrax._analysis.interpreter import exploring, functions, instances, makers
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame, Node, Run, Unreachable
 from substrax._analysis.interpreter.functions import Descriptor, Function
@@ -118,7 +118,9 @@ def check_class(home: Frame, cls: Class) -> None:
 
 
 def _as_made_by(factory: Value, frame: Frame) -> None:
-    _use(frame, frame.call_at(frame.node, "the factory").to(factory), has_defaults=True)
+    given = makers.required_arguments(factory) if isinstance(factory, Function) else {}
+    call = frame.call_at(frame.node, "the factory").given((), given)
+    _use(frame, call.to(factory), has_defaults=True)
 
 
 def _possible(results: Iterable[Value]) -> Iterator[Value]:

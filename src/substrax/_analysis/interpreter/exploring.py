@@ -67,7 +67,11 @@ def as_traced(home: Frame, compiled: Value, place: ast.expr, *, takes_self: bool
     if function is None or compiled.parameters is None or place in checked:
         return
     checked.add(place)
-    required = [name for name in compiled.parameters if name not in function.defaults]
+    required = [
+        name
+        for index, name in enumerate(compiled.parameters)
+        if name not in function.defaults or index < compiled.fewest_arguments
+    ]
     with apart(home, function.node) as run:
         frame = Frame(home.program, run, home.source, Scope(None, ()), place)
         frame.expects_error = home.expects_error

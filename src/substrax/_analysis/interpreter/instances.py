@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from substrax._analysis.annotations import promises
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, identities, joins, values
+from substrax._analysis.domain import dims, identities, joins, pytrees, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
@@ -189,6 +189,15 @@ def build(instance: Object, cls: Class, *, is_self: bool = False) -> None:
             initialise(frame, instance, cls, frame.call_at(cls.node, cls.name).given((), keywords))
         escape(state, forget_attributes(state, instance, cls.unsettled(instance)))
         forget_modes(state, instance)
+        if cls.holds_data and not is_self:  # A transform may have added axes, or taken them away.
+            data = [name for name, each in instance.slots.items() if _has_an_array(each)]
+            forget_attributes(state, instance, data)
+
+
+def _has_an_array(value: Value) -> bool:
+    return not isinstance(value, Object) and any(
+        isinstance(each, Array) for each in pytrees.flatten(value)
+    )
 
 
 def self_in(cls: Class, method: str) -> Object:

@@ -19,6 +19,11 @@ type Arguments = dict[str, Value]
 type Pick = Callable[[list[str]], str]
 
 
+def required_arguments(function: Function) -> Arguments:
+    anything = instances.any_arguments(function, Bindings(Kind.NAMED))
+    return {name: value for name, value in anything.items() if name not in function.defaults}
+
+
 class Maker:
     """Constructs a class with a value for each parameter that has no default."""
 
@@ -44,11 +49,10 @@ class Maker:
         if init.node.args.posonlyargs:
             return None
         self.has_used_a_default |= bool(init.defaults)
-        anything = list(instances.any_arguments(init, Bindings(Kind.NAMED)).items())[1:]
+        required = list(required_arguments(init).items())[1:]
         return {
             name: self._config(init.annotations.get(name), depth) or value
-            for name, value in anything
-            if name not in init.defaults
+            for name, value in required
         }
 
     def _for_fields(self, cls: Class, depth: int) -> Arguments:

@@ -56,14 +56,16 @@ def findings(
     reader, seen = recording.module, set[object]()
     for claim in claims(recording):
         own = [each for each in claim.sites if each.module.path == reader.path]
-        if not own or own[-1].start[:2] in seen:
-            continue
         last = claim.sites[-1]
+        if not own or {own[-1].start[:2], (last.start, claim.problem)} & seen:
+            continue
         if last is not own[-1]:
             there = claims(recorder(last.module))
             if any(each.sites[-1].start == last.start for each in there):
                 continue  # It is wrong whoever calls it, and is reported in its own file.
         seen.add(own[-1].start[:2])
+        if code is Code.MODULE_STATE:  # It lies in a class, however many calls make one.
+            seen.add((last.start, claim.problem))
         yield _finding(code, claim, own[-1])
 
 

@@ -44,6 +44,11 @@ def _filled(call: Arguments) -> Value:
     return made(call, call.shape("shape"), FLOAT64)
 
 
+def _description(call: Arguments) -> Value:
+    """It stands for an array, and is none of either library's."""
+    return Array(call.shape("shape"), call.dtype(FLOAT64, Library.EITHER))
+
+
 def _full(call: Arguments) -> Value:
     fill = as_array(call.get("fill_value"))
     return made(call, call.shape("shape"), fill.dtype)
@@ -196,7 +201,7 @@ ROWS = (
     Row("full", "shape fill_value * dtype **", _filled, ("zarr",)),
     Row("create_array", "store * shape dtype data **", _stored, ("zarr",)),
     Row("array", "data * dtype **", _stored, ("zarr",)),
-    Row("ShapeDtypeStruct", "shape dtype **", _filled, ("jax",)),
+    Row("ShapeDtypeStruct", "shape dtype **", _description, ("jax",)),
     Row("one_hot", "x num_classes * dtype axis", _one_hot, ACTIVATIONS),
     Row("rand randn", "*", _rand, _LEGACY),
     Row("default_rng", "seed", _generator(*_GENERATOR), _LEGACY),

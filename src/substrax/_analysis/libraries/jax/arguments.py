@@ -67,9 +67,9 @@ def title(place: Place, function: Value) -> str:
 def _unhashable(value: Value) -> str | None:
     value = values.current(value)
     if isinstance(value, Array):
-        # One of NumPy's scalars can be hashed.
-        is_sure = value.library is Library.JAX or dims.ends(value.dims) != ((), ())
-        return "an array" if is_sure else None
+        # One of NumPy's scalars can be hashed, and so can a `ShapeDtypeStruct`.
+        has_axes = value.library is Library.NUMPY and dims.ends(value.dims) != ((), ())
+        return "an array" if value.library is Library.JAX or has_axes else None
     if isinstance(value, Items):
         return next(filter(None, map(_unhashable, value.items)), None)
     if isinstance(value, Object):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from substrax._analysis.domain import dims, identities, joins, promotion, pytrees, values
-from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.reaching import reachable
 from substrax._analysis.domain.traces import Trace
@@ -37,7 +37,10 @@ def transform(apply: Transform, check: Callable[[Arguments, Value], None] | None
         if check:
             check(made, function)
         wrapper = functions.wrapper(function, lambda call: apply(made, function, call))
-        return replace(wrapper, is_compiled=made.function.endswith(("jit", "pmap")))
+        axes = values.fixed_items(made.get("in_axes")) or ()
+        fewest = len(axes) or (function.fewest_arguments if isinstance(function, Operation) else 0)
+        is_compiled = made.function.endswith(("jit", "pmap"))
+        return replace(wrapper, fewest_arguments=fewest, is_compiled=is_compiled)
 
     return functions.decorator(wrap)
 
