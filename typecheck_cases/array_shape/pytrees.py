@@ -6,6 +6,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 from flax import struct
+from jax.flatten_util import ravel_pytree
 from jaxtyping import Array, Float
 
 
@@ -72,3 +73,93 @@ def right_names_that_are_equal_behind_a_flag():
 
 def wrong_with_the_flag_set():
     return scored(jnp.ones((4, 3)), jnp.ones((6, 3)), True)  # finds: array-shape
+
+
+def product(weights, x):
+    return x @ weights
+
+
+def right_cotangents():
+    y, backward = jax.vjp(product, jnp.ones((4, 3)), jnp.ones((5, 4)))
+    for_weights, for_x = backward(y)
+    return for_x @ for_weights
+
+
+def wrong_cotangents():
+    y, backward = jax.vjp(product, jnp.ones((4, 3)), jnp.ones((5, 4)))
+    for_weights, for_x = backward(y)
+    return for_weights @ for_x  # finds: array-shape
+
+
+def wrong_cotangent_given():
+    _, backward = jax.vjp(jnp.sum, jnp.ones((4, 3)))
+    return backward(jnp.ones((4, 3)))  # finds: array-shape
+
+
+def right_vjp_by_an_integer_with_aux():
+    y, backward, aux = jax.vjp(lambda x, i: (x[i], i), jnp.ones((4, 3)), 1, has_aux=True)
+    return backward(y)[0] @ y + aux
+
+
+def right_tangents():
+    y, tangent = jax.jvp(lambda x: x.sum(0), [jnp.ones((4, 3))], [jnp.ones((4, 3))])
+    _, forward = jax.linearize(lambda x: x.sum(0), jnp.ones((4, 3)))
+    return y + tangent + forward(jnp.ones((4, 3)))
+
+
+def wrong_tangent_given():
+    return jax.jvp(jnp.sin, (jnp.ones((4, 3)),), (jnp.ones(3),))  # finds: array-shape
+
+
+def wrong_linearized():
+    _, forward = jax.linearize(lambda x: x.sum(0), jnp.ones((4, 3)))
+    return forward(jnp.ones((4, 3))) + jnp.ones(4)  # finds: array-shape
+
+
+def right_ravelled():
+    flat, unravel = ravel_pytree({"weights": jnp.ones((2, 3)), "bias": jnp.ones(3), "scale": 1.0})
+    tree = unravel(flat + jnp.ones(10))
+    return tree["weights"] @ tree["bias"]
+
+
+def wrong_ravelled():
+    flat, unravel = ravel_pytree({"weights": jnp.ones((2, 3)), "bias": jnp.ones(3)})
+    return unravel(flat[1:])  # finds: array-shape
+
+
+def batches(count, size=8):
+    for _ in range(count):
+        batch = {"labels": jnp.zeros(size, int)}
+        batch["images"] = jnp.ones((size, 4, 4))
+        yield batch
+
+
+def right_batches_of_a_generator():
+    for batch in batches(2):
+        batch["images"] = batch["images"].reshape(8, 16)
+        batch["images"] @ jnp.ones(16)
+
+
+def wrong_batches_of_a_generator():
+    for batch in batches(2):
+        batch["images"] @ jnp.ones(16)  # finds: array-shape
+
+
+def repeated():
+    while True:
+        yield from batches(3)
+
+
+def wrong_next_batch():
+    return next(iter(repeated()))["images"] @ jnp.ones(16)  # finds: array-shape
+
+
+def weights_and_then_bias():
+    yield jnp.ones((2, 3))
+    yield jnp.ones(3)
+
+
+def right_items_that_differ():
+    parts = weights_and_then_bias()
+    weights, bias = next(parts), next(parts)
+    return jnp.ones(2) @ weights + bias

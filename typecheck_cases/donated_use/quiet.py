@@ -48,3 +48,14 @@ def quiet_only_lowered():
 def quiet_inside_another_jit():
     inner = jax.jit(lambda w: w + 1, donate_argnums=0)
     return jax.jit(lambda w: inner(w) + w)(jnp.ones(3))
+
+
+def fresh_batches():
+    for _ in range(30):
+        yield {"x": jnp.ones(3)}
+
+
+def quiet_each_batch_of_a_generator_is_donated():
+    doubled = jax.jit(lambda batch: batch["x"] * 2, donate_argnums=0)
+    batches = fresh_batches()
+    return doubled(next(batches)), doubled(next(batches)), [doubled(each) for each in batches]

@@ -149,3 +149,31 @@ jax.tree_util.register_pytree_node(Walker, lambda e: ([e.key], None), lambda _, 
 def quiet_keys_in_a_stack_of_objects():
     walkers = jax.vmap(lambda key: Walker(jax.random.split(key)[0]))(jax.random.split(jax.random.key(0), 3))
     return jax.vmap(lambda walker: jax.random.normal(walker.key))(walkers)
+
+
+def endless_keys(key):
+    while True:
+        key, subkey = jax.random.split(key)
+        yield subkey
+
+
+def quiet_keys_of_a_generator():
+    keys = endless_keys(jax.random.key(0))
+    draws = [jax.random.normal(next(keys)), jax.random.uniform(next(keys))]
+    return draws + [jax.random.normal(next(keys)) for _ in range(20)]
+
+
+def labelled_keys(key):
+    for index in range(3):
+        yield {"key": jax.random.fold_in(key, index)}
+
+
+def quiet_keys_in_the_items_of_a_generator():
+    items = labelled_keys(jax.random.key(0))
+    draws = [jax.random.normal(next(items)["key"]), jax.random.uniform(next(items)["key"])]
+    return draws + [jax.random.normal(each["key"]) for each in items]
+
+
+def quiet_keys_of_an_iterator():
+    keys = iter(jax.random.split(jax.random.key(0), 2))
+    return jax.random.normal(next(keys)), jax.random.uniform(next(keys))

@@ -28,6 +28,7 @@ from substrax._analysis.interpreter import (
     calls,
     definitions,
     facts,
+    generators,
     loops,
     reflection,
     subscripts,
@@ -234,6 +235,8 @@ _EVALUATORS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
     ),
     ast.IfExp: _conditional,
     ast.NamedExpr: _named,
+    ast.Yield: generators.evaluate,
+    ast.YieldFrom: generators.evaluate,
     ast.Call: calls.evaluate,
     ast.Lambda: definitions.function,
     **dict.fromkeys(

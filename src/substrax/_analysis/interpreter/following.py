@@ -29,7 +29,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.interpreter import classes, facts, placement, variables
+from substrax._analysis.interpreter import classes, facts, generators, placement, variables
 from substrax._analysis.interpreter.frame import Frame, Path, Unreachable, quiet_frame
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.interpreter.scope import Scope
@@ -134,10 +134,15 @@ def call(caller: Frame, function: Function, given: Call, *, is_followed: bool = 
     if function.name == "__init__":
         note_equal_settings(caller, function.node, arguments)
     broken = caller.run.broken_promises
-    if is_followed and _can_follow(caller, function, given):
+    if not is_followed or not _can_follow(caller, function, given):
+        result = skip(caller, function, given)
+    elif function.returns_at_once:
         result = _memoised(caller, function, given, arguments, bindings)
     else:
-        result = skip(caller, function, given)
+        result = generators.items(
+            caller, lambda: _follow(caller, function, given, arguments, bindings)
+        )
+        skip(caller, function, given)
     if "return" not in function.annotations or not function.returns_at_once:
         return result
     if broken != caller.run.broken_promises or (is_followed and _is_a_comment(function, "return")):
@@ -201,12 +206,12 @@ def _is_informed(caller: Frame, function: Function, given: Call) -> bool:
 
 
 def _can_follow(caller: Frame, function: Function, given: Call) -> bool:
-    run = caller.run
+    run, is_async = caller.run, isinstance(function.node, ast.AsyncFunctionDef)
     has_room = run.steps_left > 0 and len(run.running) < DEEPEST
     if has_room and not _is_informed(caller, function, given):
         run.vague_calls_left -= 1
         has_room = run.vague_calls_left >= 0
-    return has_room and _entry(function, given) not in run.running and function.returns_at_once
+    return has_room and _entry(function, given) not in run.running and not is_async
 
 
 def _is_plain(value: Value, since: Mark | None = None) -> bool:

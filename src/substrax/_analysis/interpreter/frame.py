@@ -107,6 +107,8 @@ class Run:
     turns: list[Turn] = field(default_factory=list[Turn])
     running: list[tuple[object, object]] = field(default_factory=list[tuple[object, object]])
     memo: dict[Hashable, Value] = field(default_factory=dict[Hashable, Value])
+    yielded: list[Value] = field(default_factory=list[Value])
+    """By the generator that is being run."""
     broken_promises: int = 0
     """Counts the results that have not fitted their annotations."""
     effects: int = 0

@@ -49,6 +49,7 @@ from substrax._analysis.libraries.jax import (
     derivatives,
     initializers,
     keys,
+    linearizing,
     mapping,
     sharding,
     transforms,
@@ -81,7 +82,11 @@ FAMILIES: dict[str, tuple[Row, ...]] = {
     "chex": chex.ROWS,
     "Losses": optax.ROWS,
     "Optimizers": optimizers.ROWS,
-    "Transforms": transforms.ROWS + derivatives.ROWS + mapping.ROWS + control.ROWS,
+    "Transforms": transforms.ROWS
+    + derivatives.ROWS
+    + linearizing.ROWS
+    + mapping.ROWS
+    + control.ROWS,
     "Pytrees": trees.ROWS,
     "Keys and initializers": keys.ROWS + initializers.ROWS,
     "Sharding": sharding.ROWS + collectives.ROWS,

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 # Where a library defines or repeats a name, and the module by which the rows know it.
 _HOMES = {
-    r"typing_extensions": "typing",
+    r"typing_extensions|beartype\.typing": "typing",
     r"jax\._src\.numpy\.(linalg|fft)": r"jax.numpy.\1",
     r"jax\._src\.numpy\.\w+": "jax.numpy",
     r"(?:jax\._src\.nn|flax\.nnx(?:\.nn)?|flax\.linen)\.initializers": "jax.nn.initializers",

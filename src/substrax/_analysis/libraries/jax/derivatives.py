@@ -1,5 +1,6 @@
 """`grad` and the other transforms that differentiate."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from substrax._analysis.domain import dims, promotion, pytrees, sizes, values
@@ -42,7 +43,7 @@ def _point(call: Call, place: int) -> Value:
     return call.arguments[place] if is_there else UNKNOWN
 
 
-def _value_and_aux(made: Arguments, call: Call, result: Value) -> tuple[Value, Value]:
+def value_and_aux(made: Arguments, call: Call, result: Value) -> tuple[Value, Value]:
     if isinstance(result, Items) and result.is_promised and not made.flag("has_aux"):
         raise Unsure
     parts = values.fixed_items(result)
@@ -62,23 +63,30 @@ def _value_and_aux(made: Arguments, call: Call, result: Value) -> tuple[Value, V
     raise Unsure
 
 
-def _differentiated(made: Arguments, function: Value, call: Call, places: list[int]) -> Value:
+def run_traced(made: Arguments, function: Value, call: Call, places: Sequence[int]) -> Value:
     trace = tracing.begin(made, call, is_abstract=False)
-    call.host.record(Differentiated(tuple(call.host.traces), call.host.turns))
-    # Equinox's transforms leave alone what cannot be differentiated.
-    is_filtered = made.function.startswith("filter_")
-    for place in () if is_filtered else places:
-        _check_point(made, function, call, place)
-    enter = tracing.arrays_traced if is_filtered else tracing.traced
+    enter = tracing.arrays_traced if _is_filtered(made) else tracing.traced
     donation.read(call, [_point(call, place) for place in places])
     inside = tracing.entering(call, lambda at, e: enter(e, trace) if at in places else e)
     return tracing.run(trace, inside, function)
 
 
+def _is_filtered(made: Arguments) -> bool:
+    """Equinox's transforms leave alone what cannot be differentiated."""
+    return made.function.startswith("filter_")
+
+
+def _differentiated(made: Arguments, function: Value, call: Call, places: list[int]) -> Value:
+    call.host.record(Differentiated(tuple(call.host.traces), call.host.turns))
+    for place in () if _is_filtered(made) else places:
+        _check_point(made, function, call, place)
+    return run_traced(made, function, call, places)
+
+
 def gradient(made: Arguments, function: Value, call: Call) -> Value:
     chosen, has_aux = made.get("argnums", sizes.ZERO), made.flag("has_aux")
     places = numbers(chosen)
-    loss, aux = _value_and_aux(made, call, _differentiated(made, function, call, places))
+    loss, aux = value_and_aux(made, call, _differentiated(made, function, call, places))
     loss = values.current(loss)
     if isinstance(loss, Array) and any(not isinstance(dim, Variadic) for dim in loss.dims):
         problem = f"{made.name} needs a scalar, and the function returns {show(loss.dims)}"

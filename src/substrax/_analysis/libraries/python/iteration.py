@@ -18,6 +18,19 @@ def _all_of(call: Arguments) -> Items:
     return Items(row.items, row.each)
 
 
+def _next(call: Arguments) -> Value:
+    """How far an iterator has got is not followed, so it may be any of the items."""
+    if call.has("default") or values.items_of(call.get("x")) is None:
+        raise Unsure
+    return joins.element_of(_iterator(call))
+
+
+def _iterator(call: Arguments) -> Value:
+    if call.has("sentinel") or isinstance(call.get("x"), values.Object | values.Unknown):
+        raise Unsure
+    return Items((VARIADIC,), joins.element_of(_all_of(call)))
+
+
 def _range(call: Arguments) -> Value:
     numbers = [sizes.number_of(each) for each in call.rest]
     if 0 < len(numbers) <= 3 and None not in numbers and 0 not in numbers[2:]:
@@ -120,6 +133,8 @@ ROWS = forwarding(
     Row("tuple", "x", _all_of, BUILTINS),
     Row("list", "x", lambda call: List(_all_of(call)), BUILTINS),
     Row("reversed", "x", lambda call: sequences.reversed_row(_all_of(call)), BUILTINS),
+    Row("iter", "x sentinel", _iterator, BUILTINS),
+    Row("next", "x default", _next, BUILTINS),
     Row("sorted", "x", _sorted, BUILTINS),
     Row("range", "*", _range, BUILTINS),
     Row("zip", "* strict", lambda call: _zipped(call.rest), BUILTINS),

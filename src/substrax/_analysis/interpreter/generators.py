@@ -1,0 +1,62 @@
+"""What a generator yields. Its body runs later and in pieces, so nothing else of it is kept."""
+
+import ast
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial, reduce
+
+from substrax._analysis.domain import dims, joins, pytrees
+from substrax._analysis.domain.dims import VARIADIC, Dim
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.hazards import Muted
+from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.state import Mark
+from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Items, Value
+from substrax._analysis.interpreter.frame import Frame, Unreachable
+from substrax._analysis.libraries.python import sequences
+
+
+def _in_any_turn(dim: Dim, start: Mark) -> Dim:
+    """A size that the generator has measured may be another in the next turn."""
+    is_older = isinstance(dim, Size) and all(each.born < start.time for each in dim.symbols)
+    return dim if is_older else VARIADIC if isinstance(dim, dims.Variadic) else None
+
+
+def _lasting(start: Mark, leaf: Value) -> Value:
+    if not isinstance(leaf, Array):
+        return UNKNOWN
+    shape = tuple(_in_any_turn(each, start) for each in leaf.dims)
+    return Array(shape, leaf.dtype, leaf.library, reason=leaf.reason)
+
+
+def evaluate(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:
+    value = frame.evaluate(node.value) if node.value else PYTHON_NONE
+    if frame.start is not None:
+        each = value if isinstance(node, ast.Yield) else joins.element_of(sequences.iterated(value))
+        frame.run.yielded.append(pytrees.mapped(partial(_lasting, frame.start), each))
+    escape(frame.state, [value])
+    return UNKNOWN
+
+
+def _joined(a: Value, b: Value) -> Value:
+    """Leaf by leaf, since two dictionaries would be joined as two objects."""
+    differences: list[Value] = []
+    tree = pytrees.mapped(
+        joins.join,
+        a,
+        b,
+        on_difference=lambda *both: differences.extend(both),
+        on_incomplete=lambda: differences.append(a),
+    )
+    return UNKNOWN if differences else tree
+
+
+def items(caller: Frame, run_the_body: Callable[[], object]) -> Value:
+    outer, caller.run.yielded = caller.run.yielded, []
+    try:
+        with caller.state.trial(), caller.inside(Muted()), suppress(Unreachable):
+            run_the_body()
+        yielded = caller.run.yielded
+    finally:
+        caller.run.yielded = outer
+    return Items((VARIADIC,), reduce(_joined, yielded)) if yielded else UNKNOWN
