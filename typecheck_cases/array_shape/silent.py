@@ -205,3 +205,10 @@ def masks_made_in_a_loop(targets, classes: int) -> object:
     for label in range(classes):
         masks.append(targets == label)
     return jnp.stack(masks, axis=1)
+
+
+@jax.jit
+def signed(rows, spin: int = 0) -> object:
+    if spin.size > 1:
+        return jnp.einsum("nm,n->nm", rows, (-1) ** spin)
+    return rows * (-1) ** spin

@@ -154,3 +154,16 @@ def quiet_indices_from_shape():
         return x[np.triu_indices_from(x, 1)], x[np.tril_indices_from(x)], x[np.diag_indices_from(x)]
 
     return triangles(jnp.eye(3))
+
+
+def binned(x, edges=None):
+    if edges is None:
+        edges = np.unique(x)
+    return jnp.searchsorted(edges, x)
+
+
+binned_by_given_edges = jax.jit(binned)
+
+
+def quiet_a_default_that_only_the_plain_function_gets():
+    return binned(jnp.ones(3)), binned_by_given_edges(jnp.ones(3), jnp.arange(2.0))

@@ -567,3 +567,17 @@ def wrong_slice_with_no_caller_in_sight():
 
 def right_slice_with_no_caller_in_sight():
     return jax.jit(lambda x: x[: len(x) - 1])(jnp.arange(3.0))
+
+
+def wrong_numpy_call_whose_result_is_used():
+    """Raises TracerArrayConversionError."""
+
+    def spread(x):
+        held = np.asarray(x)  # finds: traced-value
+        return float(np.ptp(np.exp(held)))
+
+    return jax.jit(spread)(jnp.ones(3))
+
+
+def right_numpy_call_whose_result_is_used():
+    return jax.jit(lambda x: jnp.ptp(jnp.exp(x)))(jnp.ones(3))

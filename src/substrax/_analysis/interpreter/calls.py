@@ -3,6 +3,7 @@
 import ast
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from substrax._analysis.annotations import forms
@@ -105,12 +106,15 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
     call = Call(row.items, keywords, frame.origin(f'"{name.removeprefix("builtins.")}"'), frame)
     if is_statement and (is_foreign or isinstance(function, Unknown)):
         _allow_for_a_guard(frame, call)
+    is_refused = isinstance(function, Name) and _is_refused(function.name, call)
     if isinstance(function, Name):
-        _observe(function.name, call)
+        effects.note_python_call(function.name, call)
         if function.name in _CHOOSING and not any(type(e) is ast.Starred for e in node.args):
             frame.note(Alternatives(tuple(map(frame.site, node.args[1:]))), node)
     escape(frame.state, (owner, row.each))
     result = invoke(frame, function, call)
+    if is_refused and isinstance(result, Array):  # Each use of it would be reported again.
+        result = replace(result, trace=None)
     if is_statement:
         _note_a_dropped_update(frame, function, call)
     if isinstance(result, Unknown) and result.reason is None and isinstance(owner, Unknown):
@@ -118,11 +122,12 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
     return identities.identified(result, call.origin)
 
 
-def _observe(name: str, call: Call) -> None:
-    effects.note_python_call(name, call)
-    if call.host.traces:
-        is_of_numpy = name.startswith("numpy.") and name in table.ROWS
-        concreteness.check_python_call(name, call, is_numpy_row=is_of_numpy)
+def _is_refused(name: str, call: Call) -> bool:
+    """Whether it is given a traced value that it cannot take, which is then recorded."""
+    is_of_numpy = name.startswith("numpy.") and name in table.ROWS
+    return bool(call.host.traces) and concreteness.check_python_call(
+        name, call, is_numpy_row=is_of_numpy
+    )
 
 
 def _note_a_dropped_update(frame: Frame, function: Value, call: Call) -> None:

@@ -49,7 +49,7 @@ def function(frame: Frame, node: FunctionNode) -> Value:
         result = Unknown(call.origin) if isinstance(result, Unknown) else result
     if is_checked and written:
         takes_self = _takes_self(frame, defined, decorators)
-        exploring.as_traced(frame, result, written[0], takes_self=takes_self)
+        exploring.as_traced(frame, result, written[0], takes_self=takes_self, is_its_only_form=True)
     return result
 
 

@@ -6,12 +6,12 @@ from collections.abc import Generator
 from contextlib import contextmanager
 
 from substrax._analysis.domain import identities, values
-from substrax._analysis.domain.calls import Operation
+from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape, forget_attributes
-from substrax._analysis.domain.events import Fault
-from substrax._analysis.domain.hazards import Hazard, Muted, Patched, Testing
+from substrax._analysis.domain.events import Event, Fault
+from substrax._analysis.domain.hazards import Concretised, Hazard, Muted, Patched, Testing
 from substrax._analysis.domain.mismatch import Mismatch
-from substrax._analysis.domain.values import UNKNOWN, Value
+from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Value
 from substrax._analysis.interpreter import functions, instances
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame, Run, Unreachable
@@ -59,7 +59,30 @@ def _function_in(value: Value) -> Function | None:
     return (value.wrapped or value) if isinstance(value, Function) else None
 
 
-def as_traced(home: Frame, compiled: Value, place: ast.expr, *, takes_self: bool = False) -> None:
+def _required(frame: Frame, compiled: Operation, function: Function) -> list[Value]:
+    return [
+        identities.identified(UNKNOWN, frame.origin(f'"{name}"'))
+        for index, name in enumerate(compiled.parameters or ())
+        if name not in function.defaults or index < compiled.fewest_arguments
+    ]
+
+
+def _hazards_of(frame: Frame, compiled: Operation, call: Call) -> list[Event[object]]:
+    with frame.state.trial(), contextlib.suppress(Mismatch, Unreachable):
+        call.to(compiled)
+    found = [each for each in frame.run.events if isinstance(each.about, Hazard | Fault)]
+    frame.run.events.clear()
+    return found
+
+
+def as_traced(
+    home: Frame,
+    compiled: Value,
+    place: ast.expr,
+    *,
+    takes_self: bool = False,
+    is_its_only_form: bool = False,
+) -> None:
     """Call what `jit` has made as any caller would: with a value for each required parameter."""
     if not home.is_checking or not isinstance(compiled, Operation) or not compiled.is_compiled:
         return
@@ -67,20 +90,22 @@ def as_traced(home: Frame, compiled: Value, place: ast.expr, *, takes_self: bool
     if function is None or compiled.parameters is None or place in checked:
         return
     checked.add(place)
-    required = [
-        name
-        for index, name in enumerate(compiled.parameters)
-        if name not in function.defaults or index < compiled.fewest_arguments
-    ]
     with apart(home, function.node) as run:
         frame = Frame(home.program, run, home.source, Scope(None, ()), place)
         frame.expects_error = home.expects_error
         run.contexts += (
             each for each in home.contexts if isinstance(each, Muted | Patched | Testing)
         )
-        given = [identities.identified(UNKNOWN, frame.origin(f'"{name}"')) for name in required]
+        given = _required(frame, compiled, function)
         if takes_self and isinstance(function.owner, Class):
             given[:1] = [instances.self_in(function.owner, function.name)]
-        with contextlib.suppress(Mismatch, Unreachable):
-            frame.call_at(place, f'"{function.title}"', *given).to(compiled)
-        run.events[:] = [each for each in run.events if isinstance(each.about, Hazard | Fault)]
+        call = frame.call_at(place, f'"{function.title}"', *given)
+        found = _hazards_of(frame, compiled, call)
+        optional = {name: Array() for name, e in function.defaults.items() if e == PYTHON_NONE}
+        if optional and not is_its_only_form and any(type(e.about) is Concretised for e in found):
+            # What it does for None may be meant for callers of the function that is not compiled.
+            again = {
+                e.site.start for e in _hazards_of(frame, compiled, call.given(given, optional))
+            }
+            found = [e for e in found if type(e.about) is not Concretised or e.site.start in again]
+        run.events[:] = found

@@ -10,7 +10,7 @@ from substrax._analysis.annotations.declared import Declared
 from substrax._analysis.domain import identities, joins, values
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
-from substrax._analysis.domain.sizes import Origin
+from substrax._analysis.domain.sizes import Origin, Size
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,
@@ -37,7 +37,7 @@ from substrax._analysis.interpreter import (
 from substrax._analysis.interpreter.assignments import SYMBOLS
 from substrax._analysis.interpreter.frame import Detail, Frame, culprit
 from substrax._analysis.interpreter.functions import Function
-from substrax._analysis.libraries import operators
+from substrax._analysis.libraries import operators, table
 from substrax._analysis.libraries.jax import concreteness
 from substrax._analysis.libraries.python import conditions, dictionaries, literals
 
@@ -91,11 +91,19 @@ def _formatted(frame: Frame, node: ast.JoinedStr) -> Value:
     return values.STRING if isinstance(text, Unknown) else text
 
 
+def _belies_its_annotation(owner: Value, attribute: str) -> bool:
+    """What is declared an `int`, and has a `.size`, is an array."""
+    is_declared = isinstance(owner, Size) and owner.number is None
+    return is_declared and attribute in table.ATTRIBUTES and not hasattr(int, attribute)
+
+
 def _attribute(frame: Frame, node: ast.Attribute) -> Value:
     owner = evaluate(frame, node.value)
     frame.node = node
     if node.attr == "__dict__":
         reflection.forget_all(frame, owner)
+    if isinstance(node.value, ast.Name) and _belies_its_annotation(owner, node.attr):
+        variables.forget(frame, frame.scope.slots.keys() & {node.value.id})
     value = attributes.read(frame, owner, node.attr)
     if isinstance(value, Unknown) and value.reason is None:
         return identities.identified(value, frame.origin(f'"{node.attr}"', node))

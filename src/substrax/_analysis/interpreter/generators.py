@@ -41,13 +41,11 @@ def evaluate(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:
 def _joined(a: Value, b: Value) -> Value:
     """Leaf by leaf, since two dictionaries would be joined as two objects."""
     differences: list[Value] = []
-    tree = pytrees.mapped(
-        joins.join,
-        a,
-        b,
-        on_difference=lambda *both: differences.extend(both),
-        on_incomplete=lambda: differences.append(a),
-    )
+
+    def differ(*_: Value) -> None:
+        differences.append(a)
+
+    tree = pytrees.mapped(joins.join, a, b, on_difference=differ, on_incomplete=differ)
     return UNKNOWN if differences else tree
 
 

@@ -55,9 +55,12 @@ def _trace_in(host: Host, given: Iterable[Value], *, only_abstract: bool) -> Tra
     return next((e for e in traces if e and (e.is_abstract or not only_abstract)), None)
 
 
-def require(host: Host, value: Value, need: Need, user: str, *, only_abstract: bool = True) -> None:
-    if host.traces and (trace := _trace_in(host, [value], only_abstract=only_abstract)):
+def require(host: Host, value: Value, need: Need, user: str, *, only_abstract: bool = True) -> bool:
+    """Returns whether it is refused."""
+    trace = _trace_in(host, [value], only_abstract=only_abstract) if host.traces else None
+    if trace:
         host.record(Concretised(need, user, trace))
+    return trace is not None
 
 
 def require_truth(host: Host, value: Value) -> None:
@@ -66,23 +69,22 @@ def require_truth(host: Host, value: Value) -> None:
         require(host, value, Need.CONDITION, "The condition")
 
 
-def check_python_call(name: str, call: Call, *, is_numpy_row: bool) -> None:
-    """A function outside jax is called by the code itself."""
+def check_python_call(name: str, call: Call, *, is_numpy_row: bool) -> bool:
+    """A function outside jax is called by the code itself. Returns whether that is refused."""
     home, _, function = name.rpartition(".")
     first, user = next(iter(call.arguments), values.UNKNOWN), f'"{function}"'
     if name in _BUILTINS:
         need, only_abstract = _BUILTINS[name]
         scalars = [each for each in call.arguments if not values.items_of(each)]
         given = [each for each in scalars if name != "builtins.bool" or isinstance(each, Array)]
-        require(call.host, Items(tuple(given)), need, user, only_abstract=only_abstract)
-    elif name in _COMPARING and not call.keywords:
-        require(call.host, Items(tuple(_compared(call.arguments))), Need.CONDITION, user)
-    elif home == "math" and function != "prod":
+        return require(call.host, Items(tuple(given)), need, user, only_abstract=only_abstract)
+    if name in _COMPARING and not call.keywords:
+        return require(call.host, Items(tuple(_compared(call.arguments))), Need.CONDITION, user)
+    if home == "math" and function != "prod":
         is_rounding = function in ("floor", "ceil", "trunc")
         user = f'"math.{function}"'
-        require(call.host, first, Need.NUMBER, user, only_abstract=is_rounding)
-    elif is_numpy_row or home.startswith("scipy."):
-        _check_numpy_call(name, call)
+        return require(call.host, first, Need.NUMBER, user, only_abstract=is_rounding)
+    return (is_numpy_row or home.startswith("scipy.")) and _check_numpy_call(name, call)
 
 
 def _compared(given: Sequence[Value]) -> Sequence[Value]:
@@ -92,13 +94,13 @@ def _compared(given: Sequence[Value]) -> Sequence[Value]:
     return [each for each in items[:1] if isinstance(each, Array) and len(items) > 1]
 
 
-def _check_numpy_call(name: str, call: Call) -> None:
+def _check_numpy_call(name: str, call: Call) -> bool:
     function, user = name.rpartition(".")[2], f'"{name.replace("numpy.", "np.")}"'
     if name.startswith("numpy.") and function in _NUMPY_TAKES:
-        return
+        return False
     arrays = call.arguments[: 2 if name.startswith("numpy.") else 1]
     only_abstract = function.endswith("_like")
-    require(call.host, Items(tuple(arrays)), Need.NUMPY, user, only_abstract=only_abstract)
+    return require(call.host, Items(tuple(arrays)), Need.NUMPY, user, only_abstract=only_abstract)
 
 
 def check_row(call: Arguments) -> None:

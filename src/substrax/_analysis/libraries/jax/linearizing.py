@@ -1,11 +1,12 @@
 """`jvp`, `vjp` and `linearize`, and `ravel_pytree`, whose vector they are often given."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
 
 from substrax._analysis.domain import dims, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Value
 from substrax._analysis.libraries.jax import derivatives, tracing
 from substrax._analysis.libraries.rows import Arguments, Row, as_array, forwarding
@@ -67,11 +68,10 @@ def _linearize(made: Arguments) -> Value:
 
 def _ravel_pytree(made: Arguments) -> Value:
     tree = pytrees.mapped(_like, made.get("pytree"))
-    shapes = [as_array(leaf).dims for leaf in pytrees.flatten(tree)]
-    counts = [
-        sizes.product_of(map(dims.size, e)) if dims.rank(e) is not None else None for e in shapes
-    ]
-    flat = Array((reduce(sizes.add, counts, sizes.ZERO),), library=Library.JAX)
+    length: Size | None = sizes.ZERO
+    for leaf in pytrees.flatten(tree):
+        length = sizes.add(length, sizes.product_of(as_array(leaf).dims))
+    flat = Array((length,), library=Library.JAX)
 
     def unravel(call: Call) -> Value:
         for vector in call.arguments[:1]:
