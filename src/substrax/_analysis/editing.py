@@ -8,7 +8,6 @@ import ast
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import lru_cache
 
 from substrax._analysis import api
 from substrax._analysis.domain.events import Recording
@@ -27,7 +26,6 @@ from substrax._analysis.rules import mismatches
 type Pairs = frozenset[frozenset[str]]
 
 
-@lru_cache(maxsize=2048)
 def _words(text: str) -> frozenset[str]:
     """All the names that it may use, in quoted annotations too."""
     return frozenset(re.findall(r"\w+", unicodedata.normalize("NFKC", text)))
@@ -54,7 +52,7 @@ def _surroundings(source: Source) -> Hashable:
     return members, minor, source.imports, tuple(frozenset(each) for each in (*changed, handed))
 
 
-def _setters(body: Sequence[ast.stmt], texts: Sequence[str]) -> dict[str, list[int]]:
+def _setters(body: Sequence[ast.stmt], words: Sequence[frozenset[str]]) -> dict[str, list[int]]:
     """The statements that may set or change each of the module's names."""
     inert = (*scopes.DEFINITIONS, ast.Import, ast.ImportFrom)
     bound = [scopes.bindings_in([each]).keys() for each in body]
@@ -63,16 +61,17 @@ def _setters(body: Sequence[ast.stmt], texts: Sequence[str]) -> dict[str, list[i
     }
     found: dict[str, list[int]] = {}
     for index, statement in enumerate(body):
-        changed = () if isinstance(statement, inert) else _words(texts[index]) & variables
+        changed = () if isinstance(statement, inert) else words[index] & variables
         for name in {*bound[index], *changed}:
             found.setdefault(name, []).append(index)
     return found
 
 
-def _keys(source: Source) -> dict[ast.stmt, Hashable]:
-    texts = [_text_of(source, each) for each in source.body]
-    setters = _setters(source.body, texts)
-    uses = [{i for n in (*_words(text), "*") for i in setters.get(n, ())} for text in texts]
+def _keys(
+    source: Source, texts: Sequence[str], words: Sequence[frozenset[str]]
+) -> dict[ast.stmt, Hashable]:
+    setters = _setters(source.body, words)
+    uses = [{i for n in (*(setters.keys() & e), "*") for i in setters.get(n, ())} for e in words]
 
     def reached(start: int) -> Iterable[int]:
         found, pending = {start}, [start]
@@ -102,6 +101,7 @@ class Session:
 
     def __init__(self) -> None:
         self._surroundings: Hashable = None
+        self._words: dict[str, frozenset[str]] = {}
         self._quiet: dict[Hashable, Pairs] = {}
         self._others: dict[Module, Recording] = {}
 
@@ -109,7 +109,10 @@ class Session:
         """`poll` is called often, and may raise to end the work."""
         if not api.can_reach_arrays(source, find):
             return Report()
-        keys, surroundings = _keys(source), _surroundings(source)
+        texts = [_text_of(source, each) for each in source.body]
+        self._words = {each: self._words.get(each) or _words(each) for each in texts}
+        keys = _keys(source, texts, [self._words[each] for each in texts])
+        surroundings = _surroundings(source)
         quiet = self._quiet if surroundings == self._surroundings else {}
         spared = {each: quiet[key] for each, key in keys.items() if key in quiet}
 
