@@ -2,7 +2,9 @@
 
 import dataclasses
 import enum
+import operator
 import types
+import typing
 
 import jax
 import jax.numpy as jnp
@@ -222,3 +224,57 @@ def right_namespace():
 def wrong_namespace():
     config = types.SimpleNamespace(width=8, head=types.SimpleNamespace(classes=4))
     return classified(config, 3)  # finds: array-shape
+
+
+@dataclasses.dataclass(frozen=True)
+class EvenConfig(Config):
+    ratio: float = 1.0
+
+
+Settings = typing.TypeVar("Settings", bound=Config)
+unseen = operator.itemgetter(0)
+
+
+class WrongBounded[T: Config](nnx.Module):
+    def __init__(self, config: T, rngs):
+        self.up = nnx.Linear(config.width, config.inner, rngs=rngs)
+
+    def __call__(self, x):
+        return x + self.up(x)  # finds: array-shape
+
+
+def wrong_config_by_a_type_parameter():
+    return unseen([WrongBounded])(Config(), nnx.Rngs(0))(jnp.ones((2, 12)))
+
+
+class WrongBoundedByName(nnx.Module, typing.Generic[Settings]):
+    def __init__(self, config: Settings, rngs):
+        self.up = nnx.Linear(config.width, config.inner, rngs=rngs)
+
+    def __call__(self, x):
+        return x + self.up(x)  # finds: array-shape
+
+
+def wrong_config_by_a_type_variable():
+    return unseen([WrongBoundedByName])(Config(), nnx.Rngs(0))(jnp.ones((2, 12)))
+
+
+class Widening[T: Config](nnx.Module):
+    def __init__(self, config: T, rngs):
+        self.up = nnx.Linear(config.width, config.inner, rngs=rngs)
+
+
+class RightBounded(Widening[EvenConfig]):
+    def __call__(self, x):
+        return x + self.up(x)
+
+
+def right_config_by_a_type_parameter():
+    return RightBounded(EvenConfig(), nnx.Rngs(0))(jnp.ones((2, 12)))
+
+
+def right_config_by_a_type_variable():
+    def width_of(config: Settings):
+        return config.inner
+
+    return jnp.ones(width_of(EvenConfig())) + jnp.ones(12)

@@ -29,7 +29,7 @@ from substrax._spec.dtypes import Names
 
 @dataclass(frozen=True, slots=True)
 class Generic(Abstract):
-    """A tuple, a list, a union or a `Literal`, with its arguments."""
+    """A tuple, a list, a union, a `Literal` or a type variable, with its arguments."""
 
     form: str
     arguments: tuple[Value, ...]
@@ -86,6 +86,15 @@ def without_none(annotation: Value) -> Value:
         return annotation
     others = [member for member in annotation.arguments if member != PYTHON_NONE]
     return others[0] if len(others) == 1 else Generic("Union", tuple(others))
+
+
+def type_variable(bound: Value | None) -> Value:
+    return Generic("TypeVar", (bound,)) if isinstance(bound, values.Type) else UNKNOWN
+
+
+def at_its_bound(annotation: Value) -> Value:
+    """`X` for a type variable that stands for `X` or a subclass."""
+    return annotation.arguments[0] if is_form(annotation, "TypeVar") else annotation
 
 
 def _shape(arguments: Sequence[Value]) -> ShapeSpec:
@@ -242,6 +251,7 @@ def _schema(call: Call) -> Value:
 CALLS: dict[str, Callable[[Call], Value]] = {
     f"{_OURS}.Shape": lambda call: _shape(call.arguments),
     f"{_OURS}.NDArraySchema": _schema,
+    "typing.TypeVar": lambda call: type_variable(call.keywords.get("bound")),
 }
 
 

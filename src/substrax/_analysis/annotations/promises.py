@@ -39,8 +39,8 @@ def promised(annotation: Value, bindings: Bindings, origin: Origin) -> Value | N
     value: Value | None = None
     if array := forms.as_declared(plain):
         value = declared.instantiate(array, bindings, origin)
-    elif isinstance(plain, Type):
-        value = Object(plain, origin, {}, is_exact=False)
+    elif isinstance(cls := forms.at_its_bound(plain), Type):
+        value = Object(cls, origin, {}, is_exact=False)
     if plain is not annotation:
         return value and OneOf((value, PYTHON_NONE))
     if isinstance(plain, forms.Generic) and plain.form in ("tuple", "list"):

@@ -290,11 +290,16 @@ class Class(Type):
     def _read_annotation(self, name: str) -> Value:
         if name in self.declarations:
             owner, statement = self.declarations[name]
-            return functions.annotation(owner.members.frame(statement), statement.annotation)
+            return owner._as_annotation(statement.annotation)
         for each in self.lineage:
             if written := changes_in(each.source).classes[each.node].annotations.get(name):
-                return functions.annotation(each.members.frame(written), written)
+                return each._as_annotation(written)
         return UNKNOWN
+
+    def _as_annotation(self, written: ast.expr) -> Value:
+        frame = self.members.frame(written)
+        functions.bind_type_parameters(frame, self.node)
+        return functions.annotation(frame, written)
 
     def definer(self, name: str, after: Type | None = None) -> "Class | LibraryClass | None":
         """The ancestor whose member of that name is used, if that is sure."""

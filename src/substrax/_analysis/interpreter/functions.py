@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from substrax._analysis.annotations import forms
 from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.places import Site
@@ -70,6 +71,8 @@ class Function(values.Callable):
         frame = quiet_frame(self.program, self.source, self.closure, self.node)
         frame.namespace, frame.owner = self.members, self.owner
         with self.program.state.lasting():
+            for generic in (getattr(self.owner, "node", None), self.node):
+                bind_type_parameters(frame, generic)
             return {name: annotation(frame, node) for name, node in written.items() if node}
 
     def site_of_annotation(self, name: str) -> Site:
@@ -135,6 +138,16 @@ def annotation(frame: Frame, node: ast.expr) -> Value:
             ast.copy_location(part, node)
         node = inner
     return frame.evaluate(node)
+
+
+def bind_type_parameters(frame: Frame, definition: ast.AST | None) -> None:
+    """For a frame that is made to read annotations."""
+    written: list[ast.TypeVar | ast.ParamSpec] = getattr(definition, "type_params", [])
+    for each in written:
+        bound = each.bound if isinstance(each, ast.TypeVar) else None
+        frame.scope.slots[each.name] = (
+            forms.type_variable(annotation(frame, bound)) if bound else UNKNOWN
+        )
 
 
 def enclosing_scope(frame: Frame) -> Scope | None:

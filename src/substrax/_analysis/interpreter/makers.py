@@ -38,20 +38,20 @@ class Maker:
         written = definer.members.binding("__init__") if definer.has_value("__init__") else None
         if isinstance(written, ast.FunctionDef):
             init = functions.define(definer.members.frame(written), written)
-            given = self._for_parameters(init, depth)
+            given = self._for_parameters(cls, init, depth)
         else:
             given = None if definer.has_value("__init__") else self._for_fields(cls, depth)
         if given is None:
             return None
         return self.frame.call_at(self.frame.node, f'"{cls.name}"').given((), given).to(cls)
 
-    def _for_parameters(self, init: Function, depth: int) -> Arguments | None:
+    def _for_parameters(self, cls: Class, init: Function, depth: int) -> Arguments | None:
         if init.node.args.posonlyargs:
             return None
         self.has_used_a_default |= bool(init.defaults)
         required = list(required_arguments(init).items())[1:]
         return {
-            name: self._config(init.annotations.get(name), depth) or value
+            name: self._config(init.annotations.get(name), cls, depth) or value
             for name, value in required
         }
 
@@ -63,11 +63,13 @@ class Maker:
             if not (field.default or field.factory) and field.is_in_init:
                 origin = instances.field_origin(cls, name)
                 anything = promises.parameter(declared, name, names, origin, cls)
-                given[name] = self._config(declared, depth) or anything
+                given[name] = self._config(declared, cls, depth) or anything
         return given
 
-    def _config(self, annotation: Value | None, depth: int) -> Value | None:
+    def _config(self, annotation: Value | None, owner: Class, depth: int) -> Value | None:
         cls = annotation and forms.without_none(annotation)
+        if cls and not _narrows_a_type_variable(owner):
+            cls = forms.at_its_bound(cls)
         if not isinstance(cls, Class) or cls.has(Trait.MODEL | Trait.DICTIONARY):
             return None
         if not cls.has(Trait.RECORD) or depth >= _DEEPEST_CONFIG:
@@ -85,6 +87,15 @@ class Maker:
             return None
         self.has_used_a_default = self.has_used_a_preset = True
         return made
+
+
+def _narrows_a_type_variable(cls: Class) -> bool:
+    """As `class Wide(Model[WideConfig])` does, which is not meant for the bound's defaults."""
+    return any(
+        isinstance(written, ast.Subscript) and isinstance(base, Class)
+        for each in cls.lineage
+        for written, base in zip(each.node.bases, each.bases, strict=True)
+    )
 
 
 def _takes_only_its_class(cls: Class, name: str) -> bool:
