@@ -1,5 +1,8 @@
 """What each family of operations gives."""
 
+import cmath
+import math
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -69,3 +72,13 @@ def branches(wide: bool):
     if wide:
         x = jnp.concatenate([x, x], axis=1)  # shape: (2, 8)
     return x  # shape: (2, ?)
+
+
+def scaled_by_pythons_numbers(steps: int, rate: float, decays: bool):
+    x = jnp.ones((3, 2), jnp.float32)
+    turned = x * -1j  # shape: (3, 2) Complex
+    waves = x * (2j * math.pi / 3)  # shape: (3, 2) Complex
+    built = x * complex(1, 2) * cmath.exp(1j)  # shape: (3, 2) Complex
+    chosen = x * (rate if decays else 0)  # shape: (3, 2) float32
+    bounded = x * max(abs(rate), 1)  # shape: (3, 2) float32
+    return x * math.log1p(rate) * math.comb(steps, 2) / math.tau  # shape: (3, 2) float32

@@ -15,6 +15,7 @@ from substrax._analysis.domain.values import (
     INT,
     MOST_ITEMS,
     PYTHON_NONE,
+    REAL,
     TRUE,
     UNKNOWN,
     UNSET,
@@ -32,6 +33,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
     current,
+    is_real,
     items_of,
     options_of,
 )
@@ -56,6 +58,8 @@ def join(a: Value, b: Value) -> Value:
         return Scalar(a.kind) if isinstance(a, Scalar) else a
     if all(isinstance(each, Size) or each == INT for each in (a, b)):
         return INT
+    if is_real(a) and is_real(b):
+        return REAL
     if all(isinstance(each, Condition) or each in (BOOL, TRUE, FALSE) for each in (a, b)):
         # A comparison of unknown values may be an array.
         return Condition() if Condition in (type(a), type(b)) else BOOL

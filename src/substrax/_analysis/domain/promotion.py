@@ -35,7 +35,7 @@ def only(name: str) -> Names:
     return frozenset({name})
 
 
-INT64, FLOAT64 = only("int64"), only("float64")
+INT64, FLOAT64, COMPLEX128 = only("int64"), only("float64"), only("complex128")
 
 
 def held_by(names: Names, library: Library) -> Names:

@@ -141,7 +141,14 @@ class Scalar(Abstract):
 
 
 INT, FLOAT, BOOL, STRING = Scalar("int"), Scalar("float"), Scalar("bool"), Scalar("str")
-REAL = Scalar("float or int")
+REAL, COMPLEX = Scalar("float or int"), Scalar("complex")
+
+
+def is_real(value: Value) -> bool:
+    """Whether it is one of Python's floats or ints."""
+    is_written = isinstance(value, Constant) and isinstance(value.value, float)
+    return is_written or isinstance(value, Size) or value in (INT, FLOAT, REAL)
+
 
 type Equalities = tuple[tuple[Value, Value], ...]
 

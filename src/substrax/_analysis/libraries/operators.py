@@ -10,7 +10,7 @@ from substrax._analysis.domain import dims, identities, joins, learning, promoti
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Compared
-from substrax._analysis.domain.promotion import FLOAT64, INT64
+from substrax._analysis.domain.promotion import COMPLEX128, FLOAT64, INT64
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
     INT,
@@ -39,6 +39,7 @@ _FUNCTIONS = {
 }
 # Whatever is added to an array is taken for an array or a number. What it is compared with is not.
 _TAKE_THE_UNKNOWN = frozenset({"+", "-", "*", "/", "**", "@"})
+_REALS = frozenset({INT64, FLOAT64, INT64 | FLOAT64})
 _ON_SIZES = {"+": sizes.add, "-": sizes.subtract, "*": sizes.multiply, "//": sizes.floor_divide}
 _ON_FLOATS: dict[str, Callable[[Any, Any], Any]] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": lambda a, b: a / b},
@@ -150,7 +151,9 @@ def _on_scalars(symbol: str, a: Value, b: Value) -> Value:
     if symbol == "+" and (texts := [values.text_of(a), values.text_of(b)]) and None not in texts:
         return literals.value_of("".join(filter(None, texts)))
     kinds = {as_array(each).dtype for each in (a, b)}
-    if symbol not in (*_ON_SIZES, "/", "%", "**") or not kinds <= {INT64, FLOAT64, INT64 | FLOAT64}:
+    if symbol in ("+", "-", "*", "/", "**") and kinds - _REALS == {COMPLEX128}:
+        return values.COMPLEX
+    if symbol not in (*_ON_SIZES, "/", "%", "**") or not kinds <= _REALS:
         return Unknown(next((e.reason for e in (a, b) if isinstance(e, Unknown)), None))
     if symbol == "/" or FLOAT64 in kinds:
         result = literals.calculated(_ON_FLOATS.get(symbol, math.fmod), a, b)

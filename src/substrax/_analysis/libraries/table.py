@@ -123,6 +123,7 @@ CONSTANTS: dict[str, Value] = {
         for home in ("numpy", "jax.numpy", "math")
         for name in ("pi", "e", "inf", "nan")
     },
+    **dict.fromkeys(("math.tau", "cmath.pi", "numpy.euler_gamma"), values.FLOAT),
 }
 
 

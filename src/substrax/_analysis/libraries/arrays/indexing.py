@@ -127,7 +127,8 @@ def indexed(array: Array, index: Value) -> Array:
     front, back = sum(map(_width, items[:cut])), sum(map(_width, items[cut:]))
     shape = dims.exposed(array.dims, front, back)
     if front + back > len(shape):
-        problem = f"An array of shape {show(shape)} is given {front + back} indices"
+        count = "an index" if front + back == 1 else f"{front + back} indices"
+        problem = f"An array of shape {show(shape)} is given {count}"
         raise dims.wrong_rank(problem, "Give at most one index for each axis", shape)
     parts: list[Dims] = []
     start = 0

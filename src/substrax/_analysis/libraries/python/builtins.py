@@ -1,7 +1,7 @@
 """Python's functions of numbers and of single values."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from substrax._analysis.domain import (
@@ -64,6 +64,13 @@ def _calculated(function: Callable[..., Any], otherwise: Value) -> Rule:
     return rule
 
 
+def _some_number(given: Sequence[Value]) -> Value:
+    """One of the same class as these, if they are Python's."""
+    if all(isinstance(each, Size) or each == INT for each in given):
+        return INT
+    return values.REAL if all(map(values.is_real, given)) else UNKNOWN
+
+
 def _whole(function: Callable[..., Any]) -> Rule:
     """A rounding, which leaves a size as it is."""
 
@@ -96,7 +103,7 @@ def _on_an_array(name: str, otherwise: Rule) -> Rule:
 def _abs(call: Arguments) -> Value:
     value = joins.present(call.get("x"))
     if not isinstance(value, Array):
-        return _calculated(abs, UNKNOWN)(call)
+        return _calculated(abs, _some_number([value]))(call)
     return call.call.to(
         Name("jax.numpy.abs" if value.library is values.Library.JAX else "numpy.abs")
     )
@@ -113,8 +120,7 @@ def _extreme(function: Callable[..., Any]) -> Rule:
         # After `min(n, m)`, code may rely on which it is.
         for other in given[1:]:
             learning.note_test(call.state, values.as_size(given[0]), values.as_size(other))
-        is_whole = all(isinstance(each, Size) or each == INT for each in given)
-        return _calculated(function, INT if is_whole else UNKNOWN)(call)
+        return _calculated(function, _some_number(given))(call)
 
     return rule
 
@@ -158,13 +164,18 @@ def _dtype(call: Arguments) -> Value:
     return Dtype(promotion.requested(call.get("x"), values.Library.NUMPY))
 
 
-_OF_FLOATS = ("sqrt", "log", "log2", "log10", "exp", "sin", "cos", "tanh", "pow")
+_OF_FLOATS = (
+    *("sqrt", "cbrt", "pow", "hypot", "fabs", "copysign", "erf", "erfc", "gamma", "lgamma"),
+    *("log", "log2", "log10", "log1p", "exp", "exp2", "expm1", "radians", "degrees"),
+    *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh"),
+)
 
 ROWS = forwarding(
     Row("len", "x", _len, BUILTINS),
     Row("int", "x", _whole(int), BUILTINS),
     Row("round", "x", _on_an_array("round", _whole(round)), BUILTINS),
     Row("float", "x", _float, BUILTINS),
+    Row("complex", "*", always(values.COMPLEX), BUILTINS),
     Row("bool", "x", lambda call: conditions.tested(call.state, call.get("x")), BUILTINS),
     Row("str", "*", _str, BUILTINS),
     Row("deepcopy", "x", _deepcopy, ("copy",)),
@@ -179,6 +190,9 @@ ROWS = forwarding(
     Row("dict", "* **", lambda call: Dict(dictionaries.given_by(call.call)), BUILTINS),
     Row("ceil", "x", _whole(math.ceil), ("math",)),
     Row("floor", "x", _whole(math.floor), ("math",)),
+    Row("trunc", "x", _whole(math.trunc), ("math",)),
+    Row("factorial comb perm gcd lcm", "*", always(INT), ("math",)),
+    Row("exp sqrt log", "*", always(values.COMPLEX), ("cmath",)),
     Row("isqrt", "x", _calculated(math.isqrt, INT), ("math",)),
     *(Row(name, "x y", _calculated(getattr(math, name), FLOAT), ("math",)) for name in _OF_FLOATS),
     Row("debug info warning error", "* **", always(PYTHON_NONE), ("logging", "absl.logging")),
