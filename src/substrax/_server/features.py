@@ -51,6 +51,7 @@ class Server(LanguageServer):
         """pygls sets attributes on a handler, which a bound method does not allow."""
 
         def notified(given: Any) -> None:
+            self._forget_what_is_handled()
             handler(given)
 
         async def asked(given: Any) -> Any:
@@ -58,6 +59,12 @@ class Server(LanguageServer):
 
         options = _QUICK_FIXES if name == types.TEXT_DOCUMENT_CODE_ACTION else None
         self.feature(name, options)(asked if inspect.iscoroutinefunction(handler) else notified)
+
+    def _forget_what_is_handled(self) -> None:
+        """pygls 3.0 keeps a future for each notification, and so for each key that is typed."""
+        kept: dict[object, asyncio.Future[object]] = vars(self.protocol).get("_request_futures", {})
+        for message in [message for message, each in kept.items() if each.done()]:
+            del kept[message]
 
     def _configure(self, settings: Any) -> None:
         match settings:
