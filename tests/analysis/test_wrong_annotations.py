@@ -52,6 +52,22 @@ def test_a_finding_that_rests_on_an_annotation_names_it():
     assert '3 is from the annotation of "loaded" on line 3' in message
 
 
+def test_a_finding_about_a_scalar_names_the_annotation_that_makes_it_one():
+    messages = found(
+        main="""\
+        def first(step: Float[Array, ""]):
+            return step[0]
+        def length(inputs: tuple[Float[Array, "n"], Float[Array, ""]]):
+            features, start = inputs
+            return start.shape[0]
+        """
+    )
+    assert [each.partition(": ")[2] for _, _, each in messages] == [
+        '() is from the annotation of "step" on line 3',
+        '() is from the annotation of "inputs" on line 5',
+    ]
+
+
 LAYER = """\
 class Scale:
     {}

@@ -10,7 +10,7 @@ from substrax._analysis.annotations.declared import Declared
 from substrax._analysis.domain import identities, joins, values
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
-from substrax._analysis.domain.sizes import Origin, Size
+from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,
@@ -31,12 +31,12 @@ from substrax._analysis.interpreter import (
     generators,
     loops,
     reflection,
+    scalars,
     subscripts,
     variables,
 )
 from substrax._analysis.interpreter.assignments import SYMBOLS
 from substrax._analysis.interpreter.frame import Detail, Frame, culprit
-from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.libraries import operators, table
 from substrax._analysis.libraries.jax import concreteness
 from substrax._analysis.libraries.python import conditions, dictionaries, literals
@@ -51,24 +51,12 @@ def evaluate(
         return Unknown(frame.origin("an operation on an unknown value", node))
     except Mismatch as mismatch:
         mismatch.expression = ast.unparse(node)
-        mismatch.origins = mismatch.origins or _declared_scalars(frame, node)
+        mismatch.origins = mismatch.origins or scalars.declared_in(frame, node)
         frame.record(mismatch, culprit(node, mismatch), node)
         return Unknown(frame.origin("the mistake", node))
     if frame.program.detail is Detail.USES and isinstance(node, ast.Name | ast.Attribute):
         facts.note_use(frame, node, value)
     return value
-
-
-def _declared_scalars(frame: Frame, node: ast.expr) -> list[tuple[str, Origin]]:
-    """The shape `()` has no size that could tell where it comes from."""
-    function = frame.function if isinstance(frame.function, Function) else None
-    used = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-    return [
-        ("()", frame.origin(f'the annotation of "{each.arg}"', each))
-        for each in (function.parameters if function and not frame.path.calls else ())
-        if each.arg in used
-        and getattr(function and function.annotations.get(each.arg), "slots", None) == ()
-    ]
 
 
 def _unknown(frame: Frame, node: ast.expr) -> Value:
