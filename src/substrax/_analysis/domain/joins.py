@@ -7,7 +7,6 @@ from typing import Any
 
 from substrax._analysis.domain import dims
 from substrax._analysis.domain.dims import VARIADIC, Variadic
-from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.state import Cell
 from substrax._analysis.domain.values import (
     BOOL,
@@ -34,6 +33,7 @@ from substrax._analysis.domain.values import (
     Value,
     current,
     is_real,
+    is_whole,
     items_of,
     options_of,
 )
@@ -56,14 +56,19 @@ def join(a: Value, b: Value) -> Value:
         return rule(a, b)
     if a == b:
         return Scalar(a.kind) if isinstance(a, Scalar) else a
-    if all(isinstance(each, Size) or each == INT for each in (a, b)):
-        return INT
-    if is_real(a) and is_real(b):
-        return REAL
+    if number := some_number((a, b)):
+        return number
     if all(isinstance(each, Condition) or each in (BOOL, TRUE, FALSE) for each in (a, b)):
         # A comparison of unknown values may be an array.
         return Condition() if Condition in (type(a), type(b)) else BOOL
     return _one_of([*options_of(a), *options_of(b)])
+
+
+def some_number(given: Sequence[Value]) -> Scalar | None:
+    """One of the same class as these, if they are all Python's ints or floats."""
+    if all(map(is_whole, given)):
+        return INT
+    return REAL if all(map(is_real, given)) else None
 
 
 def _one_of(options: Sequence[Value]) -> Value:

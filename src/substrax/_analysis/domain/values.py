@@ -144,10 +144,15 @@ INT, FLOAT, BOOL, STRING = Scalar("int"), Scalar("float"), Scalar("bool"), Scala
 REAL, COMPLEX = Scalar("float or int"), Scalar("complex")
 
 
+def is_whole(value: Value) -> bool:
+    """Whether it is one of Python's ints."""
+    return isinstance(value, Size) or value == INT
+
+
 def is_real(value: Value) -> bool:
     """Whether it is one of Python's floats or ints."""
     is_written = isinstance(value, Constant) and isinstance(value.value, float)
-    return is_written or isinstance(value, Size) or value in (INT, FLOAT, REAL)
+    return is_written or is_whole(value) or value in (FLOAT, REAL)
 
 
 type Equalities = tuple[tuple[Value, Value], ...]

@@ -10,7 +10,7 @@ from substrax._analysis.domain import identities, joins, values
 from substrax._analysis.domain.calls import Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Update
-from substrax._analysis.domain.sizes import Kind, Size
+from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,
@@ -268,7 +268,7 @@ _READERS: dict[type, Callable[[Frame, Any, str], Value | None]] = {
 
 
 def has(frame: Frame, owner: Value, name: str) -> bool | None:
-    if isinstance(owner, Size) or owner == values.INT:
+    if values.is_whole(owner):
         return hasattr(int, name)
     if not isinstance(owner, Object):
         return None

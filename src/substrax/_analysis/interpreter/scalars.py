@@ -20,8 +20,9 @@ def _names_of_scalars(function: Function, parameter: str) -> Iterator[str]:
     """The parameter, and what is unpacked from it if it is a tuple."""
     annotation = function.annotations.get(parameter, UNKNOWN)
     parts = annotation.arguments if forms.is_form(annotation, "tuple") else ()
-    if any(map(_is_a_scalar, (annotation, *parts))):
-        yield parameter
+    if not any(map(_is_a_scalar, (annotation, *parts))):
+        return
+    yield parameter
     for statement in statements_in(function.body):
         match statement:
             case ast.Assign([ast.Tuple(targets)], ast.Name(id=name)) if name == parameter:

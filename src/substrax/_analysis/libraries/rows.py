@@ -168,7 +168,7 @@ def numbers(value: Value) -> list[int]:
 def as_shape(value: Value) -> Dims:
     if row := values.items_of(value):
         return dims.chained(e if isinstance(e, Variadic) else values.as_size(e) for e in row.items)
-    if isinstance(value, Size) or value == values.INT:
+    if values.is_whole(value):
         return (dims.size(value),)
     return dims.UNKNOWN
 

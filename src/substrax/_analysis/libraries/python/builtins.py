@@ -1,7 +1,7 @@
 """Python's functions of numbers and of single values."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from substrax._analysis.domain import (
@@ -64,13 +64,6 @@ def _calculated(function: Callable[..., Any], otherwise: Value) -> Rule:
     return rule
 
 
-def _some_number(given: Sequence[Value]) -> Value:
-    """One of the same class as these, if they are Python's."""
-    if all(isinstance(each, Size) or each == INT for each in given):
-        return INT
-    return values.REAL if all(map(values.is_real, given)) else UNKNOWN
-
-
 def _whole(function: Callable[..., Any]) -> Rule:
     """A rounding, which leaves a size as it is."""
 
@@ -103,7 +96,7 @@ def _on_an_array(name: str, otherwise: Rule) -> Rule:
 def _abs(call: Arguments) -> Value:
     value = joins.present(call.get("x"))
     if not isinstance(value, Array):
-        return _calculated(abs, _some_number([value]))(call)
+        return _calculated(abs, joins.some_number([value]) or UNKNOWN)(call)
     return call.call.to(
         Name("jax.numpy.abs" if value.library is values.Library.JAX else "numpy.abs")
     )
@@ -120,7 +113,7 @@ def _extreme(function: Callable[..., Any]) -> Rule:
         # After `min(n, m)`, code may rely on which it is.
         for other in given[1:]:
             learning.note_test(call.state, values.as_size(given[0]), values.as_size(other))
-        return _calculated(function, _some_number(given))(call)
+        return _calculated(function, joins.some_number(given) or UNKNOWN)(call)
 
     return rule
 

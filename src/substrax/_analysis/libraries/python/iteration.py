@@ -83,7 +83,7 @@ def _folded(combine: Callable[[Size | None, Size | None], Size | None], start: S
     def rule(call: Arguments) -> Value:
         row = _all_of(call)
         items = [row.each if isinstance(each, dims.Variadic) else each for each in row.items]
-        if not all(isinstance(each, Size) or each == INT for each in items):
+        if not all(map(values.is_whole, items)):
             raise Unsure
         total: Size | None = start
         return reduce(combine, map(dims.size, row.items), total) or INT

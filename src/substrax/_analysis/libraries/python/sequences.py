@@ -75,7 +75,7 @@ def combined(symbol: str, a: Value, b: Value) -> Value:
     if symbol == "+" and (first and second):
         return like(a, concatenated([first, second]))
     row = first or second
-    if symbol != "*" or not row or not (isinstance(other, Size) or other == INT):
+    if symbol != "*" or not row or not values.is_whole(other):
         return Unknown(may_be=(row or ANY_ITEMS,))
     count = sizes.number_of(other)
     if count is None or count * max(len(row.items), 1) > MOST_ITEMS or dims.rank(row.items) is None:
@@ -89,8 +89,7 @@ def item(sequence: Value, row: Items, index: Value, place: Call) -> Value:
         return like(sequence, part(_cut_open(row, index, place), index))
     position = sizes.number_of(index)
     if position is None:
-        is_one = isinstance(index, Size) or index == INT
-        return joins.element_of(row) if is_one else Unknown(may_be=(row,))
+        return joins.element_of(row) if values.is_whole(index) else Unknown(may_be=(row,))
     run = dims.variadic_in(row.items)
     known = row.items if run is None else row.items[:run] if position >= 0 else row.items[run + 1 :]
     if -len(known) <= position < len(known):
@@ -150,7 +149,7 @@ def store(state: State, sequence: List, index: Value, value: Value) -> None:
         items = list(row.items)
         items[position] = value
         state.write(sequence, None, joins.row_of(items))
-    elif row is not ANY_ITEMS and (isinstance(index, Size) or index == INT):
+    elif row is not ANY_ITEMS and values.is_whole(index):
         items = [e if isinstance(e, Variadic) else joins.join(e, value) for e in row.items]
         state.write(sequence, None, joins.row_of(items, joins.join(row.each, value)))
     else:
