@@ -249,7 +249,12 @@ def test_a_signal_leaves_no_child(tmp_path, number, status):
     body = "import numpy as np\n" + "def f():\n    return np.ones(2) + np.ones(2)\n" * 1000
     files = {f"m{each}.py": body for each in range(16)}
     checkers.write(tmp_path, files | {"main.py": "import substrax.records"})
-    command = [sys.executable, "-m", "substrax", "check"]
+    # A shell starts a background job with SIGINT ignored, and its children inherit that.
+    in_the_foreground = (
+        "import os, signal, sys; signal.signal(signal.SIGINT, signal.SIG_DFL); "
+        "os.execv(sys.executable, [sys.executable, *sys.argv[1:]])"
+    )
+    command = [sys.executable, "-c", in_the_foreground, "-m", "substrax", "check"]
     with subprocess.Popen(
         command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True
     ) as process:
