@@ -46,16 +46,19 @@ def by_substrax(folder):
 
 def score(folder, output, files):
     """Of the pairs: how many, those told apart, and those whose right one is flagged."""
-    flagged, pairs = {"right": set(), "wrong": set()}, set()
+    flagged = {"right": set(), "wrong": set()}
+    written = {"right": set(), "wrong": set()}
     for name in files:
         lines = {int(line) for line in re.findall(rf"\b{name}\.py:(\d+):", output)}
         for node in ast.parse((folder / f"{name}.py").read_text()).body:
             title = getattr(node, "name", "").lower().replace("_", "")
             if title[:5] in flagged:
-                pairs.add((name, title[5:]))
+                written[title[:5]].add((name, title[5:]))
                 if lines.intersection(range(node.lineno, node.end_lineno + 1)):
                     flagged[title[:5]].add((name, title[5:]))
-    return len(pairs), len(flagged["wrong"] - flagged["right"]), len(flagged["right"])
+    unpaired = written["right"] ^ written["wrong"]
+    assert not unpaired, f"Give each of these the name of its twin: {sorted(unpaired)}"
+    return len(written["wrong"]), len(flagged["wrong"] - flagged["right"]), len(flagged["right"])
 
 
 if __name__ == "__main__":

@@ -306,7 +306,7 @@ def wrong_condition() -> object:
     return 1 if (np.ones(3) > 0) else 0  # finds: array-shape
 
 
-def right_scalar_cases_under_vmap():
+def right_scalar_cases():
     return jax.vmap(lambda row: jax.lax.select(row > 0, 0, 1))(jnp.ones((4, 2)))
 
 
@@ -314,11 +314,11 @@ def wrong_scalar_cases():
     return jax.lax.select(jnp.ones(2) > 0, 0, 1)  # finds: array-shape
 
 
-def right_bounds_with_an_axis():
+def right_bounds():
     return jax.random.uniform(jax.random.key(0), (), minval=jnp.zeros(1)).squeeze(0)
 
 
-def wrong_bounds_of_another_size():
+def wrong_bounds():
     return jax.random.randint(jax.random.key(0), (2,), jnp.zeros(3, int), 5)  # finds: array-shape
 
 
