@@ -20,7 +20,7 @@ from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.libraries.classes import LibraryClass
-from substrax._analysis.libraries.flax.linen_module import Binding
+from substrax._analysis.libraries.flax.linen_binding import Binding
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments
 

@@ -18,9 +18,10 @@ from substrax._analysis.domain.values import (
 from substrax._analysis.libraries import layers, windows
 from substrax._analysis.libraries.arrays import einsum
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of, with_base
-from substrax._analysis.libraries.flax import attention, linen_module, nnx_layers, pooling
+from substrax._analysis.libraries.flax import attention, linen_binding, nnx_layers, pooling
 from substrax._analysis.libraries.flax import nnx_recurrent as recurrent
-from substrax._analysis.libraries.flax.linen_module import LINEN, features_of
+from substrax._analysis.libraries.flax.linen_binding import features_of
+from substrax._analysis.libraries.flax.linen_module import LINEN, MODULE
 from substrax._analysis.libraries.layers import Apply, Attributes, size_of, slot
 from substrax._analysis.libraries.rows import Arguments, as_array, as_shape, numbers
 
@@ -78,7 +79,7 @@ def _dense(layer: Object, call: Arguments) -> Value:
 
 
 def _dense_general(layer: Object, call: Arguments) -> Value:
-    linen_module.binding_of(call)
+    linen_binding.binding_of(call)
     shape, places = dims.located(call.array("inputs").dims, numbers(slot(layer, "axis")), call.name)
     left = [dim for place, dim in enumerate(shape) if place not in places]
     return _output(layer, call, (*left, *as_shape(slot(layer, "features"))))
@@ -134,21 +135,21 @@ def _mode(layer: Object, call: Arguments, name: str) -> bool | None:
     given = [each for each in (slot(layer, name), call.get(name)) if each != PYTHON_NONE]
     if not given or (len(given) == 2 and all(isinstance(each, Constant) for each in given)):
         problem = f"{call.name} is given {name} {'twice' if given else 'nowhere'}"
-        linen_module.refuse(call.call, problem, "Give it either to the constructor or to the call")
+        linen_binding.refuse(call.call, problem, "Give it either to the constructor or to the call")
     return values.truth(given[0]) if len(given) == 1 else None
 
 
 def _batch_norm(layer: Object, call: Arguments) -> Value:
     is_training = _mode(layer, call, "use_running_average") is False
-    linen_module.binding_of(call)
-    linen_module.use_collection(call.call, call.name, "batch_stats", changes=is_training)
+    linen_binding.binding_of(call)
+    linen_binding.use_collection(call.call, call.name, "batch_stats", changes=is_training)
     return _norm(layer, call)
 
 
 def _dropout(layer: Object, call: Arguments) -> Value:
     is_training = _mode(layer, call, "deterministic") is False
     if is_training and layers.drops(slot(layer, "rate")) and not call.has("rng"):
-        linen_module.draw(call.call, call.name, values.text_of(slot(layer, "rng_collection")))
+        linen_binding.draw(call.call, call.name, values.text_of(slot(layer, "rng_collection")))
     return nnx_layers.dropout(layer, call)
 
 
@@ -170,7 +171,7 @@ def _attention(layer: Object, call: Arguments) -> Value:
     layers.require_multiple(call.name, dims.size(inner), heads, "features heads")
     is_dropping = layers.drops(slot(layer, "dropout_rate"))
     if is_dropping and _mode(layer, call, "deterministic") is False and not call.has("dropout_rng"):
-        linen_module.draw(call.call, call.name, "dropout")
+        linen_binding.draw(call.call, call.name, "dropout")
     front, keys = queries[:-1], _keys(call, queries)
     if slot(layer, "attention_fn") == PYTHON_NONE and slot(layer, "decode") == FALSE:
         batch = dims.same(queries[:-2], keys[:-2], call.name, "Give queries and keys one batch")
@@ -257,4 +258,4 @@ _LAYERS = (
     ),
 )
 
-ROWS = with_base(linen_module.MODULE, rows_of(LINEN, *_LAYERS))
+ROWS = with_base(MODULE, rows_of(LINEN, *_LAYERS))

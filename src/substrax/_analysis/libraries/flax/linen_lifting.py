@@ -8,7 +8,8 @@ from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import PYTHON_NONE, Items, Name, Object, Value
 from substrax._analysis.libraries import layers
 from substrax._analysis.libraries.classes import LibraryClass, Method
-from substrax._analysis.libraries.flax.linen_module import LINEN, MODULE, Binding
+from substrax._analysis.libraries.flax.linen_binding import Binding
+from substrax._analysis.libraries.flax.linen_module import LINEN, MODULE
 from substrax._analysis.libraries.jax import control, mapping, tracing
 from substrax._analysis.libraries.jax.tracing import Transform
 from substrax._analysis.libraries.python import functions

@@ -1,13 +1,11 @@
-"""Linen's module: its variables and streams of keys, and `init` and `apply`, which bind them."""
+"""The methods of Linen's module, among them `init` and `apply`, which bind it to variables."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from substrax._analysis.domain import comparing, dims, identities, values
+from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.hazards import Misuse, Muted
-from substrax._analysis.domain.mismatch import Mismatch, Unsure
-from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.hazards import Muted
+from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import (
     FALSE,
     PYTHON_NONE,
@@ -22,116 +20,29 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries import donation, layers
+from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
+from substrax._analysis.libraries.flax.linen_binding import (
+    PARAMS,
+    Binding,
+    Widths,
+    binding_of,
+    make_key,
+    refuse,
+    use_collection,
+)
 from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, as_shape, computed, forwarding
-from substrax._spec.codes import Code
 
 LINEN = ("flax.linen",)
-_PARAMS = "params"
-
-
-@dataclass(frozen=True, eq=False)
-class Widths(values.Abstract):
-    """The features that reached each layer in `init`, by the calls that led to it."""
-
-    by_place: dict[Hashable, list[Size | None]] = field(
-        default_factory=dict[Hashable, list[Size | None]]
-    )
-
-
-@dataclass(frozen=True, slots=True)
-class Binding:
-    """What a module runs with. None is what is not known."""
-
-    is_initialising: bool | None = None
-    streams: dict[str, Value] | None = None
-    mutable: frozenset[str] | None = None
-    collections: frozenset[str] | None = None
-    widths: Widths | None = None
-    depth: int = 0
-    """How many calls lead to `init` or `apply`."""
-    place: Call | None = None
-
-
-def refuse(call: Call, problem: str, fix: str) -> None:
-    call.host.record(Misuse(Code.MODULE_STATE, problem, fix))
-
-
-def _refuse_the_apply(call: Call, user: str, problem: str, fix: str) -> None:
-    depth, cause = (call.context(Binding) or Binding()).depth, call.origin._replace(what=user)
-    call.host.record(Misuse(Code.MODULE_STATE, f"{user} {problem}", fix, cause, depth))
-
-
-def binding_of(call: Arguments, *, needs_one: bool = True) -> Binding:
-    found = call.call.context(Binding)
-    if found is None and needs_one and call.call.host.is_whole_program:
-        fix = "Make the variables with init, and run the module with apply(variables, ...)"
-        refuse(call.call, f"{call.name} is a Linen module, and is called with no variables", fix)
-    return found or Binding()
-
-
-def use_collection(call: Call, user: str, name: str | None, *, changes: bool) -> None:
-    binding = call.context(Binding) or Binding()
-    if name is None or binding.mutable is None or name in binding.mutable:
-        return
-    if changes:
-        problem = f"changes the collection {name!r}, which apply has not made mutable"
-        _refuse_the_apply(
-            call, user, problem, f"Pass mutable=[{name!r}] to apply, and keep what it returns"
-        )
-    elif binding.collections is not None and name not in binding.collections:
-        problem = f"needs the collection {name!r}, which apply is not given"
-        _refuse_the_apply(
-            call, user, problem, f"Pass apply a dict that has {name!r}, as init returns it"
-        )
-
-
-def make_key(call: Call, user: str, stream: str | None) -> Value:
-    """A stream that is not given falls back on that of the parameters."""
-    streams = (call.context(Binding) or Binding()).streams
-    if stream is not None and streams is not None:
-        source = streams.get(stream) or streams.get(_PARAMS)
-        if source is None:
-            problem = f"needs keys from the stream {stream!r}, which apply is not given"
-            _refuse_the_apply(call, user, problem, f"Pass rngs={{{stream!r}: key}} to apply")
-    return keys.fresh(call)
-
-
-def draw(call: Call, user: str, stream: str | None) -> None:
-    """One key gives a layer the same numbers in each `apply`."""
-    make_key(call, user, stream)
-    binding = call.context(Binding) or Binding()
-    source = (binding.streams or {}).pop(f"unused {stream}", None)
-    if source is not None and binding.place is not None:
-        keys.consume(binding.place, keys.for_one_use(source, user), binding.place.origin.what)
-
-
-def features_of(call: Arguments, name: str, least_rank: int = 1) -> dims.Dims:
-    """The shape of an input, whose last axis the parameters that `init` made must fit."""
-    binding = binding_of(call)
-    use_collection(call.call, call.name, _PARAMS, changes=False)
-    shape = layers.takes(call, name, None, least_rank)
-    if binding.widths is None:
-        return shape
-    place = tuple(each.start for each in call.call.host.sites[binding.depth + 1 :]), call.name
-    given, made = dims.size(shape[-1]), binding.widths.by_place
-    if binding.is_initialising:
-        made.setdefault(place, []).append(given and comparing.resolved(given))
-    elif place in made and all(comparing.differ(given, each) for each in made[place]):
-        problem = f"{call.name} was initialised for {made[place][0]} features"
-        fix = "Call init with inputs of the same features as apply gets"
-        raise Mismatch(f"{problem}, and gets {dims.show(shape)}", fix, given, made[place][0])
-    return shape
 
 
 def _collection(variables: Object, call: Arguments) -> Value:
-    if "_collection" in variables.slots or values.text_of(call.get("key")) != _PARAMS:
+    if "_collection" in variables.slots or values.text_of(call.get("key")) != PARAMS:
         return Unknown(variables.origin, may_be=(variables,))
-    slots: dict[str, Value] = {**variables.slots, "_collection": Constant(_PARAMS)}
+    slots: dict[str, Value] = {**variables.slots, "_collection": Constant(PARAMS)}
     return Object(VARIABLES, variables.origin, slots, is_exact=False)
 
 
@@ -149,7 +60,7 @@ def _streams(given: Value) -> dict[str, Value] | None:
     if given == PYTHON_NONE:
         return {}
     if isinstance(given, Array):
-        return {_PARAMS: given}
+        return {PARAMS: given}
     if not isinstance(given, Dict) or not given.content.is_complete:
         return None
     return {str(getattr(key, "value", "")): each for key, each in given.content.entries.items()}
@@ -177,7 +88,7 @@ def _run(module: Object, call: Arguments, binding: Binding, own: str) -> Value:
         return place.given(call.rest, keywords).to(_method(module, call))
 
 
-def _init(module: Object, call: Arguments) -> Value:
+def _init(module: Object, call: Arguments) -> Items:
     widths, origin = Widths(), call.call.origin
     output = _run(module, call, Binding(is_initialising=True, widths=widths), "rngs")
     slots: dict[str, Value] = {"leaves": identities.identified(UNKNOWN, origin), "_widths": widths}
@@ -187,12 +98,12 @@ def _init(module: Object, call: Arguments) -> Value:
 def _parameters_in(variables: Value, call: Arguments) -> tuple[Value, frozenset[str] | None]:
     """The parameters, and the names of all the collections."""
     if not isinstance(variables, Dict):
-        if _level_of(variables) == Constant(_PARAMS):
+        if _level_of(variables) == Constant(PARAMS):
             problem = f"{call.name} is applied to the parameters alone"
             refuse(call.call, problem, "Pass them as {'params': params}")
         return variables, None
     entries = variables.content.entries
-    parameters = entries.get(Constant(_PARAMS), UNKNOWN)
+    parameters = entries.get(Constant(PARAMS), UNKNOWN)
     if _level_of(parameters) == PYTHON_NONE:
         problem = f"{call.name} is applied to all of init's variables, under the key 'params'"
         refuse(call.call, problem, "Pass the variables as they are, or take ['params'] of them")
@@ -217,7 +128,7 @@ def _apply(module: Object, call: Arguments) -> Value:
     is_captured = values.truth(call.get("capture_intermediates", FALSE))
     changed = _mutable(mutable) if is_captured is False else None
     binding = Binding(
-        False if changed is not None and _PARAMS not in changed else None,
+        False if changed is not None and PARAMS not in changed else None,
         None if streams is None else streams | unused,
         changed,
         collections,
@@ -245,7 +156,7 @@ def _made_by(call: Arguments, initialise: Value, *first: Value) -> Value:
 
 def _param(_: Object, call: Arguments) -> Value:
     binding_of(call)
-    use_collection(call.call, call.name, _PARAMS, changes=False)
+    use_collection(call.call, call.name, PARAMS, changes=False)
     initialise = call.get("init_fn")
     made = _made_by(call, initialise, keys.fresh(call.call))
     shape = next(iter(call.rest), call.call.keywords.get("shape", UNKNOWN))
@@ -281,17 +192,13 @@ def _is_initialising(_: Object, call: Arguments) -> Value:
 
 
 def _make_rng(module: Object, call: Arguments) -> Value:
-    return make_key(call.call, call.name, values.text_of(call.get("name", Constant(_PARAMS))))
+    return make_key(call.call, call.name, values.text_of(call.get("name", Constant(PARAMS))))
 
 
 def _clone(module: Object, call: Arguments) -> Value:
     if call.call.everything:
         raise Unsure
     return module
-
-
-def _first(pair: Value, place: int) -> Value:
-    return pair.items[place] if isinstance(pair, Items) else UNKNOWN
 
 
 def _same_variables(call: Arguments) -> Value:
@@ -319,7 +226,7 @@ def _merge_param(call: Arguments) -> Value:
 
 _OPTIONS = "* rngs method mutable capture_intermediates **"
 _METHODS = {
-    "init": Method(f"rngs {_OPTIONS}", lambda module, call: _first(_init(module, call), 1)),
+    "init": Method(f"rngs {_OPTIONS}", lambda module, call: _init(module, call).items[1]),
     "init_with_output": Method(f"rngs {_OPTIONS}", _init),
     "apply": Method(f"variables {_OPTIONS}", _apply),
     "bind": Method("* **", _bind),

@@ -1,0 +1,115 @@
+"""What a Linen module runs with: its collections, its streams of keys and its layers' widths."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from substrax._analysis.domain import comparing, dims, values
+from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.hazards import Misuse
+from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.values import Value
+from substrax._analysis.libraries import layers
+from substrax._analysis.libraries.jax import keys
+from substrax._analysis.libraries.rows import Arguments
+from substrax._spec.codes import Code
+
+PARAMS = "params"
+
+
+@dataclass(frozen=True, eq=False)
+class Widths(values.Abstract):
+    """The features that reached each layer in `init`, by the calls that led to it."""
+
+    by_place: dict[Hashable, list[Size | None]] = field(
+        default_factory=dict[Hashable, list[Size | None]]
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    """What a module runs with. None is what is not known."""
+
+    is_initialising: bool | None = None
+    streams: dict[str, Value] | None = None
+    mutable: frozenset[str] | None = None
+    collections: frozenset[str] | None = None
+    widths: Widths | None = None
+    depth: int = 0
+    """How many calls lead to `init` or `apply`."""
+    place: Call | None = None
+
+
+def _bound(call: Call) -> Binding:
+    return call.context(Binding) or Binding()
+
+
+def refuse(call: Call, problem: str, fix: str) -> None:
+    call.host.record(Misuse(Code.MODULE_STATE, problem, fix))
+
+
+def _refuse_the_apply(call: Call, user: str, problem: str, fix: str) -> None:
+    depth, cause = _bound(call).depth, call.origin._replace(what=user)
+    call.host.record(Misuse(Code.MODULE_STATE, f"{user} {problem}", fix, cause, depth))
+
+
+def binding_of(call: Arguments, *, needs_one: bool = True) -> Binding:
+    found = call.call.context(Binding)
+    if found is None and needs_one and call.call.host.is_whole_program:
+        fix = "Make the variables with init, and run the module with apply(variables, ...)"
+        refuse(call.call, f"{call.name} is a Linen module, and is called with no variables", fix)
+    return found or Binding()
+
+
+def use_collection(call: Call, user: str, name: str | None, *, changes: bool) -> None:
+    binding = _bound(call)
+    if name is None or binding.mutable is None or name in binding.mutable:
+        return
+    if changes:
+        problem = f"changes the collection {name!r}, which apply has not made mutable"
+        _refuse_the_apply(
+            call, user, problem, f"Pass mutable=[{name!r}] to apply, and keep what it returns"
+        )
+    elif binding.collections is not None and name not in binding.collections:
+        problem = f"needs the collection {name!r}, which apply is not given"
+        _refuse_the_apply(
+            call, user, problem, f"Pass apply a dict that has {name!r}, as init returns it"
+        )
+
+
+def make_key(call: Call, user: str, stream: str | None) -> Value:
+    """A stream that is not given falls back on that of the parameters."""
+    streams = _bound(call).streams
+    if stream is not None and streams is not None:
+        source = streams.get(stream) or streams.get(PARAMS)
+        if source is None:
+            problem = f"needs keys from the stream {stream!r}, which apply is not given"
+            _refuse_the_apply(call, user, problem, f"Pass rngs={{{stream!r}: key}} to apply")
+    return keys.fresh(call)
+
+
+def draw(call: Call, user: str, stream: str | None) -> None:
+    """One key gives a layer the same numbers in each `apply`."""
+    make_key(call, user, stream)
+    binding = _bound(call)
+    source = (binding.streams or {}).pop(f"unused {stream}", None)
+    if source is not None and binding.place is not None:
+        keys.consume(binding.place, keys.for_one_use(source, user), binding.place.origin.what)
+
+
+def features_of(call: Arguments, name: str, least_rank: int = 1) -> dims.Dims:
+    """The shape of an input, whose last axis the parameters that `init` made must fit."""
+    binding = binding_of(call)
+    use_collection(call.call, call.name, PARAMS, changes=False)
+    shape = layers.takes(call, name, None, least_rank)
+    if binding.widths is None:
+        return shape
+    place = tuple(each.start for each in call.call.host.sites[binding.depth + 1 :]), call.name
+    given, made = dims.size(shape[-1]), binding.widths.by_place
+    if binding.is_initialising:
+        made.setdefault(place, []).append(given and comparing.resolved(given))
+    elif place in made and all(comparing.differ(given, each) for each in made[place]):
+        problem = f"{call.name} was initialised for {made[place][0]} features"
+        fix = "Call init with inputs of the same features as apply gets"
+        raise Mismatch(f"{problem}, and gets {dims.show(shape)}", fix, given, made[place][0])
+    return shape
