@@ -108,7 +108,7 @@ def _with_its_defaults(cls: Class, pick: Callable[[list[str]], str], frame: Fram
 def check_class(home: Frame, cls: Class) -> None:
     if not _is_a_model(cls, home.source) or home.expects_error:
         return
-    with exploring.apart(home, cls.node) as run:
+    with exploring.isolated_run(home, cls.node) as run:
         if _try(home, cls.node, run, partial(_with_its_defaults, cls, min)) and run.events:
             # A part of a model need not fit each preset, so a second must agree.
             second = Run()
@@ -133,7 +133,7 @@ def check_factory(home: Frame, function: Function, results: Iterable[Value]) -> 
     made = (each.cls for each in _possible(results) if isinstance(each, Object))
     is_free = home.scope is home.run.script and not home.expects_error
     if is_free and any(_is_a_model(each, home.source) for each in made):
-        with exploring.apart(home, function.node) as run:
+        with exploring.isolated_run(home, function.node) as run:
             _try(home, function.node, run, partial(_as_made_by, function))
 
 
@@ -145,5 +145,5 @@ def check_partial(home: Frame, value: Value, place: ast.expr) -> None:
     while isinstance(cls, Operation) and cls.wrapped:
         cls = cls.wrapped
     if cls is not value and isinstance(cls, Class) and _is_a_model(cls, home.source):
-        with exploring.apart(home, cls.node) as run:
+        with exploring.isolated_run(home, cls.node) as run:
             _try(home, place, run, partial(_as_made_by, value))

@@ -56,7 +56,7 @@ def function(frame: Frame, node: FunctionNode) -> Value:
 def _check_in_each_way(frame: Frame, defined: Function, decorators: list[Value]) -> None:
     results: list[Value] = []
     is_minor = defined.node in variants.minor_variants(frame.source)
-    with exploring.apart(frame, defined.node) as run:
+    with exploring.isolated_run(frame, defined.node) as run:
         run.steps_left = STEPS_PER_VARIANT if is_minor else run.steps_left
         results = _check(frame, run, defined, decorators)
     if not is_minor:
@@ -133,7 +133,7 @@ def class_(frame: Frame, node: ast.ClassDef) -> Value:
     known = frame.namespace.get(node.name) if frame.namespace and is_settled else None
     cls = known if isinstance(known, Class) else classes.define(frame, node)
     if _is_first_check(frame, node):
-        with exploring.apart(frame, node) as run:
+        with exploring.isolated_run(frame, node) as run:
             _check_body(cls, run, expects_error=frame.expects_error)
         defaults.check_class(frame, cls)
     return cls

@@ -22,7 +22,7 @@ from substrax._analysis.project.scopes import FunctionNode
 
 
 @contextmanager
-def apart(frame: Frame, node: FunctionNode | ast.ClassDef) -> Generator[Run]:
+def isolated_run(frame: Frame, node: FunctionNode | ast.ClassDef) -> Generator[Run]:
     """A run that leaves no trace in the state, and that no fault of ours lets harm another."""
     run = Run()
     try:
@@ -90,7 +90,7 @@ def as_traced(
     if function is None or compiled.parameters is None or place in checked:
         return
     checked.add(place)
-    with apart(home, function.node) as run:
+    with isolated_run(home, function.node) as run:
         frame = Frame(home.program, run, home.source, Scope(None, ()), place)
         frame.expects_error = home.expects_error
         run.contexts += (
