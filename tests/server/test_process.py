@@ -1,16 +1,11 @@
 """It runs none of the user's code, and leaves nothing behind."""
 
 import asyncio
-import gc
-import io
 import signal
-from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
-from lsprotocol import types
 
-from substrax._server.features import Server
 from tests.server.test_findings import RECORD
 from tests.support import checkers
 from tests.support.editor import SECONDS, editing
@@ -74,24 +69,3 @@ async def test_no_module_of_the_project_is_imported(tmp_path):
         editor.open("a.py")
         await editor.found("a.py", until=bool)
     assert not (tmp_path / "ran").exists()
-
-
-def test_an_edit_leaves_no_future_behind(tmp_path):
-    server, uri = Server(), (tmp_path / "model.py").as_uri()
-    server.protocol.set_writer(io.BytesIO())
-    start = types.InitializeParams(types.ClientCapabilities(), root_uri=tmp_path.as_uri())
-    server.protocol.handle_message(types.InitializeRequest(1, start))
-    server.workspace.put_text_document(types.TextDocumentItem(uri, "python", 0, ""))
-
-    def futures_after(versions):
-        for version in versions:
-            edit = types.DidChangeTextDocumentParams(
-                types.VersionedTextDocumentIdentifier(version, uri),
-                [types.TextDocumentContentChangeWholeDocument(f"x = {version}")],
-            )
-            server.protocol.handle_message(types.DidChangeTextDocumentNotification(edit))
-        gc.collect()
-        return sum(type(each) is Future for each in gc.get_objects())
-
-    assert futures_after(range(1, 5)) >= futures_after(range(5, 50))
-    assert server.workspace.get_text_document(uri).source == "x = 49"

@@ -11,29 +11,12 @@ from urllib.parse import quote
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
-from pygls.workspace import TextDocument, Workspace
+from pygls.workspace import Workspace
 
 from substrax._analysis.finding import Span
 from substrax._analysis.project.files import NOTEBOOK, SUFFIXES
 from substrax._analysis.project.source import Source
-
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_UNIT_OF = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
-
-
-class _ExactLines(TextDocument):
-    """pygls also ends a line at a form feed and the like, which would misplace later edits."""
-
-    @property
-    def lines(self) -> Sequence[str]:
-        return _LINE.findall(self.source)
-
-
-def keep_lines_exact(workspace: Workspace) -> None:
-    for key, each in workspace.text_documents.items():
-        if not isinstance(each, _ExactLines):
-            given = (each.uri, each.source, each.version, each.language_id)
-            workspace.text_documents[key] = _ExactLines(*given, position_codec=each.position_codec)
+from substrax._server import texts
 
 
 class Part(NamedTuple):
@@ -69,11 +52,7 @@ class Document:
 
     @cached_property
     def _lines(self) -> list[list[str]]:
-        return [re.split(r"\r\n|\r|\n", each.text) for each in self.parts]
-
-    def _units(self, text: str) -> int:
-        codec, size = _UNIT_OF[self.encoding]
-        return len(text.encode(codec, "replace")) // size
+        return [texts.LINE_END.split(each.text) for each in self.parts]
 
     def part_at(self, source: Source, line: int) -> int:
         return (source.place(line).cell or 1) - 1
@@ -87,7 +66,7 @@ class Document:
         text = self.line_text(source, line)
         mark = int(text.startswith("\ufeff"))
         before = text if column is None else text[: source.characters_before(line, column) + mark]
-        return types.Position(source.place(line).line - 1, self._units(before))
+        return types.Position(source.place(line).line - 1, texts.units(before, self.encoding))
 
     def location(self, source: Source, span: Span) -> types.Location:
         start = self.position(source, span.line, span.column)
@@ -115,15 +94,14 @@ def _folders_of(workspace: Workspace) -> list[str]:
 
 def _part(workspace: Workspace, cell: types.NotebookCell) -> Part:
     each = workspace.get_text_document(cell.document)
-    if not isinstance(each, _ExactLines):  # The client keeps its text to itself.
+    if each.version is None:  # The client keeps its text to itself.
         return Part(cell.document, None, "", is_python=False)
     is_python = cell.kind is types.NotebookCellKind.Code and each.language_id == "python"
     return Part(each.uri, each.version, each.source, is_python)
 
 
 def open_in(workspace: Workspace) -> Iterator[Document]:
-    folders, encoding = _folders_of(workspace), workspace.position_encoding or "utf-16"
-    encoding = getattr(encoding, "value", encoding)
+    folders, encoding = _folders_of(workspace), texts.encoding_of(workspace)
     for notebook in workspace.notebook_documents.values():
         parts = tuple(_part(workspace, cell) for cell in notebook.cells)
         place = _placed(notebook.uri, NOTEBOOK, folders)

@@ -11,6 +11,7 @@ from pygls.lsp.server import LanguageServer
 
 from substrax._server import diagnostics, documents, fixes, hints
 from substrax._server.checker import Checked, Poll
+from substrax._server.protocol import Protocol
 from substrax._server.publishing import Publisher
 
 _NOTEBOOKS = types.NotebookDocumentSyncOptions(
@@ -23,7 +24,10 @@ _QUICK_FIXES = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.Q
 class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__(  # pyright: ignore[reportUnknownMemberType]
-            "substrax", version("substrax"), notebook_document_sync=_NOTEBOOKS
+            "substrax",
+            version("substrax"),
+            notebook_document_sync=_NOTEBOOKS,
+            protocol_cls=Protocol,
         )
         self._publisher = Publisher(self.text_document_publish_diagnostics, self._refresh_the_hints)
         self._tasks: list[asyncio.Task[None]] = []
@@ -32,8 +36,8 @@ class Server(LanguageServer):
             self._register(name, handler)
 
     def _handlers(self) -> Iterator[tuple[str, Callable[[Any], Any]]]:
-        yield types.INITIALIZE, lambda given: self._configure(given.initialization_options)
-        yield types.INITIALIZED, self._start
+        yield types.INITIALIZE, self._start
+        yield types.INITIALIZED, self._watch_files
         yield types.SHUTDOWN, self._shut_down
         yield types.WORKSPACE_DID_CHANGE_CONFIGURATION, self._reconfigure
         yield types.WORKSPACE_DID_CHANGE_WATCHED_FILES, self._changed_on_disk
@@ -51,7 +55,6 @@ class Server(LanguageServer):
         """pygls sets attributes on a handler, which a bound method does not allow."""
 
         def notified(given: Any) -> None:
-            self._forget_what_is_handled()
             handler(given)
 
         async def asked(given: Any) -> Any:
@@ -60,11 +63,9 @@ class Server(LanguageServer):
         options = _QUICK_FIXES if name == types.TEXT_DOCUMENT_CODE_ACTION else None
         self.feature(name, options)(asked if inspect.iscoroutinefunction(handler) else notified)
 
-    def _forget_what_is_handled(self) -> None:
-        """pygls 3.0 keeps a future for each notification, and so for each key that is typed."""
-        kept: dict[object, asyncio.Future[object]] = vars(self.protocol).get("_request_futures", {})
-        for message in [message for message, each in kept.items() if each.done()]:
-            del kept[message]
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        if not (isinstance(self.protocol, Protocol) and self.protocol.refuse_unreadable(error)):
+            super().report_server_error(error, source)
 
     def _configure(self, settings: Any) -> None:
         match settings:
@@ -82,8 +83,11 @@ class Server(LanguageServer):
         if able and able.inlay_hint and able.inlay_hint.refresh_support:
             self.workspace_inlay_hint_refresh(None)
 
-    def _start(self, _: object) -> None:
+    def _start(self, given: types.InitializeParams) -> None:
+        self._configure(given.initialization_options)
         self._tasks.append(asyncio.create_task(self._publisher.run()))
+
+    def _watch_files(self, _: object) -> None:
         able = self.client_capabilities.workspace
         if (
             able
@@ -109,7 +113,6 @@ class Server(LanguageServer):
         self._publisher.typed.stop()
 
     def _edited(self, _: object) -> None:
-        documents.keep_lines_exact(self.workspace)
         self._publisher.set_documents({e.path: e for e in documents.open_in(self.workspace)})
 
     def _opened(self, given: object) -> None:

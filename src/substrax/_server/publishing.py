@@ -57,17 +57,20 @@ class Publisher:
     async def run(self) -> None:
         while True:
             try:
-                await asyncio.wait_for(self._woken.wait(), _SECONDS_BETWEEN_LOOKS)
-            except TimeoutError:
-                if not await self.worker.run(lambda _: self.checker.has_the_disk_changed()):
+                if not await self._has_news():
                     continue
-            self._woken.clear()
-            try:
+                self._woken.clear()
                 await self._publish_all()
             except Exception:
                 _log.exception("substrax failed to check the open files")
             if not self._woken.is_set():
                 self._settle()
+
+    async def _has_news(self) -> bool:
+        try:
+            return await asyncio.wait_for(self._woken.wait(), _SECONDS_BETWEEN_LOOKS)
+        except TimeoutError:
+            return bool(await self.worker.run(lambda _: self.checker.has_the_disk_changed()))
 
     def _settle(self) -> None:
         self.is_settled.set()
@@ -120,9 +123,10 @@ class Publisher:
             parts = ((e, part) for e in self.documents.values() for part in e.parts)
             return next((each for each, part in parts if part.uri == uri), None)
 
-        document = find()
+        if (document := find()) is None:
+            return None
         await self.is_settled.wait()
-        if document is None or find() != document:
+        if find() != document:
             return None
 
         def answer(poll: Poll) -> T | None:
