@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import signal
 import subprocess
 import time
@@ -58,15 +59,23 @@ def test_build_check_and_remove(place):
     assert contents(packages) == before
 
 
-def test_a_typings_folder_serves_pyright_and_keeps_other_files(place):
+def test_a_typings_folder_serves_both_checkers_and_keeps_other_files(place):
     substrax, _, project, python = place
-    program = "import jax.numpy as jnp\njnp.zeros(1).nope\n"
+    program = "import jax, optax\njax.config.update('jax_enable_x64', True)\noptax.sgd(0.1).nope\n"
     config = '{"typeCheckingMode": "strict", "include": ["a.py"], "reportUnusedExpression": false}'
     files = {"a.py": program, "pyrightconfig.json": config, "typings/mine.pyi": "x: int\n"}
     checkers.write(project, files)
     before = contents(project)
-    assert substrax("stubs", "--out", "typings").returncode == 0
-    assert all("nope" in each.message for each in checkers.pyright(project, python=python))
+    said = substrax("stubs", "--out", "typings").stdout
+    assert {each.line for each in checkers.pyright(project, python=python)} == {3}
+
+    manual = (checkers.ROOT / "docs/stubs.md").read_text()
+    line = re.search(r"^PYTHONPATH=(\S+) mypy (.*)$", manual, re.MULTILINE)
+    assert line[0] in said
+    options = ["--strict", "--cache-dir", project.parent / "cache", *line[2].split()]
+    found = checkers.mypy(project, *options, python=python, env={"PYTHONPATH": line[1]})
+    assert checkers.places(found) == [("a.py", 3, "attr-defined")]
+
     assert substrax("stubs", "--out", "typings", "--check").returncode == 0
     substrax("stubs", "--out", "typings", "--remove")
     assert contents(project) == before

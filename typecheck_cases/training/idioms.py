@@ -4,13 +4,14 @@ import functools
 from collections.abc import Callable
 from typing import Any, assert_type
 
+import flax
 import grain
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
 from flax import nnx, struct
-from jax import Array, lax
+from jax import Array, config, lax
 
 from substrax import nnx_typing
 from substrax.arrays import JaxArray, Shape
@@ -183,6 +184,31 @@ def data() -> None:
     assert_type(optax.l2_loss(x, x), Array)
 
 
+def settings() -> None:
+    @jax.default_matmul_precision("float32")
+    def exact(x: Array) -> Array:
+        return x @ x.T
+
+    jax.config.update("jax_enable_x64", False)
+    config.update("jax_debug_nans", val=config.jax_debug_nans)
+    flax.config.update("flax_filter_frames", flax.config.flax_filter_frames)
+    assert_type(jax.config.values, dict[str, Any])
+    assert_type(jax.debug_nans.name, str)
+    assert_type(exact(x), Array)
+    print(config.read("jax_platform_name"), jax.config.jax_enable_x64, config.x64_enabled)
+    print(len(config.meta), config.use_absl, jax.enable_x64.value, jax.default_device.value)
+    with jax.debug_nans(False), jax.numpy_rank_promotion("raise"), jax.checking_leaks():
+        print(jax.make_user_context(1).value)
+    with jax.default_device(jax.devices()[0]), jax.transfer_guard("allow"), jax.disable_jit():
+        print(exact(x))
+
+
+def flags() -> None:
+    """Not run, as it would take over the command line of its caller."""
+    jax.config.config_with_absl()
+    config.parse_flags_with_absl()
+
+
 if __name__ == "__main__":
-    for each in (jit, grad, control_flow, arrays, trees, modules, dtypes, data):
+    for each in (jit, grad, control_flow, arrays, trees, modules, dtypes, data, settings):
         each()

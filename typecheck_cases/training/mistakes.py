@@ -124,3 +124,11 @@ def other_libraries(x: Array, folder: Path) -> None:
         print(manager.latest_step() + 1)  # mistake
     grain.MapDataset.range(4).batch("two")  # mistake
     next(iter(grain.MapDataset.range(4).to_iter_dataset())).upper()  # mistake
+
+
+def settings() -> None:
+    jax.config.update("jax_enable_x64")  # mistake
+    jax.config.update(jax_enable_x64=True)  # mistake
+    jax.config.update(True, "jax_enable_x64")  # mistake
+    jax.config.read(0)  # mistake
+    jax.debug_nans(True)(loss)("x", 1.0)  # mistake

@@ -11,7 +11,8 @@ from pathlib import Path
 from substrax._stubs import native, syntax
 from substrax._stubs.merge import Outcome, merge
 from substrax._stubs.outline import PRELUDE, outline
-from substrax._stubs.places import CORRECTIONS, StubsError, installed_versions
+from substrax._stubs.places import CORRECTIONS, installed_versions
+from substrax._stubs.tree import HEADER, StubsError
 
 # The modules to make stubs of. Any other keeps its own source, as the packages are partial.
 # optax, orbax and grain do not declare their types, so mypy reads nothing of them but stubs.
@@ -25,6 +26,7 @@ _OUTLINED = {
                 "ad_checkpoint",
                 "array",
                 "callback",
+                "config",
                 "core",
                 "custom_derivatives",
                 "debugging",
@@ -67,6 +69,7 @@ _OUTLINED = {
     ),
     "flax": (
         "nnx/**/*.py",
+        "configurations.py",
         "jax_utils.py",
         "linen/pooling.py",
         "serialization.py",
@@ -79,8 +82,6 @@ _OUTLINED = {
     "orbax": ("checkpoint/**/*.py",),
     "grain": ("**/*.py",),
 }
-
-_HEADER = "# Built by `substrax stubs` from {source}, whose licence applies. Do not edit.\n"
 
 
 @dataclass
@@ -131,7 +132,7 @@ def _package(name: str, version: str) -> Package:
         if relative in corrections:
             merge(stub, corrections.pop(relative), _module_name(name, relative), package)
         syntax.put_first(stub, ast.parse(PRELUDE).body)
-        header = _HEADER.format(source=f"{name} {version}")
+        header = f"{HEADER} {name} {version}, whose licence applies. Do not edit.\n"
         package.files[f"{folder}/{relative}"] = f"{header}{ast.unparse(stub)}\n"
     package.left_out += [
         f"{_module_name(name, each)}, as that module has changed or gone" for each in corrections

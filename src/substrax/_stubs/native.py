@@ -5,8 +5,8 @@ import json
 import subprocess
 import sys
 
-from substrax._stubs.places import StubsError
 from substrax._stubs.syntax import ANY, bound_names
+from substrax._stubs.tree import StubsError
 
 MODULES = {"jaxlib._jax": "_jax/__init__.pyi", "jaxlib._jax.pytree": "_jax/pytree.pyi"}
 

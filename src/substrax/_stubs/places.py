@@ -1,15 +1,15 @@
 """Where built stubs are kept, and how they are put there and taken away."""
 
 import contextlib
-import json
-import shutil
+import os
 import sys
 import sysconfig
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypedDict
+
+from substrax._stubs.tree import Manifest, StubsError, Tree, content_of, create, in_the_way, is_link
 
 PACKAGES = {
     "jaxlib": "jaxlib",
@@ -27,17 +27,7 @@ CORRECTIONS = (
     _HERE / "corrections" if (_HERE / "corrections").is_dir() else _HERE.parents[2] / "stubs"
 )
 
-_MANIFEST = "substrax-stubs.json"
-
-
-class StubsError(Exception):
-    pass
-
-
-class Manifest(TypedDict):
-    versions: dict[str, str]
-    recipe: int
-    files: list[str]
+_TURNS = ("substrax-stubs.0", "substrax-stubs.1")
 
 
 def installed_versions() -> dict[str, str]:
@@ -55,13 +45,6 @@ def _recipe() -> int:
     return zlib.crc32(b"".join(source.read_bytes() for source in sources))
 
 
-def _write_tree(folder: Path, files: Mapping[str, str]) -> None:
-    manifest = Manifest(versions=installed_versions(), recipe=_recipe(), files=sorted(files))
-    for name, text in {**files, _MANIFEST: json.dumps(manifest, indent=1)}.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-
-
 class Place(ABC):
     @property
     @abstractmethod
@@ -75,17 +58,13 @@ class Place(ABC):
         """Whether there was anything to remove."""
 
     def manifest(self) -> Manifest | None:
-        try:
-            manifest: Manifest = json.loads((self.folder / _MANIFEST).read_bytes())
-        except (OSError, ValueError):
-            return None
-        return manifest
+        return Tree(self.folder).manifest()
 
     def staleness(self) -> str | None:
         """Continues the sentence "The stubs ...". None if they fit what is installed."""
         manifest, now = self.manifest(), installed_versions()
         assert manifest is not None
-        then = manifest["versions"]
+        then = manifest.versions
         changes = [
             f"{name} ({then.get(name, 'absent')}, now {now.get(name, 'absent')})"
             for name in PACKAGES
@@ -93,16 +72,16 @@ class Place(ABC):
         ]
         if changes:
             return f"were built for other versions of {', '.join(changes)}"
-        if manifest["recipe"] != _recipe():
+        if manifest.recipe != _recipe():
             return "were built by another version of substrax"
-        complete = all((self.folder / name).is_file() for name in manifest["files"])
+        complete = all((self.folder / name).is_file() for name in manifest.files)
         return None if complete else "have lost some of their files"
 
     def refuse_others(self) -> None:
         """A checker uses one stub package for a library, so two would hide each other."""
         for root in (self.folder, *(Path(each) for each in sys.path if each)):
-            manifest = Folder(root).manifest()
-            ours = {root / name for name in manifest["files"]} if manifest else set[Path]()
+            manifest = Tree(root).manifest()
+            ours = {root / name for name in manifest.files} if manifest else set[Path]()
             for package in installed_versions():
                 found = (root / f"{package}-stubs").rglob("*.pyi")
                 if stranger := next((each for each in found if each not in ours), None):
@@ -115,36 +94,52 @@ class Place(ABC):
 class Environment(Place):
     """A folder in site-packages that a `.pth` file names. Replacing that file is one step."""
 
-    def __init__(self) -> None:
-        self._site = Path(sysconfig.get_path("purelib"))
+    def __init__(self, site: Path | None = None) -> None:
+        self._site = site or Path(sysconfig.get_path("purelib"))
         self._pointer = self._site / "substrax-stubs.pth"
 
     @property
     def folder(self) -> Path:
-        name = self._pointer.read_text().strip() if self._pointer.exists() else "substrax-stubs.0"
-        return self._site / Path(name).name
+        return self._site / (_named_by(self._pointer) or _TURNS[0])
 
     def write(self, files: Mapping[str, str]) -> None:
+        if os.path.lexists(self._pointer) and not _named_by(self._pointer):
+            raise in_the_way(self._pointer)
         # Two names take turns, so that the stubs in use stay whole until the switch.
-        target = self._site / f"substrax-stubs.{int(self.folder.suffix == '.0')}"
-        shutil.rmtree(target, ignore_errors=True)
-        _write_tree(target, files)
-        draft = target / self._pointer.name
-        draft.write_text(f"{target.name}\n")
         previous = self.folder
+        target = self._site / _TURNS[previous.name == _TURNS[0]]
+        self._clear(target)
+        Tree(target).write(files, installed_versions(), _recipe())
+        draft = target / self._pointer.name
+        create(draft, f"{target.name}\n".encode())
         draft.replace(self._pointer)
-        shutil.rmtree(previous, ignore_errors=True)
+        self._clear(previous)
 
     def remove(self) -> bool:
-        existed = self._pointer.exists()
-        self._pointer.unlink(missing_ok=True)
-        for folder in self._site.glob("substrax-stubs.[01]"):
-            shutil.rmtree(folder)
+        existed = _named_by(self._pointer) is not None
+        if existed:
+            self._pointer.unlink()
+        return any([existed, *(self._clear(self._site / name) for name in _TURNS)])
+
+    def _clear(self, folder: Path) -> bool:
+        draft = folder / self._pointer.name
+        if not is_link(folder) and _named_by(draft):
+            draft.unlink()
+        existed = Tree(folder).remove()
+        if existed:
+            with contextlib.suppress(OSError):  # Someone else's file is in it.
+                folder.rmdir()
         return existed
 
 
+def _named_by(pointer: Path) -> str | None:
+    """The folder that a `.pth` file of ours names. None for any other file."""
+    content = (content_of(pointer) or b"").strip()
+    return next((name for name in _TURNS if name.encode() == content), None)
+
+
 class Folder(Place):
-    """A folder that may hold other things too, so each stub package is swapped on its own."""
+    """A folder of the user's, which may hold other things too."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -154,40 +149,15 @@ class Folder(Place):
         return self._folder
 
     def write(self, files: Mapping[str, str]) -> None:
-        work = self.folder / ".substrax-stubs"
-        shutil.rmtree(work, ignore_errors=True)
-        moved: list[tuple[Path, Path]] = []
-        try:
-            _write_tree(work / "new", files)
-            (work / "old").mkdir()
-            earlier = self.manifest()
-            names = {
-                name.partition("/")[0] for name in (*files, *(earlier["files"] if earlier else ()))
-            }
-            for name in (*sorted(names), _MANIFEST):
-                live = self.folder / name
-                for source, target in ((live, work / "old" / name), (work / "new" / name, live)):
-                    if source.exists():
-                        moved.append((source, source.rename(target)))
-        except BaseException:
-            for source, target in reversed(moved):
-                target.rename(source)
-            raise
-        finally:
-            shutil.rmtree(work, ignore_errors=True)
+        self._tree().write(files, installed_versions(), _recipe())
 
     def remove(self) -> bool:
-        manifest = self.manifest()
-        if manifest is None:
-            return False
-        written = [self.folder / name for name in (*manifest["files"], _MANIFEST)]
-        inside = [each for each in written if each.resolve().is_relative_to(self.folder.resolve())]
-        for path in inside:
-            path.unlink(missing_ok=True)
-        folders = {
-            parent for path in inside for parent in path.parents if self.folder in parent.parents
-        }
-        for folder in sorted(folders, reverse=True):
-            with contextlib.suppress(OSError):  # Someone else's file is in it.
-                folder.rmdir()
-        return True
+        return self._tree().remove()
+
+    def _tree(self) -> Tree:
+        """Links on the way to the project are the system's own, as `/tmp` is on macOS."""
+        folder, project = self.folder.absolute(), Path.cwd()
+        inside = [each for each in folder.parents if each.parent.resolve().is_relative_to(project)]
+        if link := next(filter(is_link, (*reversed(inside), folder)), None):
+            raise in_the_way(link)
+        return Tree(self.folder)

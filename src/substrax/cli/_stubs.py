@@ -1,9 +1,11 @@
 """`substrax stubs`."""
 
+import shlex
 import sys
 from pathlib import Path
 
 from substrax._stubs import places
+from substrax._stubs.tree import StubsError
 
 DONE, STALE, FAILED = 0, 1, 2
 
@@ -16,10 +18,10 @@ def run(out: Path | None, *, remove: bool, check: bool) -> int:
     place = places.Environment() if out is None else places.Folder(out)
     try:
         return _remove(place) if remove else _check(place) if check else _build(place)
-    except places.StubsError as error:
+    except StubsError as error:
         print(f"substrax stubs: {error}", file=sys.stderr)
     except OSError as error:
-        hint = "" if out else "\nFor pyright, --out typings writes into the project instead."
+        hint = "" if out else "\n--out typings writes into the project instead."
         print(f"substrax stubs: {error}{hint}", file=sys.stderr)
     return FAILED
 
@@ -38,7 +40,14 @@ def _build(place: places.Place) -> int:
     if skipped := [name for name in places.PACKAGES if name not in built]:
         print(f"Not installed, so skipped: {', '.join(skipped)}")
     print(f"Wrote the stubs to {place.folder}")
+    if isinstance(place, places.Folder):
+        print(f"For mypy, run: {_mypy_command(place.folder)}")
     return DONE
+
+
+def _mypy_command(folder: Path) -> str:
+    """mypy takes a partial stub package only from Python's path, and never as a file to check."""
+    return f"PYTHONPATH={shlex.quote(str(folder))} mypy --exclude=-stubs/ ."
 
 
 def _remove(place: places.Place) -> int:
