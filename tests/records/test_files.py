@@ -4,8 +4,10 @@ import os
 import stat
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from pydantic import ValidationError
@@ -119,3 +121,104 @@ def test_a_write_that_stops_half_way_leaves_the_old_file(path, handler):
     assert result.returncode < 0 if handler == "SIG_DFL" else b"File too large" in result.stderr
     assert json.loads(path.read_bytes())["name"] == "old"
     assert handler == "SIG_DFL" or os.listdir(path.parent) == [path.name]  # noqa: PTH208
+
+
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root makes devices and changes owners")
+
+
+@pytest.mark.parametrize("mode", [0o444, 0o400, 0o555], ids=oct)
+def test_a_read_only_file_is_refused(path, tmp_path, mode):
+    save_record(Run("old"), path)
+    path.chmod(mode)
+    (tmp_path / "latest.json").symlink_to(path)
+    for name in (path, tmp_path / "latest.json"):
+        with pytest.raises(PermissionError, match=f"read-only.*{name.name}"):
+            save_record(Run("new"), name)
+    assert load_record(Run, path) == Run("old")
+
+
+def _device(path):
+    os.mknod(path, stat.S_IFCHR | 0o666, 0)
+
+
+@pytest.mark.parametrize(
+    ("make", "says"),
+    [
+        (os.mkfifo, "regular file"),
+        (lambda path: os.mknod(path, stat.S_IFSOCK | 0o666), "regular file"),
+        pytest.param(_device, "regular file", marks=as_root),
+        (os.mkdir, "folder"),
+    ],
+)
+def test_what_is_no_regular_file_is_refused_and_stays(path, tmp_path, make, says):
+    make(path)
+    before = path.stat()
+    (tmp_path / "latest.json").symlink_to(path)
+    for name in (path, tmp_path / "latest.json"):
+        with pytest.raises(OSError, match=says):
+            save_record(Run("new"), name)
+    assert path.stat() == before
+
+
+@pytest.mark.parametrize("name", ["", "longer than it was"])
+def test_saving_keeps_hard_links(path, tmp_path, name):
+    save_record(Run("old"), path)
+    (tmp_path / "twin.json").hardlink_to(path)
+    save_record(Run(name), path)
+    assert [load_record(Run, each) for each in tmp_path.iterdir()] == [Run(name)] * 2
+
+
+def test_a_write_that_fails_leaves_hard_links_whole(path, tmp_path):
+    save_record(Run("old"), path)
+    (tmp_path / "twin.json").hardlink_to(path)
+    command = [sys.executable, "-B", "-c", _SAVE_PAST_A_LIMIT, path, "SIG_IGN"]
+    assert b"File too large" in subprocess.run(command, capture_output=True, check=False).stderr
+    assert [load_record(Run, each) for each in tmp_path.iterdir()] == [Run("old")] * 2
+
+
+def test_a_saved_file_has_the_usual_mode_and_a_new_time(path, tmp_path):
+    save_record(Run("old"), path)
+    (tmp_path / "usual").touch()
+    assert path.stat().st_mode == (tmp_path / "usual").stat().st_mode
+    os.utime(path, (1, 1))
+    save_record(Run("new"), path)
+    assert path.stat().st_mtime > 1
+
+
+def _ownership(path):
+    found = path.stat()
+    return found.st_uid, found.st_gid, stat.S_IMODE(found.st_mode)
+
+
+@as_root
+def test_saving_keeps_owner_and_group(path):
+    save_record(Run("old"), path)
+    os.chown(path, 1234, 5678)
+    path.chmod(0o2750)
+    save_record(Run("new"), path)
+    assert (_ownership(path), load_record(Run, path)) == ((1234, 5678, 0o2750), Run("new"))
+
+
+_SAVE_AS_A_COLLEAGUE = """
+import os, sys
+from dataclasses import make_dataclass
+from substrax.records import save_record
+record = make_dataclass("Run", [("name", str)], frozen=True)("new")
+os.setgroups([5678]); os.setgid(4321); os.setuid(4321)
+save_record(record, sys.argv[1])
+"""
+
+
+@as_root
+@pytest.mark.parametrize(("mode", "name"), [(0o664, "new"), (0o644, "old")])
+def test_a_colleague_saves_only_with_leave_and_does_not_take_the_file(mode, name):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "run.json")
+        path.parent.chmod(0o777)
+        save_record(Run("old"), path)
+        os.chown(path, 1234, 5678)
+        path.chmod(mode)
+        command = [sys.executable, "-B", "-c", _SAVE_AS_A_COLLEAGUE, path]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert ("PermissionError" in result.stderr) == (name == "old"), result.stderr
+        assert (_ownership(path), load_record(Run, path)) == ((1234, 5678, mode), Run(name))

@@ -275,3 +275,28 @@ def test_json_loads_no_other_library(tmp_path):
         "print({'yaml', 'tomli_w', 'tomllib', 'numpy', 'jax'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path) == b"set()\n"
+
+
+def _mixed(rng, depth):
+    kind = rng.choice([int, list, dict, dict]) if depth else int
+    items = [] if kind is int else [_mixed(rng, depth - 1) for _ in range(rng.randrange(5))]
+    if kind is dict:
+        return dict(zip(rng.sample(["z", "a", "a.b", "", "1", "é"], 6), items, strict=False))
+    return items if kind is list else rng.choice([1, "a\n", 0.5, True])
+
+
+@pytest.mark.parametrize("suffix", ["json", "yaml", "toml"])
+def test_a_dictionary_keeps_its_order(tmp_path, suffix):
+    rng, path = random.Random(0), tmp_path / f"run.{suffix}"
+    for _ in range(100):
+        record = Config(layers=(Layer(1),), free=_mixed(rng, 4))
+        save_record(record, path)
+        assert repr(load_record(Config, path)) == repr(record)
+
+
+def test_toml_keeps_headers_where_the_order_allows(tmp_path, holding):
+    record = holding(dict[str, Layer | int])({"a": Layer(1), "b": 2, "c": Layer(3)})
+    save_record(record, tmp_path / "a.toml")
+    assert (tmp_path / "a.toml").read_text() == (
+        '[value]\na.width = 1\na.name = ""\nb = 2\n\n[value.c]\nwidth = 3\nname = ""\n'
+    )

@@ -3,15 +3,13 @@
 import json
 import os
 import re
-import shutil
-import uuid
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
 from substrax._spec.tree import Node
-from substrax.records import _json_file
+from substrax.records import _json_file, _replacing
 from substrax.records._errors import Refused, invalid, refuse
 from substrax.records._json import too_deep
 from substrax.records._places import Place
@@ -114,22 +112,4 @@ def save(data: JsonValue, root: Node, path: Path) -> None:
         raise invalid(f"{root.name} in {path}", refused.lines) from None
     except RecursionError:
         raise invalid(f"{root.name} in {path}", too_deep().lines) from None
-    _replace(path, content)
-
-
-def _replace(path: Path, content: bytes) -> None:
-    # Replacing a link itself would cut it from the file that it shares.
-    target = path.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
+    _replacing.replace(path, content)

@@ -2,6 +2,8 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 import tomli_w
@@ -53,8 +55,49 @@ def places(text: str) -> _places.Place:
 
 
 def spell(data: JsonValue, root: Node) -> str:
-    held: Any = _held(data, root)
-    return tomli_w.dumps(held)
+    return "".join(_table(_held(data, root), "")).lstrip("\n")
+
+
+def _is_section(value: Any) -> bool:
+    """Whether it can stand under a header: a table, or an array of tables."""
+    items = value if value.__class__ is list else [value]
+    return bool(items) and all(each.__class__ is dict for each in items)
+
+
+def _table(table: Any, prefix: str) -> Iterator[str]:
+    """tomli_w would move each table behind the scalars, and so reorder a dictionary."""
+    entries = list(table.items())
+    sections = list(takewhile(lambda entry: _is_section(entry[1]), reversed(entries)))
+    for key, value in entries[: len(entries) - len(sections)]:
+        yield from _assignments(_key(key), value)
+    for key, value in reversed(sections):
+        name, is_array = prefix + _key(key), value.__class__ is list
+        for each in value if is_array else [value]:
+            yield f"\n[[{name}]]\n" if is_array else f"\n[{name}]\n"
+            yield from _table(each, f"{name}.")
+
+
+def _assignments(name: str, value: Any) -> Iterator[str]:
+    if value.__class__ is dict and value:
+        for key, each in value.items():
+            yield from _assignments(f"{name}.{_key(key)}", each)
+    elif value.__class__ is list and value:
+        yield from (f"{name} = [\n", *(f"    {_inline(each)},\n" for each in value), "]\n")
+    else:
+        yield f"{name} = {_inline(value)}\n"
+
+
+def _inline(value: Any) -> str:
+    if value.__class__ is list:
+        return f"[{', '.join(map(_inline, value))}]"
+    if value.__class__ is dict:
+        pairs = [f"{_key(key)} = {_inline(each)}" for key, each in value.items()]
+        return f"{{{', '.join(pairs)}}}"
+    return tomli_w.dumps({"key": value}).removeprefix("key = ").removesuffix("\n")
+
+
+def _key(key: str) -> str:
+    return tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
 
 
 def _held(value: JsonValue, node: Node | None) -> JsonValue:
@@ -77,7 +120,11 @@ def _held(value: JsonValue, node: Node | None) -> JsonValue:
         for key, each in value.items()
         if each is not None or key not in implied
     }
-    return _json.each_entry(str, _pair, kept)
+    held = _json.each_entry(str, _pair, kept)
+    # The order of a record's fields means nothing, and a table reads best under a header.
+    fields = holder.fields if holder is not None and holder.form is Form.RECORD else []
+    last = {each.name for each in fields if _is_section(held.get(each.name))}
+    return dict(sorted(held.items(), key=lambda entry: entry[0] in last))
 
 
 def _pair(pair: tuple[JsonValue, Node | None]) -> JsonValue:
