@@ -7,12 +7,10 @@ from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
 from pydantic import ConfigDict
-from pydantic_core import ValidationError
 
 from substrax._spec.array_field import AnyPath, files
 from substrax.records import _files, _loading
 from substrax.records._codec import Codec, codec_for
-from substrax.records._errors import retitled
 from substrax.records._schema import json_schema
 from substrax.typing import JsonValue
 
@@ -80,6 +78,8 @@ def load_record[T](
 
     Each of `overrides`, such as `"optimizer.rate=3e-4"`, replaces one value before any is checked.
 
+    A key that is no field is refused, unless the record sets `extra="ignore"` or `"allow"`.
+
     The files that its arrays name are relative to it, and must be under `root`: by default,
     its own folder.
 
@@ -89,12 +89,10 @@ def load_record[T](
         OSError: If the file cannot be read.
     """
     codec = codec_for(record_type)
-    try:
-        # Resolving the folder takes as long as reading a small file.
-        with files(Path(path).resolve().parent, root) if codec.may_name_files else nullcontext():
-            record: T = _loading.load(codec, Path(path), overrides)
-    except ValidationError as error:
-        raise retitled(error, f"{codec.root.name} in {os.fspath(path)}") from None
+    load, title = codec.discreet(_loading.load), f"{codec.root.name} in {os.fspath(path)}"
+    # Resolving the folder takes as long as reading a small file.
+    with files(Path(path).resolve().parent, root) if codec.may_name_files else nullcontext():
+        record: T = load(codec, Path(path), overrides, title)
     return record
 
 
@@ -104,10 +102,11 @@ def save_record(record: object, path: AnyPath) -> None:
     Raises:
         pydantic.ValidationError: If `dump_record` refuses the record, the format cannot hold one
             of its values, or it is too large to load.
-        OSError: If the file cannot be written.
+        OSError: If the file cannot be written, is read-only, or is not a regular file.
     """
     with files(Path(path).resolve().parent):
-        _files.save(dump_record(record), codec_for(type(record)).root, Path(path))
+        data, codec = dump_record(record), codec_for(type(record))
+        codec.discreet(_files.save)(data, codec.root, Path(path))
 
 
 def record_schema(record_type: type[object]) -> dict[str, JsonValue]:

@@ -12,6 +12,7 @@ from substrax._spec import annotations
 from substrax._spec.array_field import ArrayError, ArrayField, Sizes
 from substrax._spec.tree import Form, Node
 from substrax.records._errors import custom_error, refuse
+from substrax.records._hiding import shown
 
 _SIZES: ContextVar[Sizes | None] = ContextVar("sizes", default=None)
 _FIELD: ContextVar[str] = ContextVar("field", default="")
@@ -71,12 +72,17 @@ def _sizes() -> Sizes:
     return {} if sizes is None else sizes
 
 
+def _discreet(kind: str, message: str) -> str:
+    """All but those on shapes may quote a value or a path."""
+    return message if kind == "array_shape" else shown(message, "Input is not a valid array here")
+
+
 def reader(field: ArrayField) -> Any:
     def read(data: Any, info: Any) -> Any:
         try:
             return field.read(data, _sizes(), info.field_name or "")
         except ArrayError as error:
-            raise custom_error(error.kind, error.message) from None
+            raise custom_error(error.kind, _discreet(error.kind, error.message)) from None
 
     return cs.with_info_plain_validator_function(read)
 
@@ -86,6 +92,7 @@ def writer(field: ArrayField) -> Callable[[Any], Any]:
         try:
             return field.write(array, _sizes(), _FIELD.get())
         except ValueError as error:
-            raise refuse(getattr(error, "kind", "array_type"), array, str(error)) from None
+            kind = getattr(error, "kind", "array_type")
+            raise refuse(kind, array, _discreet(kind, str(error))) from None
 
     return write

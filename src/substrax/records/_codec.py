@@ -2,8 +2,8 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
-from functools import cached_property
+from contextlib import nullcontext, suppress
+from functools import cache, cached_property, partial
 from typing import Any, TypeAliasType, get_args, get_origin
 
 from pydantic_core import ValidationError
@@ -16,7 +16,8 @@ from substrax._spec.unions import is_object
 from substrax.records import _containers, _json, _metadata, _reader
 from substrax.records._errors import Refused, as_refused, invalid, unsupported
 from substrax.records._explain import explained
-from substrax.records._fields import config_of
+from substrax.records._fields import config_of, hides_input
+from substrax.records._hiding import hiding
 from substrax.records._leaves import has_fallback
 from substrax.records._lower import Lowering
 from substrax.records._quick import quick_writer
@@ -45,6 +46,7 @@ class Codec:
             is_object(node) and (config_of(node.source) or {}).get("extra") == "allow"
             for node in self._nodes
         )
+        self._hides_input = hides_input(self.root)
         self.may_name_files = any(
             node.form in (Form.ARRAY, Form.CUSTOM) or _runs_code(node) for node in self._nodes
         )
@@ -78,8 +80,18 @@ class Codec:
     def read(self) -> Callable[[Any], Any]:
         return self._reader(self.readable_root)
 
-    def _reader(self, root: Node) -> Callable[[Any], Any]:
-        validate = _reader.validator(root).validate_python
+    @cached_property
+    def read_config(self) -> Callable[[Any], Any]:
+        """For the data of a file, where an undeclared key is a mistake."""
+        return self._reader(self.readable_root, closed=True)
+
+    def discreet[**P, T](self, call: Callable[P, T]) -> Callable[P, T]:
+        """An error in a file's syntax has no field, so one record that hides input hides all."""
+        return hiding(call) if self._hides_input else call
+
+    def _reader(self, root: Node, *, closed: bool = False) -> Callable[[Any], Any]:
+        validate = _reader.validator(root, closed=closed).validate_python
+        gathering = cache(partial(_reader.validator, root, closed=closed, gathers=True))
         unbounded = self._unbounded
 
         def read(data: Any) -> Any:
@@ -92,16 +104,17 @@ class Codec:
                     return validate(data)
                 except ValidationError:
                     # Looking for other containers beforehand would slow down all plain JSON.
-                    converted = _containers.plain(data)
-                    if converted is data:
-                        raise
-                return validate(converted)
+                    converted = data if closed else _containers.plain(data)
+                if converted is not data:
+                    with suppress(ValidationError):
+                        return validate(converted)
+                return gathering().validate_python(converted)
             except ValidationError as error:
-                raise explained(error, root) from None
+                raise explained(error, root, lists_fields=closed) from None
             except Refused as refused:
                 raise invalid(root.name, refused.lines) from None
 
-        return read
+        return self.discreet(read)
 
     @cached_property
     def dump(self) -> Callable[[Any], dict[str, JsonValue]]:
@@ -132,7 +145,7 @@ class Codec:
                     refusing(check, record, data)
             return data
 
-        return dump
+        return self.discreet(dump)
 
     def written(self, node: Node, value: object) -> JsonValue:
         """A value for one of this record's nodes, such as a default, as JSON."""

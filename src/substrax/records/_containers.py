@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from substrax.records._errors import Refused, refuse
+from substrax.records._hiding import shown
 from substrax.records._json import MAX_DEPTH, is_mapping
 
 SCHEMA_KEY = "$schema"
@@ -66,7 +67,7 @@ def _fetched(container: Any, step: object) -> Any:
         return container[step]
     except Exception as error:  # OmegaConf resolves "${name}" and refuses "???" only now.
         cause = str(error).partition("\n")[0]
-        raise refuse("mapping_type", step, f"{type(error).__name__}: {cause}") from None
+        raise refuse("mapping_type", step, f"{type(error).__name__}: {shown(cause)}") from None
 
 
 def _scalar(value: object) -> object:

@@ -10,7 +10,9 @@ from pydantic_core import PydanticSerializationError, core_schema
 
 from substrax._spec.tree import Node
 from substrax.records import _json, _metadata
+from substrax.records._adapted import Adapted
 from substrax.records._errors import Refused, refuse
+from substrax.records._hiding import shown
 from substrax.records._metadata import Metadata, MethodSerializer
 from substrax.typing import JsonValue
 
@@ -58,13 +60,15 @@ class Custom:
             annotation, *inner = get_args(annotation)
             metadata = (*inner, *metadata)
         self._annotation = annotation
+        self.model_config: Mapping[str, Any] = getattr(annotation, "model_config", {})
         self._metadata = tuple(_metadata.flattened(metadata))
         self._serializer = next((m for m in metadata if isinstance(m, MethodSerializer)), None)
 
-    def schema(self, config: Mapping[str, Any]) -> Any:
+    def schema(self, config: Mapping[str, Any], *, closed: bool) -> Any:
         functional = [type(item).__name__ in _FUNCTIONAL for item in self._metadata]
         first = functional.index(True) if any(functional) else len(functional)
-        inner = adapter(self._annotation, self._metadata[:first], **config)
+        own = adapter(self._annotation, self._metadata[:first], **config)
+        inner = Adapted(own, config, closed=closed)
         read = core_schema.no_info_plain_validator_function(partial(_read_inner, inner))
         return around(read, self._metadata[first:])
 
@@ -83,7 +87,7 @@ class Custom:
         try:
             written = dump(value) if self._serializer is None else self._by_method(value, record)
         except (PydanticSerializationError, Refused, ValueError) as error:
-            message = f"Its validator has no serializer that makes JSON of it: {error}"
+            message = f"Its validator has no serializer that makes JSON of it: {shown(str(error))}"
             raise refuse("not_json", value, message) from None
         return _json.copy_for_writing(written)
 

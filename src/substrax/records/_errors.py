@@ -8,9 +8,12 @@ from pydantic_core import ErrorDetails, PydanticCustomError, ValidationError
 from pydantic_core.core_schema import ErrorType
 
 from substrax._spec.judge import Problem
+from substrax.records._hiding import IS_HIDDEN
 
 type Line = dict[str, Any]
 """One error, in the form that `ValidationError.from_exception_data` takes."""
+
+MOST_ERRORS = 100
 
 _KNOWN_TYPES = frozenset(get_args(ErrorType))
 
@@ -43,7 +46,8 @@ class Refused(Exception):  # control flow that never reaches the caller
             line["loc"] = (path_step(step), *line["loc"])
         if earlier is None:
             return self
-        earlier.lines += self.lines
+        if len(earlier.lines) <= MOST_ERRORS:
+            earlier.lines += self.lines
         return earlier
 
 
@@ -86,12 +90,13 @@ def as_line(error: ErrorDetails) -> Line:
 
 
 def invalid(title: str, lines: Any) -> ValidationError:
+    if len(lines) > MOST_ERRORS:
+        message = f"Only the first {MOST_ERRORS} errors are shown. Mend them to see the rest"
+        lines = lines[:MOST_ERRORS] + refuse("too_many_errors", "...", message).lines
     # For JSON input pydantic speaks of arrays and objects, not of tuples and instances.
-    return ValidationError.from_exception_data(printable(title), lines, input_type="json")
-
-
-def retitled(error: ValidationError, title: str) -> ValidationError:
-    return invalid(title, [as_line(each) for each in error.errors()])
+    return ValidationError.from_exception_data(
+        printable(title), lines, input_type="json", hide_input=IS_HIDDEN.get()
+    )
 
 
 def reworded(error: ErrorDetails, message: str) -> Line:

@@ -6,24 +6,22 @@ from typing import Any
 from pydantic_core import ErrorDetails, ValidationError
 
 from substrax._spec.tree import Form, Node, bare
-from substrax.records import _choosing
-from substrax.records._errors import Line, as_line, closest, invalid, reworded
-from substrax.records._json import is_mapping
+from substrax.records import _choosing, _steps
+from substrax.records._adapted import UNKNOWN_KEY
+from substrax.records._errors import MOST_ERRORS, Line, as_line, closest, invalid, reworded
+from substrax.records._json import MAX_DEPTH, is_mapping
 from substrax.records._reader import HIDDEN
 
-_UNKNOWN_KEY = ("unexpected_keyword_argument", "extra_forbidden")
 _NO_OBJECT = ("dataclass_type", "dict_type", "invalid-json-value")
-# Comparing costs far more than reading, and a flood of unknown keys is no typing slip.
-_MOST_SUGGESTIONS = 50
 
 
-def explained(error: ValidationError, root: Node) -> ValidationError:
+def explained(error: ValidationError, root: Node, *, lists_fields: bool) -> ValidationError:
     lines: list[Line] = []
-    for index, detail in enumerate(error.errors()):
+    for detail in error.errors()[: MOST_ERRORS + 1]:
         detail["loc"] = tuple(step for step in detail["loc"] if step != HIDDEN)
         line = as_line(detail)
-        if detail["type"] in _UNKNOWN_KEY and index < _MOST_SUGGESTIONS:
-            line |= _suggestion(detail, root)
+        if detail["type"] in UNKNOWN_KEY:
+            line |= _suggestion(detail, root, lists_fields=lists_fields)
         elif detail["type"] in _NO_OBJECT and _has_to_dict(detail["input"]):
             name = type(detail["input"]).__name__
             line = reworded(detail, f"A {name} is no Mapping. Call .to_dict() on it first")
@@ -31,11 +29,29 @@ def explained(error: ValidationError, root: Node) -> ValidationError:
     return invalid(root.name, lines)
 
 
-def _suggestion(detail: ErrorDetails, root: Node) -> Line:
+def _suggestion(detail: ErrorDetails, root: Node, *, lists_fields: bool) -> Line:
     *way, key = detail["loc"]
     holder = _node_at(root, way)
-    close = closest(key, [field.name for field in holder.fields] if holder else [])
-    return reworded(detail, f'{detail["msg"]}; did you mean "{close}"?') if close else {}
+    if holder is None or not holder.fields:
+        return {}
+    if names := _nearest(str(key).split(".", MAX_DEPTH), holder) or _nearest([str(key)], holder):
+        inner = "".join(f', with "{each}" inside it' for each in names[1:])
+        return reworded(detail, f'{detail["msg"]}; did you mean "{names[0]}"{inner}?')
+    fields = ", ".join(each.name for each in holder.fields if each.init)
+    return reworded(detail, f"{detail['msg']}; {holder.name} has {fields}") if lists_fields else {}
+
+
+def _nearest(parts: list[str], holder: Node) -> list[str]:
+    """The fields, each inside the last, that the parts of a dotted key come closest to."""
+    found: list[str] = []
+    for part in parts:
+        members = _steps.options(holder)
+        fields = {field.name: field.node for each in members for field in each.fields}
+        if (close := closest(part, fields)) is None:
+            break
+        found.append(close)
+        holder = fields[close]
+    return found
 
 
 def _has_to_dict(value: object) -> bool:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args, get_origin
 import typing_extensions
 
 from substrax._spec import annotations
-from substrax._spec.tree import Field, Form, Node
+from substrax._spec.tree import Field, Form, Node, reachable
 from substrax.records import _metadata
 from substrax.records._metadata import Metadata
 from substrax.records._scope import UNEVALUATED, Scope, scope_of
@@ -31,6 +31,19 @@ def config_of(cls: Any) -> Mapping[str, Any] | None:
     """A class's own pydantic config. An empty one, as pydantic's dataclasses get, is none."""
     config: Mapping[str, Any] | None = getattr(cls, "__pydantic_config__", None)
     return config or None
+
+
+def hides_input(root: Node) -> bool:
+    """Whether any class in a record sets `hide_input_in_errors`, under a validator too."""
+    pending, seen = [root], set[Node]()
+    while pending:
+        fresh = set(reachable([pending.pop()])) - seen
+        seen |= fresh
+        pending += [n.source.declared for n in fresh if n.form is Form.CUSTOM and n.source.declared]
+    classes = [each.source for each in seen if each.form in (Form.RECORD, Form.TYPED_DICT)]
+    configs = [config_of(cls) or {} for cls in classes]
+    configs += [each.source.model_config for each in seen if each.form is Form.CUSTOM]
+    return any(config.get("hide_input_in_errors") for config in configs)
 
 
 def fields_of(cls: Any, scopes: Scopes, lower: Lower) -> list[Field]:

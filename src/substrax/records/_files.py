@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Container
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +13,7 @@ from substrax._spec.tree import Node
 from substrax.records import _json_file, _replacing
 from substrax.records._errors import Refused, invalid, refuse
 from substrax.records._json import too_deep
+from substrax.records._marks import Parsed
 from substrax.records._places import Place
 from substrax.typing import JsonValue
 
@@ -27,8 +29,8 @@ class Format(Protocol):
     NAME: str
     MAX_BYTES: int
 
-    def parse(self, text: str, /) -> Any: ...
-    def places(self, text: str, /) -> Place: ...
+    def parse(self, text: str, /) -> Parsed: ...
+    def places(self, text: str, steps: Container[str], /) -> Place: ...
     def spell(self, data: JsonValue, root: Node, /) -> str: ...
 
 
@@ -37,6 +39,7 @@ JSON = cast("Format", _json_file)
 
 class Document(NamedTuple):
     data: Any
+    is_settled: bool
     text: str
     format: Format
 
@@ -89,12 +92,12 @@ def _parsed(text: str, form: Format, size: int, path: Path) -> Document:
     # Version 0.1 saved JSON under any suffix, and YAML would read its NaN as text.
     if form is not JSON and _AS_JSON_STARTS.match(text):
         try:
-            return Document(JSON.parse(text), text, JSON)
+            return Document(*JSON.parse(text), text, JSON)
         except Refused:
             if form.NAME != "YAML":  # Only YAML can start like this too.
                 raise
     _check_size(size, form, path)
-    return Document(form.parse(text), text, form)
+    return Document(*form.parse(text), text, form)
 
 
 def load(path: Path) -> Document:

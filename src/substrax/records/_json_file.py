@@ -1,17 +1,16 @@
 """JSON text."""
 
 import json
-import math
 import re
-import sys
 from collections import Counter
 from functools import partial
 from typing import Any
 
 from substrax._spec.tree import Node
 from substrax.records import _places
-from substrax.records._errors import Refused, invalid, refuse, reworded
-from substrax.records._json import LongNumber, each_entry, each_item, is_mapping
+from substrax.records._errors import MOST_ERRORS, Refused, invalid, refuse, reworded
+from substrax.records._json import each_entry, each_item, is_mapping
+from substrax.records._marks import OutOfRange, Parsed, number
 from substrax.typing import JsonValue
 
 NAME = "JSON"
@@ -35,7 +34,7 @@ class _Repeating(dict[str, Any]):
 
 def _object(found: list[_Repeating], pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     entries = dict(pairs)
-    if len(entries) == len(pairs):
+    if len(entries) == len(pairs) or len(found) > MOST_ERRORS:
         return entries
     key = Counter(key for key, _ in pairs).most_common(1)[0][0]
     values = [value for each, value in pairs if each == key]
@@ -53,11 +52,11 @@ def _raise_repeated(value: Any) -> JsonValue:
     return each_item(_raise_repeated, value) if value.__class__ is list else None
 
 
-def number(text: str) -> float:
-    value = float(text)
-    if math.isinf(value) and not text.endswith("inf"):
-        raise refuse("finite_number", text, "The number is too large for a float")
-    return value if len(text) <= sys.float_info.dig else LongNumber(text)
+def _number(found: list[OutOfRange], text: str) -> object:
+    value = number(text)
+    if isinstance(value, OutOfRange):
+        found.append(value)
+    return value
 
 
 def _malformed(error: json.JSONDecodeError) -> Refused:
@@ -70,25 +69,30 @@ def _malformed(error: json.JSONDecodeError) -> Refused:
     return refuse("json_invalid", error.doc[max(0, error.pos - 30) : error.pos + 30], error=cause)
 
 
-def parse(text: str) -> Any:
+def parse(text: str) -> Parsed:
     repeats: list[_Repeating] = []
+    doubts: list[OutOfRange] = []
     try:
-        data = json.loads(text, object_pairs_hook=partial(_object, repeats), parse_float=number)
+        data = json.loads(
+            text, object_pairs_hook=partial(_object, repeats), parse_float=partial(_number, doubts)
+        )
     except json.JSONDecodeError as error:
         raise _malformed(error) from None
     except ValueError as error:
         raise refuse("json_invalid", "...", error=str(error)) from None
     try:
-        return _raise_repeated(data) if repeats else data
+        return Parsed(_raise_repeated(data) if repeats else data, is_settled=not doubts)
     except Refused as refused:
         raise _with_lines(refused, text) from None
 
 
 def _with_lines(refused: Refused, text: str) -> Refused:
-    root, errors = places(text), invalid(NAME, refused.lines).errors()
+    errors = invalid(NAME, refused.lines).errors()
+    root = places(text, _places.steps_of(errors))
     found = [(each, root.line_of(map(str, each["loc"]))) for each in errors]
-    lines = [reworded(each, f"{each['msg']} (first on line {n})") for each, n in found if n]
-    return Refused(lines) if lines else refused
+    return Refused(
+        [reworded(each, each["msg"] + f" (first on line {n})" * bool(n)) for each, n in found]
+    )
 
 
 def spell(data: JsonValue, _root: Node) -> str:

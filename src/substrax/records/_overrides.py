@@ -9,9 +9,11 @@ from typing import Any
 
 from substrax._spec import unions
 from substrax._spec.tree import Field, Form, Node
-from substrax.records import _choosing, _steps
+from substrax.records import _choosing, _flow, _steps
 from substrax.records._errors import Refused, printable, refuse
+from substrax.records._hiding import shown
 from substrax.records._json import MAX_DEPTH
+from substrax.records._marks import MISSING, Doubt, unresolved
 from substrax.records._settling import Settler, unknown_name
 from substrax.records._words import OPEN_FORMS, Wanted, Word
 
@@ -19,7 +21,7 @@ _STEP = r"""\["[^"]*"\]|\['[^']*'\]|\[[^\]]+\]|[^.\[\]=]+"""
 _OVERRIDE = re.compile(rf"((?>{_STEP})(?:(?:\.|(?=\[))(?>{_STEP}))*+)=(.*)", re.DOTALL)
 _QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
 _CALL = re.compile(r"^(?:\w+\.)*(?:P|PartitionSpec)(?=\()")
-_PIECE = re.compile(rf"\s+|{_QUOTED.pattern}|[^()\[\],\s]+|.")
+_NO_PATHS = ("none", "null")
 _ABSENT: Any = object()
 
 
@@ -29,6 +31,11 @@ class Override:
     path: list[str]
     """An index from the end is replaced by the one from the start, once that is known."""
     value: str
+
+    @property
+    def blame(self) -> str:
+        name = self.text[: len(self.text) - len(self.value)]
+        return f'override "{(name + shown(self.value))[:200]}"'
 
 
 def parse(overrides: Sequence[str]) -> list[Override]:
@@ -53,43 +60,27 @@ def _unquoted(text: str) -> str:
     return text[1:-1] if _QUOTED.fullmatch(text) else text
 
 
-def _as_list(word: str, is_scalar: bool) -> str:
-    """Python's tuples and `a,b` as YAML's lists. The parentheses in text such as `f(x)` stay."""
-    pieces: list[str] = []
-    closers: list[str] = []
-    starts_item, has_items = True, False
-    for piece in _PIECE.findall(word):
-        has_items = has_items or (piece == "," and not closers)
-        if piece in ("(", "["):
-            closers.append("]" if starts_item or piece == "[" else ")")
-            piece = "[" if starts_item else piece
-        elif piece in (")", "]") and closers:
-            piece = closers.pop()
-        pieces.append(piece)
-        starts_item = starts_item if piece.isspace() else piece[-1] in "[,:"
-    text = "".join(pieces)
-    if text.startswith("["):
-        return f"[{text}]" if has_items else text
-    return word if is_scalar else f"[{text}]"
-
-
 def _value(text: str, node: Node | None) -> Any:
     """Text is taken as it is. Only a value that its field lets be a container is read as YAML."""
     options = _steps.options(node)
     forms, word = {each.form for each in options}, text.strip()
     wanted = Wanted.by(options)
-    if forms <= {Form.STR, Form.PATH} or _QUOTED.fullmatch(word):
-        return _unquoted(word) if _QUOTED.fullmatch(word) else text
+    if _QUOTED.fullmatch(word):
+        return _unquoted(word)
+    if forms <= {Form.STR, Form.PATH} and (Form.STR in forms or word.lower() not in _NO_PATHS):
+        return unresolved(word) or text
     if not word and wanted.takes("") and not wanted.takes(None):
         return ""
     settler = Settler(is_override=True)
     scalar = settler.settled(Word(word), node)
     is_array = not forms.isdisjoint(_steps.ARRAYS)
     if is_array and word[:1] != "{":
-        is_scalar = wanted.takes(scalar) or word in ("None", "null", "~")
-        word = _as_list(_CALL.sub("", word) if Form.PARTITION in forms else word, is_scalar)
+        is_scalar = wanted.takes(scalar) or word in ("None", "null", "~", MISSING)
+        word = _CALL.sub("", word) if Form.PARTITION in forms else word
+        word = _flow.as_list(word, is_scalar=is_scalar)
     if word[:1] in ("[", "{") and (is_array or not forms.isdisjoint(_steps.OBJECTS + OPEN_FORMS)):
-        return settler.settled(import_module("substrax.records._yaml_file").parse(word), node)
+        parsed = import_module("substrax.records._yaml_file").parse(_flow.as_yaml(word))
+        return settler.settled(parsed.data, node)
     return scalar
 
 
@@ -134,6 +125,8 @@ class Overlay:
 
     def _inside(self, spot: _Spot) -> Any:
         step, [self.current, *_] = next(iter(spot.by_step.items()))
+        if isinstance(spot.data, Doubt) and spot.data != MISSING:
+            return spot.data  # What it stands for would be lost.
         holders = _steps.Holders(spot.node)
         is_open = any(each.form in OPEN_FORMS for each in _steps.options(spot.node))
         if spot.data.__class__ is list and (holders.array or is_open):
@@ -146,7 +139,7 @@ class Overlay:
         if holders.tag is not None:
             return self._in_union(spot, data, holders, holders.tag)
         holder = holders.of_object(data)
-        if holder is not None or (is_open and spot.data in (_ABSENT, None, data)):
+        if holder is not None or (is_open and spot.data in (_ABSENT, None, MISSING, data)):
             return self._in_object(spot, data, holder)
         name = spot.node.text if spot.node else "The value"
         message = f'{name} has no part "{step}" here. Override it as a whole'

@@ -5,9 +5,11 @@ This runs only to word an error, on text that the parser has accepted.
 
 import json
 import re
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import count
+
+from pydantic_core import ErrorDetails
 
 # For JSON this takes far longer than parsing, and nobody edits a larger file by hand.
 _MOST_LOCATED = 2 * 2**20
@@ -54,6 +56,11 @@ class Place:
         return place.line
 
 
+def steps_of(errors: Iterable[ErrorDetails]) -> set[str]:
+    """An array's other items get no place, since it may have millions."""
+    return {str(step) for each in errors for step in each["loc"]}
+
+
 def tokens(text: str) -> Iterator[tuple[str, int]]:
     """Each with its line. Comments are left out."""
     line = 1
@@ -64,66 +71,71 @@ def tokens(text: str) -> Iterator[tuple[str, int]]:
 
 
 class _Scanner:
-    def __init__(self, text: str, unquote: Callable[[str], str]) -> None:
-        self._tokens = deque([*tokens(text), ("\n", 0)])
-        self._unquote = unquote
+    def __init__(self, text: str, steps: Container[str], unquote: Callable[[str], str]) -> None:
+        self._tokens = tokens(f"{text}\n")
+        self._steps, self._unquote = steps, unquote
+        self._next, self._line = next(self._tokens)
 
-    def _next_is(self, *marks: str) -> bool:
-        return self._tokens[0][0] in marks
+    def _take(self) -> str:
+        taken = self._next
+        self._next, self._line = next(self._tokens, ("", 0))
+        return taken
 
     def _skip(self, *marks: str) -> bool:
         """Whether anything is left after these."""
-        while self._tokens and self._next_is(*marks):
-            self._tokens.popleft()
-        return bool(self._tokens)
+        while self._next in marks:
+            self._take()
+        return bool(self._next)
 
-    def _key(self, table: Place, tables: Iterable[int] = ()) -> Place:
+    def _key(self, table: Place, tables: Container[int] = ()) -> Place:
         """The place that a dotted key names. It leads through the last of an array of tables."""
-        while self._skip(".", "\n") and not self._next_is("=", ":", "]"):
+        while self._skip(".", "\n") and self._next not in ("=", ":", "]"):
             if id(table) in tables:
                 table = table.inside[str(len(table.inside) - 1)]
-            word, line = self._tokens.popleft()
+            place, word = Place(self._line), self._take()
             name = self._unquote(word) if word[0] in "\"'" else word
-            table = table.inside.setdefault(name, Place(line))
-        self._tokens.popleft()
+            table = table.inside.setdefault(name, place)
+        self._take()
         return table
 
     def value(self, place: Place) -> Place:
         self._skip("\n")
-        opener = self._tokens.popleft()[0]
+        opener, indices = self._take(), map(str, count())
         if opener not in ("[", "{"):
-            while not self._next_is(",", "]", "}", "\n"):
-                self._tokens.popleft()
+            while self._next not in (",", "]", "}", "\n"):
+                self._take()
             return place
-        while self._skip(",", "\n") and not self._next_is("]", "}"):
-            self.value(self._key(place) if opener == "{" else self._item(place))
-        self._tokens.popleft()
+        while self._skip(",", "\n") and self._next not in ("]", "}"):
+            self.value(self._key(place) if opener == "{" else self._item(place, next(indices)))
+        self._take()
         return place
 
-    def _item(self, array: Place) -> Place:
-        return array.inside.setdefault(str(len(array.inside)), Place(self._tokens[0][1]))
+    def _item(self, array: Place, index: str) -> Place:
+        place = Place(self._line)
+        return array.inside.setdefault(index, place) if index in self._steps else place
 
     def document(self) -> Place:
         root = table = Place(None)
         arrays: set[int] = set()
         while self._skip("\n", "]"):
-            if not self._next_is("["):
+            if self._next != "[":
                 self.value(self._key(table))
                 continue
-            is_array = self._tokens[1][0] == "["
+            self._take()
+            is_array = self._next == "["
             self._skip("[")
             table = self._key(root, arrays)
             if is_array:
                 arrays.add(id(table))
-                table = self._item(table)
+                table = table.inside.setdefault(str(len(table.inside)), Place(self._line))
         return root
 
 
-def in_json(text: str) -> Place:
+def in_json(text: str, steps: Container[str]) -> Place:
     if len(text) > _MOST_LOCATED:
         return Place(None)
-    return _Scanner(text, json.loads).value(Place(None))
+    return _Scanner(text, steps, json.loads).value(Place(None))
 
 
-def in_toml(text: str, unquote: Callable[[str], str]) -> Place:
-    return _Scanner(text, unquote).document()
+def in_toml(text: str, steps: Container[str], unquote: Callable[[str], str]) -> Place:
+    return _Scanner(text, steps, unquote).document()

@@ -9,7 +9,7 @@ from pydantic_core import core_schema as cs
 
 from substrax._spec import unions
 from substrax._spec.tree import Field, Form, Node, bare, bare_members
-from substrax.records import _arrays, _choosing, _custom, _extras, _leaves, _metadata
+from substrax.records import _arrays, _choosing, _custom, _extras, _gathering, _leaves, _metadata
 from substrax.records._errors import invalid, refuse
 from substrax.records._fields import config_of
 from substrax.records._leaves import Schema, function, guarded
@@ -35,8 +35,14 @@ _COLLECTIONS: dict[Form, tuple[Callable[[Schema], Schema], str]] = {
 }
 
 
-def validator(root: Node, config: Config = NO_CONFIG) -> SchemaValidator:
-    builder = _SchemaBuilder()
+def validator(
+    root: Node, config: Config = NO_CONFIG, *, closed: bool = False, gathers: bool = False
+) -> SchemaValidator:
+    """If `closed`, undeclared keys are refused unless a config says otherwise.
+
+    A collection stops at its first error, unless the validator `gathers`, which is slower.
+    """
+    builder = _SchemaBuilder(closed=closed, gathers=gathers)
     schema = builder.schema(root, config)
     if builder.definitions:
         schema = cs.definitions_schema(schema, builder.definitions)
@@ -79,7 +85,9 @@ def _core_config(config: Config) -> Any:
 
 
 class _SchemaBuilder:
-    def __init__(self) -> None:
+    def __init__(self, *, closed: bool, gathers: bool) -> None:
+        self._extra = "forbid" if closed else "ignore"
+        self._gathers = gathers
         self.definitions: list[Schema] = []
         self._built: dict[tuple[Node, int], Schema] = {}
         self._open: set[tuple[Node, int]] = set()
@@ -98,7 +106,7 @@ class _SchemaBuilder:
             ),
             Form.ALIAS: lambda node, config: self.schema(node.args[0], config),
             Form.UNKNOWN: lambda _node, _config: cs.any_schema(),
-            Form.CUSTOM: lambda node, config: node.source.schema(config),
+            Form.CUSTOM: lambda node, config: node.source.schema(config, closed=closed),
             Form.ARRAY: lambda node, _: _arrays.reader(node.source),
             Form.CONSTRAINED: self._constrained,
             Form.UNION: self._union,
@@ -139,7 +147,10 @@ class _SchemaBuilder:
 
     def _collection(self, node: Node, config: Config) -> Schema:
         make, error_type = _COLLECTIONS[node.form]
-        return _array(error_type, make(self.schema(node.args[0], config)))
+        item = self.schema(node.args[0], config)
+        if self._gathers:
+            return _array(error_type, _gathering.collection(_leaves.CLASSES[node.form], item))
+        return _array(error_type, make(item) | {"fail_fast": True})
 
     def _fixed_tuple(self, node: Node, config: Config) -> Schema:
         return _array(
@@ -151,7 +162,7 @@ class _SchemaBuilder:
         return guarded(
             (list, tuple, Mapping),
             "named_tuple_type",
-            cs.named_tuple_schema(node.source, fields),
+            self._object(node, "forbid", cs.named_tuple_schema(node.source, fields)),
             class_name=node.name,
         )
 
@@ -159,7 +170,7 @@ class _SchemaBuilder:
         key_node, value_node = node.args
         keys, values = self.schema(key_node, config), self.schema(value_node, config)
         if key_node.form is Form.STR and not _core_config(config):
-            return cs.dict_schema(keys, values)
+            return self._entries(keys, values)
         if bare(key_node).form is Form.INT:
             text = cs.chain_schema([cs.str_schema(strict=True), cs.int_schema(strict=False)])
             number = cs.union_schema(
@@ -167,8 +178,17 @@ class _SchemaBuilder:
             )
             keys = cs.chain_schema([number, keys])
         return cs.no_info_wrap_validator_function(
-            partial(_without_merging, keys), cs.dict_schema(keys, values)
+            partial(_without_merging, keys), self._entries(keys, values)
         )
+
+    def _entries(self, keys: Schema, values: Schema) -> Schema:
+        schema = cs.dict_schema(keys, values, fail_fast=not self._gathers)
+        return _gathering.mapping(schema) if self._gathers else schema
+
+    def _object(self, node: Node, extra: str, schema: Schema) -> Schema:
+        if not self._gathers or extra != "forbid":
+            return schema
+        return _gathering.closed_object([field.name for field in node.fields], schema)
 
     def _with_default(self, field: Field, config: Config) -> Schema:
         schema = self.schema(field.node, config)
@@ -186,8 +206,9 @@ class _SchemaBuilder:
             )
             for field in node.fields
         }
-        extra: Any = "forbid" if config.get("extra") == "forbid" else "ignore"
-        return cs.typed_dict_schema(fields, extra_behavior=extra, config=_core_config(config))
+        extra: Any = "forbid" if (config.get("extra") or self._extra) == "forbid" else "ignore"
+        schema = cs.typed_dict_schema(fields, extra_behavior=extra, config=_core_config(config))
+        return self._object(node, extra, schema)
 
     def _record(self, node: Node, config: Config) -> Schema:
         cls = node.source
@@ -195,7 +216,8 @@ class _SchemaBuilder:
             cs.dataclass_field(field.name, self._with_default(field, config), init=field.init)
             for field in node.fields
         ]
-        arguments = cs.dataclass_args_schema(node.name, fields, extra_behavior=config.get("extra"))
+        extra: Any = config.get("extra") or self._extra
+        arguments = cs.dataclass_args_schema(node.name, fields, extra_behavior=extra)
         schema = cs.dataclass_schema(
             cls,
             arguments,
@@ -215,7 +237,7 @@ class _SchemaBuilder:
         drop = [function(partial(_without, computed))] if computed else []
         if config.get("extra") == "allow":
             schema = _extras.keeping(node, schema)
-        whole = cs.chain_schema([as_dict, *drop, schema])
+        whole = cs.chain_schema([as_dict, *drop, self._object(node, extra, schema)])
         validators = _metadata.model_validators(cls)
         return _custom.around(whole, validators) if validators else whole
 

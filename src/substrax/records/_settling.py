@@ -7,9 +7,11 @@ from typing import Any
 from substrax._spec.tree import Form, Node
 from substrax.records import _steps
 from substrax.records._errors import Refused, closest, refuse
+from substrax.records._marks import OutOfRange
 from substrax.records._words import Wanted, Word, meaning
 
 _CLOCKS = (datetime.datetime, datetime.time)
+_NONES = frozenset({"None", "none", "NONE"})
 
 
 def unknown_name(holder: Node, name: str) -> Refused:
@@ -21,28 +23,32 @@ def unknown_name(holder: Node, name: str) -> Refused:
 
 
 class Settler:
-    """With `is_override`, "None" is null as in Python, and a name that is no field is refused."""
+    """With `is_override`, a name that is no field is refused."""
 
     def __init__(self, *, is_override: bool = False) -> None:
         self._is_override = is_override
         self._wanted = cache(_wanted_by)
         self._holders = cache(_steps.Holders)
         self._fields = cache(_fields_of)
+        self._is_exact = cache(_is_exact)
 
     def settled(self, value: Any, node: Node | None) -> Any:
         kind = value.__class__
-        if kind is Word:
-            wanted = self._wanted(node)
-            is_pythons = value == "None" and (self._is_override or node is _steps.AXIS)
-            if is_pythons and wanted.takes(None) and (str, "None") not in wanted.choices:
-                return None
-            return meaning(value, wanted)
+        if kind is Word or isinstance(value, OutOfRange):
+            return self._word(value, node)
         if kind is list:
             nodes = _steps.item_nodes(self._holders(node).array)
             return [self.settled(each, next(nodes)) for each in value]
         if kind is dict:
             return self._object(value, node)
         return _calendar(value, node) if kind is datetime.date or kind in _CLOCKS else value
+
+    def _word(self, word: str, node: Node | None) -> object:
+        wanted = self._wanted(node)
+        if word in _NONES and (str, word) not in wanted.choices and _is_none(word, wanted, node):
+            return None
+        value = meaning(word, wanted) if word.__class__ is Word else word
+        return str(value) if isinstance(value, OutOfRange) and self._is_exact(node) else value
 
     def _object(self, data: dict[str, Any], node: Node | None) -> dict[str, Any]:
         holder = self._holders(node).of_object(data)
@@ -53,6 +59,19 @@ class Settler:
         if self._is_override and (unknown := [key for key in data if key not in fields]):
             raise unknown_name(holder, unknown[0])
         return {key: self.settled(value, fields.get(key)) for key, value in data.items()}
+
+
+def _is_none(word: str, wanted: Wanted, node: Node | None) -> bool:
+    """Text may well be "none", as the name of a reduction is. No file is meant by it."""
+    texts = {each.form for each in _steps.options(node)} & {Form.STR, Form.PATH}
+    return texts == {Form.PATH} or (word == "None" and wanted.takes(None))
+
+
+def _is_exact(node: Node | None) -> bool:
+    """Whether a number is read as a `Decimal`, which has no limits of range."""
+    return {each.form for each in _steps.options(node)} & {Form.DECIMAL, Form.FLOAT} == {
+        Form.DECIMAL
+    }
 
 
 def _wanted_by(node: Node | None) -> Wanted:

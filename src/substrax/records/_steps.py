@@ -1,7 +1,7 @@
 """Follows data and its annotation side by side. None is an annotation that says nothing."""
 
 from collections.abc import Iterator
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from typing import Any
 
 from substrax._spec import unions
@@ -64,6 +64,13 @@ class Holders:
 
 def holder(node: Node | None, data: Any) -> Node | None:
     return Holders(node).array if data.__class__ is list else Holders(node).of_object(data)
+
+
+def inside(data: Any, held_by: Node | None) -> Iterator[tuple[str | int, Any, Node | None]]:
+    """Each index or key, with its value and its annotation."""
+    if data.__class__ is list:
+        return zip(count(), data, item_nodes(held_by), strict=False)
+    return ((key, value, entry_node(held_by, key)) for key, value in data.items())
 
 
 def item_nodes(array: Node | None) -> Iterator[Node | None]:

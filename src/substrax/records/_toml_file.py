@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import takewhile
 from typing import Any
 
@@ -11,7 +11,7 @@ import tomli_w
 from substrax._spec.tree import Form, Node
 from substrax.records import _json, _places, _steps
 from substrax.records._errors import refuse
-from substrax.records._json_file import number
+from substrax.records._marks import Parsed, number
 from substrax.typing import JsonValue
 
 NAME = "TOML"
@@ -33,7 +33,7 @@ def _check_keys(text: str) -> None:
             raise _json.too_deep()
 
 
-def parse(text: str) -> Any:
+def parse(text: str) -> Parsed:
     _check_keys(text)
     try:
         data = tomllib.loads(text, parse_float=number)
@@ -47,11 +47,11 @@ def parse(text: str) -> Any:
         hint = hint or _VALUES * str(error).startswith("Invalid value")
         raise refuse("toml_invalid", line, f"Invalid TOML: {error}{hint}") from None
     _json.check_depth(data)
-    return data
+    return Parsed(data)
 
 
-def places(text: str) -> _places.Place:
-    return _places.in_toml(text, lambda quoted: tomllib.loads(f"key = {quoted}")["key"])
+def places(text: str, steps: Container[str]) -> _places.Place:
+    return _places.in_toml(text, steps, lambda quoted: tomllib.loads(f"key = {quoted}")["key"])
 
 
 def spell(data: JsonValue, root: Node) -> str:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 from substrax._spec import unions
 from substrax._spec.tree import Form, Node
-from substrax.records._errors import Refused
-from substrax.records._json_file import number
 from substrax.records._leaves import choice_key, has_fallback
+from substrax.records._marks import OutOfRange, number, unresolved
 
 
 class Word(str):
@@ -89,7 +88,7 @@ def _number(text: str, *, padded: bool) -> object:
         # 010 is eight in YAML 1.1 and ten in YAML 1.2. Both agree on 007, and 09 is not octal.
         is_clear = abs(int(text)) < 8 or "8" in text or "9" in text
         return int(text) if padded and is_clear else text
-    except (ValueError, Refused):
+    except ValueError:
         return text
 
 
@@ -102,6 +101,8 @@ def spelled(text: str) -> object:
 
 def meaning(word: str, wanted: Wanted) -> object:
     text = str(word)
+    if (doubt := unresolved(text)) and (str, text) not in wanted.choices:
+        return doubt
     if not wanted.takes(text):
         value = spelled(text)
         return text if text in _WHERE_NO_TEXT and not wanted.takes(value) else value
@@ -109,9 +110,9 @@ def meaning(word: str, wanted: Wanted) -> object:
     if value is None:
         # A value that was left out, or is null, must not turn into text.
         return text if (str, text) in wanted.choices and not wanted.takes(None) else None
-    takes_value = wanted.takes(value) or (isinstance(value, float) and float in wanted.kinds)
-    return value if takes_value else text
+    is_float = isinstance(value, float | OutOfRange)
+    return value if wanted.takes(value) or (is_float and float in wanted.kinds) else text
 
 
-def needs_quotes(text: str) -> bool:
+def looks_like_a_value(text: str) -> bool:
     return text in _ALWAYS or text in _WHERE_NO_TEXT or _NUMBER.fullmatch(text) is not None

@@ -10,6 +10,7 @@ from pydantic_core import SchemaValidator, ValidationError, to_jsonable_python
 from substrax._spec.tree import Form, Node
 from substrax.records import _jax_values, _json, _leaves
 from substrax.records._errors import Refused, refuse
+from substrax.records._hiding import shown
 from substrax.typing import JsonValue
 
 type Writer = Callable[[Any], JsonValue]
@@ -26,7 +27,9 @@ _TEXT_ERRORS = {
 
 
 def changed(value: object, read_back: object) -> Refused:
-    return refuse("round_trip", value, f"Input would read back as {read_back!r}")
+    return refuse(
+        "round_trip", value, f"Input would read back as {shown(repr(read_back), 'another value')}"
+    )
 
 
 def wrong_class(value: object, expected: str, error_type: str = "is_instance_of") -> Refused:

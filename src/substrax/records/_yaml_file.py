@@ -4,7 +4,10 @@ The data is put together from libyaml's events. PyYAML's own loaders decide what
 word means without knowing its field, let the last of two keys win, and set no limits.
 """
 
+from collections.abc import Callable, Container
 from dataclasses import dataclass
+from functools import partial
+from itertools import count
 from typing import Any
 
 import yaml
@@ -12,7 +15,9 @@ import yaml
 from substrax._spec.tree import Node
 from substrax.records import _words
 from substrax.records._errors import Refused, refuse
+from substrax.records._hiding import shown
 from substrax.records._json import MAX_DEPTH
+from substrax.records._marks import WAYS_OUT, Parsed, TooLarge, TooSmall, unresolved
 from substrax.records._places import Place, pasted
 from substrax.records._words import Word
 from substrax.typing import JsonValue
@@ -27,7 +32,7 @@ _TAG = "tag:yaml.org,2002:"
 _HARMLESS_TAGS = frozenset({"!", *(_TAG + name for name in ("str", "timestamp", "seq", "map"))})
 _SCALAR_TAGS: dict[str, Any] = {
     f"{_TAG}int": (int,),
-    f"{_TAG}float": (float, int),
+    f"{_TAG}float": (float, int, TooLarge, TooSmall),
     f"{_TAG}bool": (bool,),
     f"{_TAG}null": (type(None),),
 }
@@ -61,6 +66,7 @@ class _Anchored:
 class _Builder:
     def __init__(self, text: str) -> None:
         self._next = _LIBRARY.CBaseLoader(text).get_event
+        self._text = text
         self._anchors: dict[str, _Anchored | None] = {}
         self._size = self._aliased = self._deepest = 0
 
@@ -112,11 +118,11 @@ class _Builder:
     def _alias(self, event: Any, depth: int) -> Any:
         name = f"*{event.anchor}"
         if event.anchor not in self._anchors:
-            fix = f"Define &{event.anchor} above it, or quote the text"
-            raise _at(event, "yaml_invalid", name, f"The alias {name} has no anchor", fix)
+            fix = f"Define &{shown(event.anchor)} above it, or quote the text"
+            raise _at(event, "yaml_invalid", name, f"The alias {shown(name)} has no anchor", fix)
         anchored = self._anchors[event.anchor]
         if anchored is None:
-            problem = f"The alias {name} is inside its own anchor"
+            problem = f"The alias {shown(name)} is inside its own anchor"
             raise _at(event, "recursion_loop", name, problem, "A record cannot contain itself")
         self._size += anchored.size
         self._aliased += anchored.size
@@ -138,8 +144,11 @@ class _Builder:
                 fix = "Write <<: [*a, *b]" if merges else "Keep one of them"
                 problem = f'The key "{key}" appears twice in one mapping'
                 raise _at(event, "duplicate_key", str(key), problem, fix).under(key)
+            following = self._next()
+            if getattr(following, "value", None) == "":
+                self._check_colon(event, following)
             try:
-                value = self._value(self._next(), depth)
+                value = self._value(following, depth)
             except Refused as refused:
                 raise refused.under(key) from None
             if merges:
@@ -147,6 +156,12 @@ class _Builder:
             else:
                 entries[str(key)] = value
         return entries if merged is None else merged | entries
+
+    def _check_colon(self, key: Any, value: Any) -> None:
+        """To YAML, `{x:1}` and `{x=1}` are each one key with no value."""
+        if ":" not in self._text[key.end_mark.index : value.start_mark.index]:
+            fix = "Put a colon and a space after it, or quote a value that has a comma or a {"
+            raise _at(key, "yaml_invalid", getattr(key, "value", "..."), "A key has no value", fix)
 
 
 def _check_key(event: Any, key: object) -> None:
@@ -178,12 +193,12 @@ def _tagged(event: Any) -> object:
             return _words.spelled(f"{value}.0") if (tag, type(value)) == ("!!float", int) else value
         raise _at(event, "yaml_invalid", event.value, f"The value is no {tag}", "Remove the tag")
     fix = "Write the plain value, as its field says what it becomes"
-    raise _at(event, "yaml_tag", tag, f"The tag {tag} is not read", fix)
+    raise _at(event, "yaml_tag", tag, f"The tag {shown(tag)} is not read", fix)
 
 
-def parse(text: str) -> Any:
+def parse(text: str) -> Parsed:
     try:
-        return _Builder(text).document()
+        return Parsed(_Builder(text).document())
     except _LIBRARY.MarkedYAMLError as error:
         raise _malformed(error, text) from None
     except _LIBRARY.reader.ReaderError as error:
@@ -201,6 +216,9 @@ def _malformed(error: Any, text: str) -> Refused:
     if opened is not None and opened.line != mark.line:
         message += f", {error.context} from line {opened.line + 1}"
     fix = next((f". {fix}" for part, fix in _FIXES.items() if part in error.problem), "")
+    # Inside brackets, the brace of an interpolation ends its word.
+    if "${" in text[mark.index - mark.column : mark.index + 1].rpartition("}")[2]:
+        fix = f". Interpolations are not resolved. {WAYS_OUT}"
     fix = pasted(text, mark.line + 1) or fix
     return refuse("yaml_invalid", text[max(0, mark.index - 30) : mark.index + 30], message + fix)
 
@@ -208,8 +226,9 @@ def _malformed(error: Any, text: str) -> Refused:
 class _Locator:
     """Follows the events of a text that `parse` has accepted."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, steps: Container[str]) -> None:
         self._next = _LIBRARY.CBaseLoader(text).get_event
+        self._steps = steps
         self._anchors: dict[str, Place] = {}
 
     def document(self) -> Place:
@@ -218,20 +237,22 @@ class _Locator:
                 return Place(None, self._place(event).inside)
         return Place(None)
 
-    def _place(self, event: Any) -> Place:
+    def _place(self, event: Any, *, is_merged: bool = False) -> Place:
         place = Place(event.start_mark.line + 1)
         if event.__class__ is yaml.AliasEvent:
             return Place(place.line, self._anchors[str(event.anchor)].inside)
         self._anchors[event.anchor] = place
         if event.__class__ is yaml.ScalarEvent:
             return place
+        indices = map(str, count())
         while not isinstance(inner := self._next(), yaml.CollectionEndEvent):
             found = self._place(inner)
             if event.__class__ is yaml.SequenceStartEvent:
-                place.inside[str(len(place.inside))] = found
+                if (index := next(indices)) in self._steps or is_merged:
+                    place.inside[index] = found
                 continue
             key, value = getattr(inner, "value", ""), self._next()
-            found.inside = self._place(value).inside
+            found.inside = self._place(value, is_merged=key == _MERGE).inside
             if key != _MERGE or inner.style:
                 place.inside[key] = found
                 continue
@@ -241,13 +262,13 @@ class _Locator:
         return place
 
 
-def places(text: str) -> Place:
-    return _Locator(text).document()
+def places(text: str, steps: Container[str]) -> Place:
+    return _Locator(text, steps).document()
 
 
-def _text(dumper: Any, text: str) -> Any:
+def _text(needs_quotes: Callable[[str], object], dumper: Any, text: str) -> Any:
     # PyYAML itself quotes only what YAML 1.1 reads as something else, and that leaves out 3e-4.
-    style = '"' if _words.needs_quotes(text) or not text.isprintable() else None
+    style = '"' if needs_quotes(text) or not text.isprintable() else None
     return dumper.represent_scalar(f"{_TAG}str", text, style)
 
 
@@ -256,11 +277,21 @@ def _list(dumper: Any, items: list[JsonValue]) -> Any:
     return dumper.represent_sequence(f"{_TAG}seq", items, flow_style=flat)
 
 
-_DUMPER: Any = type("Dumper", (yaml.CSafeDumper,), {})
-_DUMPER.add_representer(str, _text)
-_DUMPER.add_representer(list, _list)
+def _speller(needs_quotes: Callable[[str], object]) -> Callable[[JsonValue], str]:
+    dumper: Any = type("Dumper", (yaml.CSafeDumper,), {})
+    dumper.add_representer(str, partial(_text, needs_quotes))
+    dumper.add_representer(list, _list)
+    return partial(_LIBRARY.dump, Dumper=dumper, sort_keys=False, allow_unicode=True, width=100)
+
+
+_SPELL = _speller(lambda text: _words.looks_like_a_value(text) or unresolved(text))
+_SPELL_AS_0_1 = _speller(_words.looks_like_a_value)
 
 
 def spell(data: JsonValue, _root: Node) -> str:
-    text: str = _LIBRARY.dump(data, Dumper=_DUMPER, sort_keys=False, allow_unicode=True, width=100)
-    return text
+    return _SPELL(data)
+
+
+def has_layout_of_0_1(data: JsonValue, text: str) -> bool:
+    """Whether release 0.1 would have saved the data as just this text."""
+    return _SPELL_AS_0_1(data) == text.replace("\r\n", "\n")
