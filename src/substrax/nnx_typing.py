@@ -2,10 +2,14 @@
 
 from typing import Any
 
-import jax
 import numpy as np
-from flax import nnx
-from flax.typing import Key
+
+from substrax._extras import needed_by
+
+with needed_by(__name__, "jax", "flax"):
+    import jax
+    from flax import nnx
+    from flax.typing import Key
 
 from substrax._key_classes import DictKey, FlattenedIndexKey, GetAttrKey, PathEntry, SequenceKey
 

@@ -4,7 +4,6 @@ import copy
 import json
 import pickle
 import shutil
-import sys
 from pathlib import Path
 
 import dask.array as da
@@ -150,7 +149,8 @@ def test_files_cannot_lead_outside_the_root(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["a.zarr", "a.h5", "a.mp4", "a"])
-def test_a_missing_path_is_an_error_and_creates_nothing(tmp_path, name):
+def test_a_missing_path_is_an_error_and_creates_nothing(tmp_path, name, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     for given in (tmp_path / name, str(tmp_path / name), (tmp_path / name, "x")):
         with pytest.raises(ValidationError, match="No such file"):
             opened(given)
@@ -198,17 +198,6 @@ def test_every_frame_of_a_video_is_the_right_one(tmp_path, name, codec, gaps):
     assert video.shape == values.shape
     for index in [*np.random.default_rng(0).permutation(150), -1, slice(None, None, 37)]:
         assert np.abs(video[index].astype(int) - values[index]).max() < 8, index
-
-
-@pytest.mark.parametrize(
-    ("source", "module", "extra"),
-    [("hdf5", "h5py", "hdf5"), ("zarr_3", "zarr", "zarr"), ("video", "av", "video")],
-    indirect=["source"],
-)
-def test_a_missing_library_names_its_extra(source, module, extra, monkeypatch):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ValidationError, match=rf"substrax\[{extra}\]"):
-        opened(source)
 
 
 def test_no_backend_is_imported_for_numpy(tmp_path):

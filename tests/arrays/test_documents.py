@@ -236,3 +236,17 @@ def test_fuzzed_documents_are_read_or_refused(tmp_path, monkeypatch):
         except ValidationError:
             pass
     assert 100 < read < 3000
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (300,)])
+@pytest.mark.parametrize("scalar", [2, -0.0, 1j])
+def test_a_weak_array_comes_back_weak(scalar, shape):
+    cls, narrow = record_of(JaxArray), jnp.ones(shape, jnp.int8 if scalar == 2 else jnp.bfloat16)
+    weak = jnp.full(shape, scalar)
+    assert weak.weak_type
+    for array in (weak, jnp.asarray(np.asarray(weak))):
+        back = read_record(cls, json.loads(json.dumps(dump_record(cls(array))))).a
+        assert (back.weak_type, (back * narrow).dtype) == (array.weak_type, (array * narrow).dtype)
+        assert np.asarray(back).tobytes() == np.asarray(array).tobytes()
+    with pytest.raises(ValidationError, match="true or false"):
+        read_record(cls, {"a": dump_record(cls(weak))["a"] | {"weak": "no"}})

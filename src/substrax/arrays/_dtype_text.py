@@ -7,7 +7,7 @@ import numpy as np
 
 from substrax._spec import dtypes
 from substrax._spec.array_field import ArrayError
-from substrax.arrays._dtypes import Dtype, name_of, numpy_dtype
+from substrax.arrays._dtypes import STRING_DTYPE, Dtype, name_of, numpy_dtype
 
 _STRINGS = "StringDType()"
 _NAMES = frozenset({*dtypes.NUMBERS, "bool", "object", "str", "float128", "complex256"})
@@ -46,14 +46,25 @@ def read(written: Any) -> Dtype:
         dtype = _read(written, 0)
         if dtype.subdtype is None and name_of(dtype) in dtypes.ALL:
             return dtype
+    except ArrayError:
+        raise
     except (ValueError, TypeError, OverflowError, KeyError):
         pass
     raise ArrayError("array_document", f'The "dtype" {str(written)[:80]!r} is not one of format 1')
 
 
+def _named(name: str) -> Dtype:
+    dtype: Dtype | None = STRING_DTYPE and STRING_DTYPE() if name == _STRINGS else numpy_dtype(name)
+    if dtype is None:
+        package = "numpy" if name == _STRINGS else "ml-dtypes"
+        message = f"The dtype {name} is newer than your {package}. Run `pip install -U {package}`"
+        raise ArrayError("array_dtype", message)
+    return dtype
+
+
 def _read(written: Any, level: int) -> Dtype:
     if _is_known(written):
-        dtype = np.dtypes.StringDType() if written == _STRINGS else numpy_dtype(written)
+        dtype = _named(written)
         if level == 0 or not dtype.hasobject:
             return dtype
     return _read_structure(written, level)

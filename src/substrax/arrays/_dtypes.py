@@ -4,6 +4,7 @@ import datetime
 import types
 import typing
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any, get_args, get_origin
 
 import numpy as np
@@ -12,6 +13,9 @@ from substrax._spec import dtypes
 from substrax._spec.shapes import SpecError
 
 type Dtype = np.dtype[Any]
+
+STRING_DTYPE: Any = getattr(np.dtypes, "StringDType", None)
+"""None before NumPy 2."""
 
 _BY_KIND = {
     "U": "str",
@@ -37,9 +41,11 @@ def name_of(dtype: Any) -> str:
     return next(iter(dtypes.BY_CLASS.get(name, (name,))))
 
 
-def numpy_dtype(name: str) -> Dtype:
+def numpy_dtype(name: str) -> Dtype | None:
+    """None for one that is newer than the installed ml_dtypes."""
     if name in dtypes.NUMBERS and not hasattr(np, name):
-        import ml_dtypes  # noqa: F401  # pyright: ignore  # It registers bfloat16 and the rest.
+        found = getattr(import_module("ml_dtypes"), name, None)
+        return None if found is None else np.dtype(found)
     return np.dtype(name)
 
 
@@ -92,7 +98,7 @@ class DtypeSpec:
             self.classes += (cls,) * (cls in _ALSO_OBJECTS)
         elif np.generic in cls.__mro__ or (known and hasattr(cls, "dtype")):
             self._add_dtype(_as_dtype(cls))
-        elif cls is np.dtypes.StringDType:
+        elif cls is STRING_DTYPE:
             self.exact.append(cls())
         else:
             self.classes += (cls,)

@@ -40,7 +40,7 @@ class Field:
             return False
 
     def validate(self, value: Any, sizes: Sizes, field: str, *, trusted: bool) -> Any:
-        """A path that is not `trusted` comes from a document, and must stay under its root."""
+        """Only where the value is `trusted` may a `Path` or a tuple lead outside the root."""
         kind = interface_for(value)
         if kind is None or (kind is NumpyInterface and self.holder is JAX):
             kind, value = self._as_array(value, trusted=trusted)

@@ -104,7 +104,8 @@ def _candidates(items: list[Any], spec: DtypeSpec) -> Iterator[Dtype]:
     ]
     if not spec.is_open:
         names += [*dtypes.NUMBERS, *dtypes.OTHERS[:5]]
-    yield from (numpy_dtype(name) for name in dict.fromkeys(names) if name in spec.names)
+    named = (numpy_dtype(name) for name in dict.fromkeys(names) if name in spec.names)
+    yield from (each for each in named if each is not None)
     yield from (each for each in spec.exact if isinstance(each, np.dtype))
 
 

@@ -43,7 +43,9 @@ def opened(value: Any, spec: DtypeSpec, *, trusted: bool) -> Any:
     parts = _parts(value, spec)
     if parts is None:
         return None
-    root = None if trusted else _paths.current_root()
+    # Text and lists may have come out of a document, whoever passes them on.
+    is_the_programs = trusted and (value.__class__ is tuple or not isinstance(parts[0], str))
+    root = None if is_the_programs else _paths.current_root()
     path = _paths.located(parts[0], root)
     by_suffix = _OPENERS.get(Path(parts[0]).suffix.lower(), hdf5.opened if parts[1:] else None)
     opener = zarr.opened if path.is_dir() else by_suffix

@@ -83,7 +83,7 @@ def _document(pattern: Pattern, spec: DtypeSpec) -> Schema:
         "base64": {"type": "string", "contentEncoding": "base64"},
     }
     if names <= {*dtypes.NUMBERS, "bool"}:
-        usual = [np.dtype(name) for name in names if hasattr(np, name)]
+        usual = [np.dtype(name) for name in names if name == "bool" or hasattr(np, name)]
         spellings = {str(each) for dtype in usual for each in (dtype, dtype.newbyteorder())}
         properties["dtype"] = {"enum": sorted(names | spellings)}
     return {

@@ -4,6 +4,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from substrax._extras import library
 from substrax._spec import dtypes
 from substrax.records._errors import Refused, closest, refuse
 from substrax.records._json import checked_text, each_item
@@ -24,7 +25,7 @@ _PARTITION = 'a list with an axis name, a list of names or null for each axis, a
 def _dtypes() -> dict[str, Any]:
     numpy, more = import_module("numpy"), import_module("ml_dtypes")
     classes = {
-        name: getattr(numpy, name, None) or getattr(more, name, None) for name in DTYPE_NAMES
+        name: numpy.sctypeDict.get(name) or getattr(more, name, None) for name in DTYPE_NAMES
     }
     return {name: numpy.dtype(cls) for name, cls in classes.items() if cls is not None}
 
@@ -74,20 +75,24 @@ def _entry(entry: Any) -> JsonValue:
     return None if entry is None else _axis_name(entry)
 
 
+def _partition_class() -> Any:
+    return library("jax.sharding", "A PartitionSpec field").PartitionSpec
+
+
 def read_partition(data: Any) -> object:
     if not isinstance(data, _ARRAYS):
         raise refuse("partition_type", data, f"Input should be {_PARTITION}")
     entries = [
         tuple(each) or None if isinstance(each, list) else each for each in each_item(_entry, data)
     ]
-    return import_module("jax.sharding").PartitionSpec(*entries)
+    return _partition_class()(*entries)
 
 
 def write_partition(value: Any) -> JsonValue:
-    if not isinstance(value, import_module("jax.sharding").PartitionSpec):
+    if not isinstance(value, _partition_class()):
         message = f"Input should be a PartitionSpec, not {type(value).__name__}"
         raise refuse("partition_type", value, message)
-    if value.unreduced or value.reduced:
+    if getattr(value, "unreduced", None) or getattr(value, "reduced", None):
         message = "Reduced and unreduced axes are not stored. Keep their names in another field"
         raise refuse("partition_axis", value, message)
     return each_item(_entry, value)

@@ -70,7 +70,7 @@ def _parts(value: Any) -> dict[str, Any] | None:
         def is_child(node: object) -> bool:
             return node is not value
 
-        children = jax.tree.leaves_with_path(value, is_leaf=is_child)
+        children = jax.tree_util.tree_leaves_with_path(value, is_leaf=is_child)
         if children and children[0][0]:
             return {jax.tree_util.keystr(path): child for path, child in children}
     return None

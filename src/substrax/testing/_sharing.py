@@ -33,14 +33,14 @@ def _source(nnx: Any, state: Any, owner: object) -> str:
     """The arguments with which `nnx.state` gives these variables."""
 
     def variables(tree: Any) -> dict[object, int]:
-        flat = nnx.to_flat_state(tree)
-        return {path: id(each) for path, each in flat if isinstance(each, nnx.Variable)}
+        # flax 0.10 has only the method, which gives a mapping.
+        flat = dict(nnx.to_flat_state(tree) if hasattr(nnx, "to_flat_state") else tree.flat_state())
+        return {path: id(each) for path, each in flat.items() if isinstance(each, nnx.Variable)}
 
+    node = getattr(nnx, "Pytree", None) or nnx.Object  # As flax 0.10 calls it.
     attributes = {f"self.{name}": each for name, each in getattr(owner, "__dict__", {}).items()}
     for name, value in ({"self": owner} | attributes).items():
         for shown, kinds in {"": (), ", nnx.Param": (nnx.Param,)}.items():
-            if isinstance(value, nnx.Pytree) and variables(nnx.state(value, *kinds)) == variables(
-                state
-            ):
+            if isinstance(value, node) and variables(nnx.state(value, *kinds)) == variables(state):
                 return name + shown
     return "..."

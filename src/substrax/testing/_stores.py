@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from substrax._extras import library
 from substrax._spec import state_values
 from substrax.testing._compare import Snapshot, differences, snapshot
 
@@ -57,7 +58,7 @@ def _wrapped(state: object) -> dict[str, object]:
 
 class Store:
     def __init__(self, name: Name, folder: Path) -> None:
-        self._orbax = import_module("orbax.checkpoint")
+        self._orbax = library("orbax.checkpoint", "assert_resumes")
         self.name = name
         self.has_target = name in WITH_TARGET
         # After a failed save, Orbax's threads may still be writing, so no folder is used twice.

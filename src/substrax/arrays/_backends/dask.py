@@ -3,8 +3,9 @@
 import math
 from typing import Any
 
+from substrax._extras import library
 from substrax.arrays import _documents
-from substrax.arrays._backends import is_instance, library
+from substrax.arrays._backends import is_instance
 from substrax.arrays._interface import Interface
 
 _MOST_EMPTY_BLOCKS = 10_000
@@ -23,7 +24,7 @@ class DaskInterface(Interface):
 
     def from_numpy(self, array: Any, chunks: Any = -1) -> Any:
         # Dask takes two arrays of one name for the same array, so each gets a new one.
-        return library("dask.array", "dask").from_array(array, chunks=chunks, name=False)
+        return library("dask.array", "A Dask array").from_array(array, chunks=chunks, name=False)
 
     def to_numpy(self, array: Any) -> Any:
         return super().to_numpy(array.compute())

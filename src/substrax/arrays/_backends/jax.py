@@ -1,10 +1,10 @@
 """JAX's arrays, tracers and `ShapeDtypeStruct`s."""
 
-import importlib
 from typing import Any
 
 import numpy as np
 
+from substrax._extras import library
 from substrax._spec import dtypes
 from substrax._spec.array_field import ArrayError
 from substrax.arrays import _documents, _lists, _paths
@@ -16,7 +16,14 @@ _KINDS = frozenset({*dtypes.NUMBERS, "bool"}) - {"longdouble", "clongdouble"}
 
 
 def _jax() -> Any:
-    return importlib.import_module("jax")
+    return library("jax", "A JaxArray")
+
+
+def _weak(array: Any) -> Any:
+    """jax's functions make a weak array only of a Python scalar. Its primitive takes any."""
+    convert = _jax().lax.convert_element_type_p.bind
+    with _jax().ensure_compile_time_eval():
+        return convert(array, new_dtype=array.dtype, weak_type=True, sharding=None)
 
 
 class JaxInterface(Interface):
@@ -36,10 +43,13 @@ class JaxInterface(Interface):
         if array.__class__ is not dict:
             return array
         values, generator = super().deserialize(array), _paths.text_in(array, "key")
+        is_weak = array.get("weak", False)
+        if type(is_weak) is not bool or (is_weak and generator is not None):
+            raise _documents.bad('"weak" must be true or false, and random keys are never weak')
+        if generator is None:
+            return _weak(values) if is_weak else values
         try:
-            return (
-                values if generator is None else _jax().random.wrap_key_data(values, impl=generator)
-            )
+            return _jax().random.wrap_key_data(values, impl=generator)
         except _lists.NUMPY_ERRORS as error:
             raise _documents.bad(f"The values do not make random keys: {error}") from None
 
@@ -73,4 +83,6 @@ class JaxInterface(Interface):
         document = super().to_json(array)
         if name_of(array.dtype) == "key":
             document["key"] = str(_jax().random.key_impl(array))
+        elif array.weak_type:
+            document["weak"] = True
         return document

@@ -17,15 +17,24 @@ class _Store(LocalStore):
     """Checks each file as it is read, since looking for links at the start would list them all."""
 
     limit: Path | None = None
+    metadata_file: Path | None = None
+    """That of the array, once it is open."""
 
     async def get(self, key: str, *arguments: Any, **options: Any) -> Any:
-        _paths.require_under(self.limit, self.root / key)
-        return await super().get(key, *arguments, **options)
+        _paths.require_readable(self.limit, self.root / key)
+        return self._found(await super().get(key, *arguments, **options))
 
     def get_sync(self, key: str, *arguments: Any, **options: Any) -> Any:
-        _paths.require_under(self.limit, self.root / key)
+        _paths.require_readable(self.limit, self.root / key)
         parent: Any = super()
-        return parent.get_sync(key, *arguments, **options)
+        return self._found(parent.get_sync(key, *arguments, **options))
+
+    def _found(self, content: Any) -> Any:
+        """A missing chunk stands for the fill value only while its array is there."""
+        if content is None and self.metadata_file and not self.metadata_file.exists():
+            folder = self.metadata_file.parent
+            raise FileNotFoundError(f"The Zarr array {folder} is gone. Open it where it is now")
+        return content
 
 
 class ZarrProxy(zarr.Array):  # type: ignore[type-arg]
@@ -59,6 +68,8 @@ def open_array(folder: Path, member: str, root: Path | None) -> ZarrProxy:
         raise _paths.bad_file(f"{folder / member} is not a Zarr array: {error}") from None
     if root is not None and 'pickle"' in _codecs(node):
         raise _paths.bad_file(f"{folder} uses the pickle codec, which runs code. Open it yourself")
+    name = "zarr.json" if node.metadata.zarr_format == 3 else ".zarray"
+    store.metadata_file = folder / node.path / name
     return ZarrProxy(node._async_array)
 
 
