@@ -62,7 +62,8 @@ class Protocol(LanguageServerProtocol):
             raise JsonRpcException('Only "exit" may follow "shutdown"', _CODES.InvalidRequest)
         if self._workspace is not None and method == types.INITIALIZE:
             raise JsonRpcException('"initialize" may be sent only once', _CODES.InvalidRequest)
-        is_served = method in self.fm.features or method in self.fm.builtin_features
+        handlers: Any = self.fm
+        is_served = method in handlers.features or method in handlers.builtin_features
         if is_request and not (is_served and self.get_result_type(method)):
             raise JsonRpcException(
                 f"{method!r} is no request of this server", _CODES.MethodNotFound
