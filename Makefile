@@ -34,7 +34,7 @@ test-slow: $(VENV)/installed
 
 test-oldest:
 	mkdir -p .venv-oldest
-	sed -nE 's/^ +"(flax|jax|mypy|pydantic)>=([0-9.]+).*/\1==\2/p' pyproject.toml > .venv-oldest/floors.txt
+	sed -nE 's/^ +"(flax|jax|mypy|pydantic)>=([0-9.]+).*/\1==\2/p' pyproject.toml | sort -u > .venv-oldest/floors.txt
 	$(MAKE) test VENV=.venv-oldest CONSTRAINTS=.venv-oldest/floors.txt
 
 benchmark: $(VENV)/installed

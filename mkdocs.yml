@@ -33,5 +33,6 @@ nav:
   - reference.md
   - benchmarks.md
   - stability.md
+  - Changelog: changelog.md
   - architecture.md
   - contributing.md

@@ -1,14 +1,16 @@
 """substrax as a user installs it, run on projects outside the checkout."""
 
+import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support import checkers
 from tests.support.checkers import ROOT
-from tests.support.environments import install, overlay
+from tests.support.environments import environment_on, install, overlay
 
 CONFIG = """
     from dataclasses import dataclass
@@ -118,6 +120,22 @@ def test_the_pre_commit_hook(clone, tmp_path):
     hooks = f"repos:\n- repo: {clone}\n  rev: v1\n  hooks:\n  - id: substrax-check"
     checkers.write(project, FLAT | {".pre-commit-config.yaml": hooks})
     commit(project)
-    home = {"PRE_COMMIT_HOME": str(tmp_path / "home")}
-    result = checkers.run("pre_commit", "run", "--all-files", cwd=project, env=home)
+    paths = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = {"PRE_COMMIT_HOME": str(tmp_path / "home"), "PATH": paths}
+    python = environment_on("3.11", tmp_path / "runner", "pre-commit")
+    result = checkers.run("pre_commit", "run", "--all-files", cwd=project, python=python, env=env)
     assert result.returncode == 1 and "2 findings in 1 file" in result.stdout, result
+
+
+@pytest.mark.slow
+def test_installing_changes_nothing_that_a_project_has(clone, tmp_path):
+    pins = "jax==0.4.38 flax==0.10.2 equinox==0.11.10 numpy==1.26.4 pydantic==2.9.2 mypy==1.13.0"
+    python = environment_on("3.12", tmp_path / "old", *pins.split())
+    before = {each.name for each in tmp_path.glob("old/lib/*/site-packages/*.dist-info")}
+    install(python, clone)
+    assert before < {each.name for each in tmp_path.glob("old/lib/*/site-packages/*.dist-info")}
+    subprocess.run([python, "-c", "import equinox, flax.nnx, substrax.arrays"], check=True)
+    for module, says in (("substrax.records", "pydantic 2.14"), ("mypy", "mypy 2.4")):
+        checkers.write(tmp_path, {"a.py": "", "mypy.ini": checkers.PLUGIN_CONFIG})
+        result = checkers.run(module, "a.py", cwd=tmp_path, python=python)
+        assert says in result.stdout + result.stderr

@@ -13,8 +13,10 @@ _SOURCES = {
     "h5py": ("h5py", "hdf5"),
     "jax": ("jax", "jax"),
     "orbax": ("orbax-checkpoint", "jax"),
+    "pydantic": ('"pydantic>=2.14"', "records"),
     "zarr": ("zarr", "zarr"),
 }
+_OLDEST_CORE = (2, 50)  # That of pydantic 2.14.
 
 
 @contextmanager
@@ -35,3 +37,12 @@ def needed_by(user: str, *modules: str) -> Generator[None]:
 def library(module: str, user: str) -> Any:
     with needed_by(user, module):
         return importlib.import_module(module)
+
+
+def require_pydantic(user: str) -> None:
+    """Installing leaves a project's older pydantic as it is. Its core is far quicker to import."""
+    with needed_by(user, "pydantic"):
+        from pydantic_core import __version__ as version
+
+        if tuple(map(int, version.split(".")[:2])) < _OLDEST_CORE:
+            raise ImportError("it must be pydantic 2.14 or later", name="pydantic")

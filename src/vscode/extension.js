@@ -12,8 +12,8 @@ const DOCUMENTS = [
   { language: "python", notebook: "jupyter-notebook" },
 ];
 const HOW_TO_INSTALL =
-  'Run "pip install ." in a clone of its repository, with the Python 3.12 or later that has ' +
-  "your dependencies. The name substrax on PyPI belongs to another project.";
+  'Run "uv tool install ." or "pipx install ." in a clone of its repository, with Python 3.12 ' +
+  "or later. The name substrax on PyPI belongs to another project.";
 
 let client, log, selection;
 let queue = Promise.resolve();

@@ -23,18 +23,24 @@ function asCommand([command, ...rest], name = [command, ...rest].join(" ")) {
   return { name, command, args: [...rest, "server"], probe: [...rest, "server", "--help"] };
 }
 
+/** A server that is installed elsewhere is told which environment the project has. */
+function reading(python, candidate) {
+  return python ? { ...candidate, args: [...candidate.args, "--python", python] } : candidate;
+}
+
 function expanded(text, cwd) {
   return text.replace(/^~(?=[\\/])/, os.homedir).replaceAll("${workspaceFolder}", () => cwd);
 }
 
 /** In the order to try them. A setting has no fallback, which would hide a mistake in it. */
-async function candidates(settings, selected, cwd) {
+function candidates(settings, python, cwd) {
   const command = settings.get("command");
   const interpreter = settings.get("interpreter");
-  if (command?.length) return [asCommand([command].flat().map((each) => expanded(each, cwd)))];
+  const words = [command ?? []].flat().map((each) => expanded(each, cwd));
+  if (command?.length) return [reading(python, asCommand(words))];
   if (interpreter) return [inPython(expanded(interpreter, cwd))];
-  const python = await selected();
-  return [...(python ? [inPython(python)] : []), asCommand(["substrax"], "substrax on PATH")];
+  const onPath = reading(python, asCommand(["substrax"], "substrax on PATH"));
+  return [...(python ? [reading(python, inPython(python))] : []), onPath];
 }
 
 function explained(error, stderr) {
@@ -55,7 +61,8 @@ function problemWith({ command, probe }, cwd) {
 /** The first candidate that has the server, and what is wrong with those before it. */
 async function find(settings, selected, cwd) {
   const problems = [];
-  for (const each of await candidates(settings, selected, cwd)) {
+  const python = await selected();
+  for (const each of candidates(settings, python, cwd)) {
     const problem = await problemWith(each, cwd);
     if (!problem) return { found: each, problems };
     problems.push(`${each.name}: ${problem}`);

@@ -10,6 +10,7 @@ from substrax._analysis import api, editing
 from substrax._analysis.interpreter import checking
 from substrax._analysis.project.repairing import repaired
 from substrax._analysis.project.source import Source
+from tests.support.cases import INSTALLED
 from tests.support.checkers import CASES
 
 EDITS = 12 * int(os.environ.get("SUBSTRAX_FUZZ", "1"))
@@ -32,12 +33,16 @@ def edited(text, rng):
     "name", ["array_shape/model_configs", "array_shape/model_mlp", "donated_use/twins"]
 )
 def test_a_session_finds_what_a_fresh_analysis_does(name):
-    text, session, rng = (CASES / f"{name}.py").read_text(), editing.Session(), random.Random(name)
+    text, session, rng = (
+        (CASES / f"{name}.py").read_text(),
+        editing.Session(INSTALLED),
+        random.Random(name),
+    )
     seen = set()
     for _ in range(EDITS):
         source = Source("case", "case.py", edited(text, rng))
         report = session.report(source, nothing, nothing)
-        assert report.findings == api.analyse(source, nothing).findings
+        assert report.findings == api.analyse(source, nothing, INSTALLED).findings
         seen.add(len(report.findings))
         text = source.text if source.body else text
     assert len(seen) > 1
@@ -58,7 +63,7 @@ def by_convention(n): return Block(n, {second}, None)
 
 
 def test_only_what_an_edit_reaches_is_checked_again(monkeypatch):
-    session, spared, real = editing.Session(), [], checking.record
+    session, spared, real = editing.Session(INSTALLED), [], checking.record
 
     def record(*given, **options):
         spared.append({each.name for each in options.get("spared", ())})
@@ -101,7 +106,7 @@ def test_a_line_may_be_typed_one_character_at_a_time(line):
     for end in range(len(line)):
         source = repaired(Source("case", "case.py", WHOLE.format(line[:end])))
         if source.lost:
-            found = [each.span.line for each in api.analyse(source, nothing).findings]
+            found = [each.span.line for each in api.analyse(source, nothing, INSTALLED).findings]
             assert found == [2, 7, 9], line[:end]
         assert source.body, line[:end]
 

@@ -11,6 +11,7 @@ from substrax._analysis.interpreter import checking
 from substrax._spec import shapes
 from substrax._spec.codes import Code
 from tests.support import flow
+from tests.support.cases import INSTALLED
 
 STEPS = {
     "chain": "  x{n} = x{m} @ jnp.ones((4, 4))",
@@ -150,7 +151,7 @@ def zoo(count):
 
 def calls_followed(text):
     polls = []
-    checking.record(flow.source(text), lambda _: None, poll=lambda: polls.append(None))
+    checking.record(flow.source(text), lambda _: None, INSTALLED, poll=lambda: polls.append(None))
     return len(polls)
 
 

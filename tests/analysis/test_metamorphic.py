@@ -10,7 +10,7 @@ import pytest
 
 from substrax._analysis.api import analyse
 from substrax._spec.codes import Code
-from tests.support.cases import sources_in
+from tests.support.cases import INSTALLED, sources_in
 from tests.support.checkers import CASES, HAZARDS
 from tests.support.rewriting.commenting import add_comments, add_docstrings
 from tests.support.rewriting.moving import move_functions
@@ -42,7 +42,7 @@ def findings_in(program):
     """The message for each statement and code."""
     sources, found = {name: module.source for name, module in program.items()}, {}
     for module in program.values():
-        report = analyse(module.source, sources.get)
+        report = analyse(module.source, sources.get, INSTALLED)
         assert not report.faults, module.source.path
         found |= {(*place_of(e, module, program), e.code): e.message for e in report.findings}
     return found

@@ -10,7 +10,7 @@ import pytest
 
 from substrax._analysis.api import analyse
 from substrax._analysis.finding import Fact, Span
-from tests.support.cases import sources_in
+from tests.support.cases import INSTALLED, sources_in
 
 SOURCES = sources_in("revealed")
 
@@ -30,7 +30,7 @@ def agrees(fact, mark):
 @pytest.mark.parametrize("name", SOURCES)
 def test_the_marked_shapes_are_known(name):
     source = SOURCES[name]
-    report = analyse(source, SOURCES.get, with_facts=True)
+    report = analyse(source, SOURCES.get, INSTALLED, with_facts=True)
     marks, wrong = marks_in(source.text), []
     for line, mark in marks.items():
         facts = [fact for fact in report.facts if fact.span.line == line]

@@ -4,13 +4,14 @@ import textwrap
 
 from substrax._analysis.api import analyse
 from substrax._analysis.project.source import Source
+from tests.support.cases import INSTALLED
 
 HEAD = "import jax, jax.numpy as jnp\nfrom jaxtyping import Array, Float, jaxtyped\n"
 
 
 def found(**modules):
     sources = {n: Source(n, n, HEAD + textwrap.dedent(text)) for n, text in modules.items()}
-    reports = (analyse(each, sources.get) for each in sources.values())
+    reports = (analyse(each, sources.get, INSTALLED) for each in sources.values())
     return [(each.path, each.span.line - 2, each.message) for r in reports for each in r.findings]
 
 

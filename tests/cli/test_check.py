@@ -258,7 +258,7 @@ def test_a_signal_leaves_no_child(tmp_path, number, status):
     with subprocess.Popen(
         command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True
     ) as process:
-        while process.poll() is None and not list(tmp_path.glob(".substrax_cache/[0-9]*")):
+        while process.poll() is None and not list(tmp_path.glob(".substrax_cache/mypy/[0-9]*")):
             time.sleep(0.02)
         process.send_signal(number)
         assert (process.wait(), process.stderr.read()) == (status, b"")
@@ -296,7 +296,7 @@ def test_it_finds_what_the_plugin_does_though_it_reads_less_of_jax(tmp_path):
     found = checkers.run("substrax", "check", "--format", "json", cwd=tmp_path).stdout
     places = [(e["file"], e["line"], e["code"]) for e in map(json.loads, found.splitlines())]
     assert sorted(places) == [each for each in checkers.marked(tmp_path) if each[2] in Code]
-    assert not list(tmp_path.glob(".substrax_cache/*/full"))
+    assert not list(tmp_path.glob(".substrax_cache/mypy/*/full"))
 
 
 @pytest.mark.slow

@@ -7,29 +7,9 @@ import pytest
 
 from substrax._spec.codes import Code
 from tests.cli.notebooks import notebook
-from tests.support import checkers
 
 WRONG = "import numpy as np\nnp.ones(2) + np.ones(3)"
 SIZED = "import numpy as np\nfrom sizes import N\nnp.ones(N) + np.ones(3)"
-
-
-@pytest.fixture
-def run(tmp_path):
-    def run(files, *arguments, **options):
-        checkers.write(tmp_path, files)
-        return checkers.run("substrax", *arguments, cwd=tmp_path, **options)
-
-    return run
-
-
-@pytest.fixture
-def flagged(run):
-    def flagged(files, *arguments, **options):
-        result = run(files, "check", "--format=json", *arguments, **options)
-        assert (result.returncode, result.stderr) == (bool(result.stdout), "")
-        return [json.loads(line)["file"] for line in result.stdout.splitlines()]
-
-    return flagged
 
 
 def test_it_loads_no_mypy_and_when_warm_no_analysis(run, tmp_path):
@@ -40,7 +20,7 @@ def test_it_loads_no_mypy_and_when_warm_no_analysis(run, tmp_path):
     assert " substrax._analysis.api\n" in cold.stderr
     assert " substrax._analysis.api\n" not in warm.stderr
     assert " mypy\n" not in warm.stderr
-    assert [each.name for each in (tmp_path / ".substrax_cache").iterdir()] == ["analysis"]
+    assert [each.name for each in tmp_path.glob(".substrax_cache/*/")] == ["analysis"]
 
 
 def test_it_goes_on_past_what_it_cannot_read(run, tmp_path):

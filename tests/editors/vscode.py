@@ -94,7 +94,7 @@ def test_it_says_how_to_install_and_follows_the_selection(server, window, tmp_pa
     venv.create(tmp_path / "bare", symlinks=True)
     window.configure({"python.selected": str(tmp_path / "bare/bin/python")})
     window.open(server, "model.py")
-    expect(window.messages).to_contain_text('substrax was not found. Run "pip install ." in a')
+    expect(window.messages).to_contain_text('substrax was not found. Run "uv tool install ." or')
     expect(window.messages).to_contain_text("bare/bin/python: substrax is not installed")
     window.configure(SELECTED)
     expect(window.squiggles).to_have_count(1)
@@ -113,6 +113,19 @@ def test_path_is_tried_last(server, window, on_path, request):
     (on_path / "substrax").symlink_to(project.SCRIPTS / "substrax")
     request.addfinalizer((on_path / "substrax").unlink)
     window.open(server, "model.py")
+    expect(window.squiggles).to_have_count(1)
+
+
+def test_the_one_on_path_reads_the_selected_environment(server, window, on_path, tmp_path, request):
+    (on_path / "substrax").symlink_to(project.SCRIPTS / "substrax")
+    request.addfinalizer((on_path / "substrax").unlink)
+    venv.create(tmp_path / "chosen", symlinks=True)
+    [packages] = tmp_path.glob("chosen/lib/*/site-packages")
+    write(packages, {"sizes/__init__.py": "N = 2"})
+    program = "import numpy as np\nfrom sizes import N\nnp.ones(N) + np.ones(3)"
+    write(window.folder, {"sized.py": program})
+    window.configure({"python.selected": str(tmp_path / "chosen/bin/python")})
+    window.open(server, "sized.py")
     expect(window.squiggles).to_have_count(1)
 
 

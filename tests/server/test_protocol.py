@@ -122,7 +122,7 @@ async def test_what_is_malformed_is_refused_and_the_server_goes_on(tmp_path):
 
 @contextlib.contextmanager
 def serving(text, encoding="utf-16"):
-    server = Server()
+    server = Server(None)
     server.protocol.set_writer(io.BytesIO(), include_headers=False)
     for each in (initialize(encoding), did_open(text)):
         server.protocol.handle_message(each)

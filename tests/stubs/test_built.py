@@ -123,11 +123,18 @@ def test_no_name_parameter_or_docstring_is_lost(built):
     assert compared > 10_000
 
 
-def test_every_name_of_the_compiled_module_is_there(built):
-    stubs = dict(built_modules(built[1]))
-    for name in ("jaxlib._jax", "jaxlib._jax.pytree"):
-        public = {each for each in dir(importlib.import_module(name)) if each[:2] != "__"}
-        assert public <= declarations(stubs[name].body).keys()
+def test_every_name_of_the_compiled_module_is_there(built, tmp_path):
+    def public(thing):
+        return [each for each in dir(thing) if each[:2] != "__"]
+
+    native = importlib.import_module("jaxlib._jax")
+    owners = {"_jax": native, "pytree": native.pytree, "_jax.Device": native.Device}
+    owners |= {"pytree.PyTreeDef": native.pytree.PyTreeDef}
+    uses = [f"{name}.{each}" for name, owner in owners.items() for each in public(owner)]
+    lines = ["from jaxlib import _jax", "from jaxlib._jax import pytree", "_jax.Device.no", *uses]
+    (tmp_path / "a.py").write_text("\n".join(lines))
+    assert len(uses) > 100
+    assert [each.line for each in checkers.mypy(tmp_path, "a.py", python=built[0])] == [3]
 
 
 def test_stubtest_accepts_the_corrections(built, tmp_path):

@@ -2,14 +2,17 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
+from substrax._stubs.installed import Installed
 from substrax._stubs.places import Environment, Folder
 from substrax._stubs.tree import HEADER, MANIFEST, StubsError
 from tests.support import checkers
 
+HERE = Installed(sys.path, {})
 FILES = {"jax-stubs/py.typed": "partial\n", "jax-stubs/_src/api.pyi": f"{HEADER} jax\n"}
 NEWER = {"jax-stubs/py.typed": "partial\n", "jax-stubs/_src/config.pyi": "x: int\n"}
 
@@ -25,13 +28,13 @@ def state(folder):
 def typings(tmp_path, monkeypatch):
     (tmp_path / "project/typings").mkdir(parents=True)
     monkeypatch.chdir(tmp_path / "project")
-    return Folder(Path("typings"))
+    return Folder(Path("typings"), HERE)
 
 
 @pytest.fixture
 def site(tmp_path):
     """An environment, with its site-packages."""
-    environment = Environment(tmp_path / "site")
+    environment = Environment(tmp_path / "site", HERE)
     (tmp_path / "site").mkdir()
     return environment, tmp_path / "site"
 
@@ -90,7 +93,7 @@ def test_a_link_is_not_followed_even_to_our_own_files(typings, tmp_path, name):
 
 def test_a_link_on_the_way_to_the_folder_is_not_followed(typings, tmp_path):
     Path("build").symlink_to(tmp_path)
-    assert_refused(Folder(Path("build/typings")), tmp_path, "build is a link")
+    assert_refused(Folder(Path("build/typings"), HERE), tmp_path, "build is a link")
 
 
 def test_a_fifo_for_a_manifest_is_not_read(typings, tmp_path):
@@ -146,7 +149,7 @@ def test_a_pointer_that_we_did_not_write_stays_with_what_it_names(site):
 @pytest.mark.parametrize("name", ["substrax-stubs.1", "substrax-stubs.pth"])
 def test_a_link_in_the_environment_is_not_followed(site, tmp_path, name):
     environment, packages = site
-    Folder(tmp_path / "elsewhere").write(FILES)
+    Folder(tmp_path / "elsewhere", HERE).write(FILES)
     (packages / name).symlink_to(tmp_path / "elsewhere")
     before = state(tmp_path)
     assert_refused(environment, tmp_path, "is a link")

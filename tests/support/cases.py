@@ -1,7 +1,15 @@
 """Reads the files of `typecheck_cases` as modules, for the analysis to take in process."""
 
+from substrax._analysis import versions
+from substrax._analysis.project import environments
+from substrax._analysis.project.files import names_in
 from substrax._analysis.project.source import Source
 from tests.support.checkers import CASES
+
+INSTALLED = versions.Versions(
+    versions.installed(name for each in environments.own().folders for name in names_in(each))
+)
+"""The versions that the tests run, and so judge by."""
 
 
 def sources_in(folder):

@@ -1,5 +1,6 @@
 """A throwaway environment that sees this one's packages, so that stubs can be built in it."""
 
+import os
 import site
 import subprocess
 import sys
@@ -22,3 +23,13 @@ def overlay(folder, *, with_substrax=True):
 def install(python, *arguments):
     command = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--python", python]
     subprocess.run([*command, *map(str, arguments)], check=True)
+
+
+def environment_on(version, folder, *requirements):
+    """The Python of a new environment. That version must be on PATH, or be one of pyenv's."""
+    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+    base = next(pyenv.glob(f"versions/{version}.*/bin/python"), version)
+    command = [sys.executable, "-m", "uv", "venv", "--quiet", "--no-python-downloads"]
+    subprocess.run([*command, "--python", base, folder], check=True)
+    install(folder / "bin/python", *requirements)
+    return str(folder / "bin/python")

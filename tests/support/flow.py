@@ -6,6 +6,7 @@ from substrax._analysis import api
 from substrax._analysis.domain.events import Fault, Revealed
 from substrax._analysis.interpreter import checking
 from substrax._analysis.project.source import Source
+from tests.support.cases import INSTALLED
 
 IMPORTS = (
     "import jax, jax.numpy as jnp, numpy as np, optax, chex, einops, equinox as eqx; "
@@ -20,14 +21,14 @@ def source(text):
 
 def findings(text):
     """The finding on each line that has one, counted from 1."""
-    report = api.analyse(source(text), lambda _: None)
+    report = api.analyse(source(text), lambda _: None, INSTALLED)
     assert not report.faults, report.faults
     return {each.span.line - 1: each for each in report.findings}
 
 
 def outcome(text):
     """The first finding, or else the value that `reveal_type` is given, or else None."""
-    recording = checking.record(source(text), lambda _: None)
+    recording = checking.record(source(text), lambda _: None, INSTALLED)
     for each in recording.of(Fault):
         raise each.about.error
     found = [each for rule in api.RULES for each in rule.findings(recording, None)]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from substrax._analysis.domain.events import Assigned, Event, Fault, Recording, Revealed
 from substrax._analysis.domain.sizes import Module
-from substrax._analysis.finding import Fact, Note, Report, Span
+from substrax._analysis.finding import Fact, Finding, Note, Report, Span, printable
 from substrax._analysis.interpreter import checking
 from substrax._analysis.interpreter.frame import Detail
 from substrax._analysis.project.source import Finder, Source
@@ -25,6 +25,7 @@ from substrax._analysis.rules import (
     transform_call,
 )
 from substrax._analysis.rules.mismatches import Recorder
+from substrax._analysis.versions import UNKNOWN, Versions
 
 RULES = (
     array_spec,
@@ -47,24 +48,29 @@ _ARRAY_PACKAGES = frozenset(
 _STACK = 6000
 
 
-def analyse(source: Source, find: Finder, *, with_facts: bool = False) -> Report:
-    """The result depends only on `source` and on what `find` answers."""
+def analyse(
+    source: Source, find: Finder, versions: Versions = UNKNOWN, *, with_facts: bool = False
+) -> Report:
+    """The result depends only on `source`, `versions` and what `find` answers."""
     if not with_facts and not can_reach_arrays(source, find):
         return Report()
 
     with deep_stack():
         detail = Detail.ASSIGNMENTS if with_facts else Detail.NONE
-        recording = checking.record(source, find, detail=detail)
-        return report_of(recording, recorder_of({}, find))
+        recording = checking.record(source, find, versions, detail=detail)
+        return report_of(recording, recorder_of({}, find, versions))
 
 
 def recorder_of(
-    known: dict[Module, Recording], find: Finder, poll: Callable[[], None] = lambda: None
+    known: dict[Module, Recording],
+    find: Finder,
+    versions: Versions,
+    poll: Callable[[], None] = lambda: None,
 ) -> Recorder:
     def recorder(module: Module) -> Recording:
         assert isinstance(module, Source)
         if module not in known:
-            known[module] = checking.record(module, find, poll=poll)
+            known[module] = checking.record(module, find, versions, poll=poll)
         return known[module]
 
     return recorder
@@ -76,16 +82,27 @@ def facts_of(recording: Recording) -> tuple[Fact, ...]:
 
 def report_of(recording: Recording, recorder: Recorder) -> Report:
     findings = [each for rule in RULES for each in rule.findings(recording, recorder)]
-    faults = (
-        Note(_outermost(each), f"substrax failed to follow the code here: {each.about.error!r}")
-        for each in recording.of(Fault)
-    )
+    faults = (Note(_outermost(each), _failure(each.about)) for each in recording.of(Fault))
     return Report(
-        tuple(sorted(findings)),
+        tuple(sorted(map(_printable, findings))),
         facts_of(recording),
         tuple(_revealed(recording)),
         tuple(faults),
     )
+
+
+def _printable(finding: Finding) -> Finding:
+    """A message may quote a string of the checked code."""
+    related = tuple(each._replace(message=printable(each.message)) for each in finding.related)
+    return finding._replace(
+        message=printable(finding.message), fix=printable(finding.fix), related=related
+    )
+
+
+def _failure(fault: Fault) -> str:
+    if isinstance(fault.error, RecursionError):
+        return "this is nested too deeply for substrax to follow: split the longest expression"
+    return f"substrax failed to follow the code here: {fault.error!r}"
 
 
 @contextmanager

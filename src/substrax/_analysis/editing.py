@@ -22,6 +22,7 @@ from substrax._analysis.project.changes import changes_in
 from substrax._analysis.project.source import Finder, Source
 from substrax._analysis.project.variants import minor_variants
 from substrax._analysis.rules import mismatches
+from substrax._analysis.versions import Versions
 
 type Pairs = frozenset[frozenset[str]]
 
@@ -99,7 +100,8 @@ def _needs_all(recording: Recording, spared: Iterable[Pairs]) -> bool:
 class Session:
     """For one file, while the modules that it reads stay as they are."""
 
-    def __init__(self) -> None:
+    def __init__(self, versions: Versions) -> None:
+        self.versions = versions
         self._surroundings: Hashable = None
         self._words: dict[str, frozenset[str]] = {}
         self._quiet: dict[Hashable, Pairs] = {}
@@ -117,19 +119,25 @@ class Session:
         spared = {each: quiet[key] for each, key in keys.items() if key in quiet}
 
         with api.deep_stack():
-            recording = checking.record(source, find, spared=spared.keys(), poll=poll)
+            recording = checking.record(
+                source, find, self.versions, spared=spared.keys(), poll=poll
+            )
             if spared and _needs_all(recording, spared.values()):
-                recording, spared = checking.record(source, find, poll=poll), {}
-            report = api.report_of(recording, api.recorder_of(self._others, find, poll))
+                recording, spared = checking.record(source, find, self.versions, poll=poll), {}
+            report = api.report_of(
+                recording, api.recorder_of(self._others, find, self.versions, poll)
+            )
         known = {} if _needs_all(recording, ()) else recording.quiet | spared
         self._quiet = {key: known[each] for each, key in keys.items() if each in known}
         self._surroundings = surroundings
         return report
 
 
-def facts(source: Source, find: Finder, poll: Callable[[], None]) -> Sequence[Fact]:
+def facts(
+    source: Source, find: Finder, versions: Versions, poll: Callable[[], None]
+) -> Sequence[Fact]:
     """What is known wherever a value is assigned or used."""
     if not api.can_reach_arrays(source, find):
         return ()
     with api.deep_stack():
-        return api.facts_of(checking.record(source, find, detail=Detail.USES, poll=poll))
+        return api.facts_of(checking.record(source, find, versions, detail=Detail.USES, poll=poll))

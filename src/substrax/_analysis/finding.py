@@ -55,6 +55,13 @@ class Fact(NamedTuple):
     """A layer's class and sizes."""
 
 
+def printable(text: str) -> str:
+    """With escapes for the characters that a terminal or a CI log would obey, or hide."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
 class Note(NamedTuple):
     span: Span
     message: str

@@ -13,12 +13,13 @@ from substrax._server.features import Server
 _STACK_BYTES = 256 * 2**20
 
 
-def run() -> int:
+def run(python: str | None) -> int:
+    """`python` names the environment of every folder."""
     protocol, sys.stdout = sys.stdout.buffer, sys.stderr
     threading.stack_size(_STACK_BYTES)
     # It warns of each request that a client cancels after the answer.
     logging.getLogger("pygls").setLevel(logging.ERROR)
-    server = Server()
+    server = Server(python)
 
     def terminate(number: int, _: object) -> None:
         server.stop()

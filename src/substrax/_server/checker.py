@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from substrax._analysis import editing
 from substrax._analysis.finding import Fact, Finding, Report
+from substrax._analysis.project.environments import is_site_packages
 from substrax._analysis.project.files import Files
 from substrax._analysis.project.ignores import Ignores
 from substrax._analysis.project.modules import Module, ModuleFinder
@@ -24,16 +25,16 @@ class Checked:
     document: Document
     module: Module
     source: Source
+    session: editing.Session
     report: Report | None = None
     facts: Sequence[Fact] | None = None
-    session: editing.Session = field(default_factory=editing.Session)
     read: dict[str, str] = field(default_factory=dict[str, str])
     """The fingerprint of each module that it has asked for."""
 
 
 class Checker:
-    def __init__(self) -> None:
-        self._disk = Disk()
+    def __init__(self, python: str | None) -> None:
+        self._disk, self._python = Disk(), python
         self.files = Files(watch=self._disk.watch)
         self._documents: Mapping[str, Document] = {}
         self._folders: dict[str, Folder] = {}
@@ -64,7 +65,9 @@ class Checker:
     def folder_of(self, document: Document) -> Folder:
         """Raises SettingsError, as all that follows does."""
         if document.folder not in self._folders:
-            self._folders[document.folder] = Folder(document.folder, self.files, self._disk.watch)
+            self._folders[document.folder] = Folder(
+                document.folder, self.files, self._python, self._disk.watch
+            )
         return self._folders[document.folder]
 
     def _finder(self, document: Document) -> tuple[Module, ModuleFinder]:
@@ -77,15 +80,16 @@ class Checker:
     def is_wanted(self, document: Document) -> bool:
         """Not for a library that the user has only looked into."""
         folder = self.folder_of(document)
-        libraries = (e for e in folder.installed if e.endswith(("site-packages", "dist-packages")))
+        libraries = filter(is_site_packages, folder.environment.folders)
         is_installed = document.path.startswith(tuple(os.path.join(each, "") for each in libraries))
         return not is_installed and folder.selection.admits(document.path)
 
     def current(self, document: Document) -> Checked:
         module, finder = self._finder(document)
         source, last = self.files.source(module.name, module.path), self._checked.get(module.path)
-        checked = Checked(document, module, source)
-        if last and last.module == module:
+        versions = finder.search.versions(module.path)
+        checked = Checked(document, module, source, editing.Session(versions))
+        if last and last.module == module and last.session.versions == versions:
             is_kept = all(finder.fingerprint(name) == seen for name, seen in last.read.items())
             if is_kept:
                 checked.session, checked.read = last.session, last.read
@@ -112,7 +116,8 @@ class Checker:
 
     def facts(self, checked: Checked, poll: Poll) -> Sequence[Fact]:
         if checked.facts is None:
-            found = editing.facts(checked.source, self._noting(checked), poll)
+            versions = checked.session.versions
+            found = editing.facts(checked.source, self._noting(checked), versions, poll)
             checked.facts = [each for each in found if each.span.line not in checked.source.lost]
         return checked.facts
 

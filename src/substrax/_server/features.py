@@ -17,19 +17,21 @@ from substrax._server.publishing import Publisher
 _NOTEBOOKS = types.NotebookDocumentSyncOptions(
     [types.NotebookDocumentFilterWithNotebook("jupyter-notebook")], save=True
 )
-_WATCHED = "**/*.{py,pyi,toml,ini,cfg}"
+_WATCHED = "**/*.{py,pyi,toml,ini,cfg,txt,lock}"
 _QUICK_FIXES = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
 
 
 class Server(LanguageServer):
-    def __init__(self) -> None:
+    def __init__(self, python: str | None) -> None:
         super().__init__(  # pyright: ignore[reportUnknownMemberType]
             "substrax",
             version("substrax"),
             notebook_document_sync=_NOTEBOOKS,
             protocol_cls=Protocol,
         )
-        self._publisher = Publisher(self.text_document_publish_diagnostics, self._refresh_the_hints)
+        self._publisher = Publisher(
+            self.text_document_publish_diagnostics, self._refresh_the_hints, python
+        )
         self._tasks: list[asyncio.Task[None]] = []
         self._shows_hints, self.was_shut_down = True, False
         for name, handler in self._handlers():

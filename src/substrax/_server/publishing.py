@@ -25,9 +25,10 @@ class Publisher:
         self,
         send: Callable[[types.PublishDiagnosticsParams], None],
         refresh_the_hints: Callable[[], None],
+        python: str | None,
     ) -> None:
-        self.checker, self.worker = Checker(), Worker()
-        self.typed = typed.Typed(self.wake)
+        self.checker, self.worker = Checker(python), Worker()
+        self.typed = typed.Typed(self.wake, python)
         self.documents: Mapping[str, Document] = {}
         """By path, with the one that was last edited first."""
         self._send, self._refresh_the_hints = send, refresh_the_hints

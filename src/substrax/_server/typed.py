@@ -55,9 +55,9 @@ def in_the_edited(saved: Saved | None, source: Source) -> list[Finding]:
 class Typed:
     """One process at a time, since they would share mypy's cache."""
 
-    def __init__(self, on_result: Callable[[], None]) -> None:
+    def __init__(self, on_result: Callable[[], None], python: str | None) -> None:
         self.saved: dict[str, Saved] = {}
-        self._on_result = on_result
+        self._on_result, self._python = on_result, python
         self._wanted: dict[str, Sequence[str]] = {}
         self._task: asyncio.Task[None] | None = None
         self._process: asyncio.subprocess.Process | None = None
@@ -81,7 +81,8 @@ class Typed:
         self._process = await asyncio.create_subprocess_exec(
             *command, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
         )
-        output, complaints = await self._process.communicate(json.dumps(paths).encode())
+        request = json.dumps([paths, self._python]).encode()
+        output, complaints = await self._process.communicate(request)
         has_failed, self._process = self._process.returncode != 0, None
         if complaints:
             _log.warning("%s", complaints.decode(errors="replace").rstrip())

@@ -2,16 +2,16 @@
 
 import ast
 import gc
-import importlib.util
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from substrax._stubs import native, syntax
+from substrax._stubs.installed import Installed
 from substrax._stubs.merge import Outcome, merge
 from substrax._stubs.outline import PRELUDE, outline
-from substrax._stubs.places import CORRECTIONS, installed_versions
+from substrax._stubs.places import CORRECTIONS
 from substrax._stubs.tree import HEADER, StubsError
 
 # The modules to make stubs of. Any other keeps its own source, as the packages are partial.
@@ -91,21 +91,21 @@ class Package(Outcome):
     files: dict[str, str] = field(default_factory=dict[str, str])
 
 
-def build() -> list[Package]:
+def build(installed: Installed) -> list[Package]:
     # The collector would walk the growing syntax trees again and again, for nothing.
     gc.disable()
     try:
-        return [_package(name, version) for name, version in installed_versions().items()]
+        return [_package(name, installed) for name in installed.versions]
     finally:
         gc.enable()
 
 
-def _root_of(package: str) -> Path:
-    inner = "orbax.checkpoint" if package == "orbax" else package  # A namespace package.
-    spec = importlib.util.find_spec(inner)
-    if spec is None or spec.origin is None:
-        raise StubsError(f"{package} is installed, but Python cannot find it. Install it again")
-    return Path(spec.origin).parents[inner.count(".")]
+def _root_of(package: str, installed: Installed) -> Path:
+    inner = "orbax/checkpoint" if package == "orbax" else package  # A namespace package.
+    root = installed.folder_of(inner)
+    if root is None:
+        raise StubsError(f"{package} is installed, but its folder is missing. Install it again")
+    return root.parent if package == "orbax" else root
 
 
 def _parsed(path: Path) -> ast.Module:
@@ -113,9 +113,10 @@ def _parsed(path: Path) -> ast.Module:
         return ast.parse(path.read_bytes(), path)
 
 
-def _package(name: str, version: str) -> Package:
+def _package(name: str, installed: Installed) -> Package:
+    version = installed.versions[name]
     package = Package(name=name, version=version)
-    root, folder = _root_of(name), f"{name}-stubs"
+    root, folder = _root_of(name, installed), f"{name}-stubs"
     corrections = {
         path.relative_to(CORRECTIONS / name).as_posix(): _parsed(path)
         for path in sorted((CORRECTIONS / name).rglob("*.pyi"))
@@ -127,7 +128,10 @@ def _package(name: str, version: str) -> Package:
         # Once a partial stub package exists, pyright no longer reads the package's own stubs.
         for path in root.rglob("*.pyi"):
             package.files[f"{folder}/{path.relative_to(root).as_posix()}"] = path.read_text("utf-8")
-    stubs = _native_stubs(root, corrections) if name == "jaxlib" else _outlined_stubs(name, root)
+    is_native = name == "jaxlib"
+    stubs = (
+        _native_stubs(root, installed, corrections) if is_native else _outlined_stubs(name, root)
+    )
     for relative, stub in stubs:
         if relative in corrections:
             merge(stub, corrections.pop(relative), _module_name(name, relative), package)
@@ -155,13 +159,11 @@ def _outlined_stubs(name: str, root: Path) -> Iterator[tuple[str, ast.Module]]:
 
 
 def _native_stubs(
-    root: Path, corrections: dict[str, ast.Module]
+    root: Path, installed: Installed, corrections: dict[str, ast.Module]
 ) -> Iterator[tuple[str, ast.Module]]:
-    if (root / "_jax").is_dir() or (root / "_jax.pyi").exists():
-        return  # This jaxlib describes the module itself.
-    for module, found in native.names().items():
-        relative = native.MODULES[module]
-        described = {
-            each.name: each for each in corrections[relative].body if isinstance(each, ast.ClassDef)
-        }
-        yield relative, native.stub(module, found, described)
+    # An old jaxlib has no such module, and some describe it themselves.
+    if any(root.glob("_jax.*")) and not (root / "_jax").is_dir() and not any(root.glob("_jax.pyi")):
+        users = [
+            _root_of(each, installed) for each in ("jax", "jaxlib") if each in installed.versions
+        ]
+        yield from native.stubs(users, corrections)

@@ -2,24 +2,13 @@
 
 import contextlib
 import os
-import sys
-import sysconfig
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
 
+from substrax._stubs.installed import PACKAGES, Installed
 from substrax._stubs.tree import Manifest, StubsError, Tree, content_of, create, in_the_way, is_link
-
-PACKAGES = {
-    "jaxlib": "jaxlib",
-    "jax": "jax",
-    "flax": "flax",
-    "optax": "optax",
-    "orbax": "orbax-checkpoint",
-    "grain": "grain",
-}
-"""Each package, and the distribution that installs it."""
 
 _HERE = Path(__file__).parent
 # A wheel carries the corrections inside the package, and a checkout at its top.
@@ -30,22 +19,15 @@ CORRECTIONS = (
 _TURNS = ("substrax-stubs.0", "substrax-stubs.1")
 
 
-def installed_versions() -> dict[str, str]:
-    from importlib import metadata
-
-    versions: dict[str, str] = {}
-    for package, distribution in PACKAGES.items():
-        with contextlib.suppress(metadata.PackageNotFoundError):
-            versions[package] = metadata.version(distribution)
-    return versions
-
-
 def _recipe() -> int:
     sources = [*sorted(_HERE.glob("*.py")), *sorted(CORRECTIONS.rglob("*.pyi"))]
     return zlib.crc32(b"".join(source.read_bytes() for source in sources))
 
 
 class Place(ABC):
+    def __init__(self, installed: Installed) -> None:
+        self.installed = installed
+
     @property
     @abstractmethod
     def folder(self) -> Path: ...
@@ -62,7 +44,7 @@ class Place(ABC):
 
     def staleness(self) -> str | None:
         """Continues the sentence "The stubs ...". None if they fit what is installed."""
-        manifest, now = self.manifest(), installed_versions()
+        manifest, now = self.manifest(), self.installed.versions
         assert manifest is not None
         then = manifest.versions
         changes = [
@@ -79,10 +61,10 @@ class Place(ABC):
 
     def refuse_others(self) -> None:
         """A checker uses one stub package for a library, so two would hide each other."""
-        for root in (self.folder, *(Path(each) for each in sys.path if each)):
+        for root in (self.folder, *map(Path, self.installed.folders)):
             manifest = Tree(root).manifest()
             ours = {root / name for name in manifest.files} if manifest else set[Path]()
-            for package in installed_versions():
+            for package in self.installed.versions:
                 found = (root / f"{package}-stubs").rglob("*.pyi")
                 if stranger := next((each for each in found if each not in ours), None):
                     raise StubsError(
@@ -94,8 +76,9 @@ class Place(ABC):
 class Environment(Place):
     """A folder in site-packages that a `.pth` file names. Replacing that file is one step."""
 
-    def __init__(self, site: Path | None = None) -> None:
-        self._site = site or Path(sysconfig.get_path("purelib"))
+    def __init__(self, site: Path, installed: Installed) -> None:
+        super().__init__(installed)
+        self._site = site
         self._pointer = self._site / "substrax-stubs.pth"
 
     @property
@@ -109,7 +92,7 @@ class Environment(Place):
         previous = self.folder
         target = self._site / _TURNS[previous.name == _TURNS[0]]
         self._clear(target)
-        Tree(target).write(files, installed_versions(), _recipe())
+        Tree(target).write(files, self.installed.versions, _recipe())
         draft = target / self._pointer.name
         create(draft, f"{target.name}\n".encode())
         draft.replace(self._pointer)
@@ -141,7 +124,8 @@ def _named_by(pointer: Path) -> str | None:
 class Folder(Place):
     """A folder of the user's, which may hold other things too."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, installed: Installed) -> None:
+        super().__init__(installed)
         self._folder = folder
 
     @property
@@ -149,7 +133,7 @@ class Folder(Place):
         return self._folder
 
     def write(self, files: Mapping[str, str]) -> None:
-        self._tree().write(files, installed_versions(), _recipe())
+        self._tree().write(files, self.installed.versions, _recipe())
 
     def remove(self) -> bool:
         return self._tree().remove()

@@ -144,7 +144,8 @@ class Tree:
         return own
 
     def _is_linked(self, name: str) -> bool:
-        return any(is_link(self.root / each) for each in (name, *PurePosixPath(name).parents))
+        path = PurePosixPath(name)
+        return any(is_link(self.root / each) for each in (path, *path.parents))
 
     def _refuse_obstacles(self, files: list[str], folders: list[str]) -> None:
         for path in (self.root / name for name in ("", *folders)):

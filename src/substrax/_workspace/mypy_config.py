@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from substrax._analysis.project.files import read_bytes
@@ -18,6 +19,8 @@ _TRUE_WORDS = ("1", "yes", "true", "on")
 
 
 class MypyConfig(NamedTuple):
+    path: str
+    """Empty if there is none."""
     files: Sequence[str]
     modules: Sequence[str]
     """Its `packages` and `modules`."""
@@ -67,6 +70,7 @@ def read(start: str, warnings: list[str], watch: Callable[[str], None] | None = 
     search = [*os.environ.get("MYPYPATH", "").split(os.pathsep), *_listed(top, "mypy_path", "[,:]")]
     python = top.get("python_executable")
     return MypyConfig(
+        path=path,
         files=[file for each in _listed(top, "files") for file in _globbed(expanded(each))],
         modules=[*_listed(top, "packages"), *_listed(top, "modules")],
         mypy_path=[
@@ -99,7 +103,7 @@ def _configs(start: str, warnings: list[str]) -> Iterator[tuple[str, _Sections]]
             text = read_bytes(path).decode("utf-8-sig")
             parse = _toml if path.endswith(".toml") else _ini
             sections = parse(text) if "mypy" in text else {}
-        except (OSError, ValueError, TypeError, AttributeError) as error:
+        except (OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
             warnings.append(f"{os.path.relpath(path)}: its mypy settings were not read: {error}")
             continue
         if "" in sections or os.path.basename(path) not in _SHARED_NAMES:
@@ -156,9 +160,11 @@ def _matches(pattern: str, module: str) -> bool:
 
 
 def _globbed(pattern: str) -> list[str]:
-    import glob
-
-    return sorted(glob.glob(pattern, recursive=True)) or [pattern]
+    # Unlike `glob.glob`, it follows no link under `**`, and so ends on folders that link in a ring.
+    path = Path(pattern)
+    is_pattern = any(each in pattern for each in "*?[")
+    found = Path(path.anchor).glob(str(path.relative_to(path.anchor))) if is_pattern else ()
+    return sorted(map(str, found)) or [pattern]
 
 
 def _regex(path: str, pattern: str) -> re.Pattern[str]:

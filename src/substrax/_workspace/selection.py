@@ -1,10 +1,12 @@
 """Which files a folder stands for, and which of the imported ones are reported on."""
 
+import contextlib
 import os
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from substrax._analysis.project.files import NOTEBOOK, SUFFIXES, Files
+from substrax._analysis.project.files import NOTEBOOK, SUFFIXES, Files, read_text
 from substrax._analysis.project.settings import SettingsTree
 from substrax._workspace.mypy_config import MypyConfig
 
@@ -15,22 +17,34 @@ class Selection:
     def __init__(self, top: str, files: Files, settings: SettingsTree, config: MypyConfig) -> None:
         self._top, self._files, self._settings, self._config = top, files, settings, config
 
-    def files_in(self, folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
-        real = os.path.realpath(folder)
-        entries = self._files.entries(folder) or frozenset()
-        if real in above or (above and "pyvenv.cfg" in entries):
-            return
-        for name in sorted(entries):
-            path = os.path.join(folder, name)
-            is_folder = os.path.isdir(path)
-            # A stub stands for the module beside it.
-            is_python = name.endswith((*SUFFIXES, NOTEBOOK)) and f"{name}i" not in entries
-            if not (is_folder or is_python) or self._is_skipped(path, is_folder=is_folder):
+    def files_in(self, top: str, unreadable: list[str]) -> Iterator[str]:
+        """Each folder is entered once, and by a link only if no plain path leads to it."""
+        pending, seen, inside = deque([top]), set[str](), os.path.realpath(top)
+        while pending:
+            folder = pending.popleft()
+            real, entries = os.path.realpath(folder), self._files.entries(folder)
+            # A link to a folder above would bring in the neighbours, or the whole disk.
+            is_outside = inside.startswith(os.path.join(real, "")) or "pyvenv.cfg" in (
+                entries or ()
+            )
+            if real in seen or (is_outside and folder != top):
                 continue
-            if is_folder:
-                yield from self.files_in(path, (*above, real))
-            elif self._settings.of_file(path).includes(path) and os.path.isfile(path):
-                yield path
+            seen.add(real)
+            if entries is None or not os.access(folder, os.X_OK):
+                unreadable.append(folder)
+                continue
+            for path in (os.path.join(folder, name) for name in sorted(entries)):
+                if not os.path.isdir(path):
+                    yield from filter(self._is_chosen, [path])
+                elif not self._is_skipped(path, is_folder=True):
+                    (pending.append if os.path.islink(path) else pending.appendleft)(path)
+
+    def _is_chosen(self, path: str) -> bool:
+        return (
+            path.endswith((*SUFFIXES, NOTEBOOK))
+            and not self._is_skipped(path, is_folder=False)
+            and self._settings.of_file(path).includes(path)
+        )
 
     def admits(self, path: str) -> bool:
         """For a file that was not named, but is imported."""
@@ -78,9 +92,7 @@ def _git_rules(folder: str) -> tuple[tuple[str, Callable[[str], bool]], ...]:
     is_top = parent == folder or os.path.exists(os.path.join(folder, ".git"))
     rules = [] if is_top else list(_git_rules(parent))
     for name in (".git/info/exclude", ".gitignore"):
-        try:
-            with open(os.path.join(folder, name), encoding="utf-8", errors="replace") as lines:
-                rules.append((folder, GitIgnoreSpec.from_lines(lines).match_file))
-        except (OSError, ValueError):
-            continue
+        lines = read_text(os.path.join(folder, name)).splitlines()
+        with contextlib.suppress(ValueError):
+            rules.append((folder, GitIgnoreSpec.from_lines(lines).match_file))
     return tuple(rules)

@@ -6,6 +6,7 @@ from functools import partial
 from types import FrameType
 from typing import Any, cast, get_args
 
+from substrax._extras import require_pydantic
 from substrax._spec.array_field import ArrayError, Sizes, files
 from substrax.arrays._field import Field
 from substrax.arrays._interface import interface_for
@@ -14,6 +15,7 @@ _SCOPES = "<substrax sizes>"
 
 
 def core_schema(field: Field) -> Any:
+    require_pydantic("An array field")
     from pydantic_core import core_schema as cs
 
     def json_schema(_schema: object, _handler: object) -> dict[str, Any]:

@@ -9,10 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from substrax._analysis.project.files import Files
 from substrax._analysis.project.settings import SettingsError
+from substrax._workspace.folder import Folder
 from substrax.cli import _check, _report, _shapes, _stubs
 from substrax.cli._pool import WorkerError
-from substrax.cli._project import PathsError
+from substrax.cli._project import PathsError, Project
 
 
 class _Version(argparse.Action):
@@ -61,18 +63,28 @@ def _parser() -> argparse.ArgumentParser:
     action = stubs.add_mutually_exclusive_group()
     action.add_argument("--remove", action="store_true", help="take back what was written")
     action.add_argument("--check", action="store_true", help="fail if they are missing or stale")
+    for command in (check, shapes, server, stubs):
+        command.add_argument(
+            "--python",
+            metavar="PATH",
+            help="the project's environment or its interpreter, which is read and never run",
+        )
     return parser
 
 
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.command == "stubs":
-        return _stubs.run(arguments.out, remove=arguments.remove, check=arguments.check)
+        environment = Folder(os.getcwd(), Files(), arguments.python).environment
+        return _stubs.run(
+            arguments.out, environment, remove=arguments.remove, check=arguments.check
+        )
     # Syntax trees are many objects and hold no cycles, so collecting often would be wasted.
     gc.set_threshold(200_000, 30, 30)
     if arguments.command == "shapes":
-        return _shapes.show(arguments.file)
-    status = _check.check(arguments.paths, arguments.format)
-    _stubs.mention_if_stale()
+        return _shapes.show(arguments.file, arguments.python)
+    project = Project(arguments.paths, arguments.python)
+    status = _check.check(project, arguments.format)
+    _stubs.mention_if_stale(project.environment)
     return status
 
 
@@ -80,26 +92,38 @@ def _terminate(number: int, _: object) -> None:
     raise SystemExit(128 + number)  # So that the processes that we started are ended too.
 
 
+def _crash(error: Exception) -> str:
+    import traceback
+
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    return f"substrax failed in {os.path.basename(last.filename)}:{last.lineno}: {error!r}"
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    arguments.python = arguments.python and os.path.abspath(os.path.expanduser(arguments.python))
     if arguments.command == "server":
         from substrax import _server
 
-        return _server.run()
+        return _server.run(arguments.python)
     # A finding may quote any character, and a console may not have them all.
     console: Any = sys.stdout
     if hasattr(console, "reconfigure"):
         console.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, _terminate)
+    output_format = getattr(arguments, "format", "text")
     try:
         status = _run(arguments)
         sys.stdout.flush()
     except (PathsError, SettingsError, WorkerError) as error:
-        return _report.give_up(error.args)
+        return _report.give_up([*map(_report.Failure, error.args)], output_format)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except Exception as error:
+        # Python's own status would be 1, which means findings.
+        return _report.give_up([_report.Failure(_crash(error))], output_format)
     return status

@@ -1,30 +1,28 @@
 """`substrax check`: runs the analysis, and mypy beside it if a rule needs its types."""
 
 import contextlib
-import sys
-from collections.abc import Sequence
 
 from substrax.cli import _gate, _graph, _report
 from substrax.cli._pool import Pool
 from substrax.cli._progress import Progress
 from substrax.cli._project import Project
-from substrax.cli._report import CLEAN, FINDINGS, give_up
+from substrax.cli._report import CLEAN, FINDINGS, Failure, give_up
 from substrax.cli._results import Results
 from substrax.cli._work import Work
 
 
-def check(paths: Sequence[str], output_format: str) -> int:
+def check(project: Project, output_format: str) -> int:
     progress = Progress()
     try:
-        results = results_of(Project(paths), progress)
+        results = results_of(project, progress)
     finally:
         progress.clear()
     if results.rows or not results.failures:
         _report.show(sorted(results.rows), output_format)
     _report.warn(sorted(set(results.warnings)))
-    sys.stderr.writelines(f"{line}\n" for line in results.hidden)
+    _report.tell(results.hidden)
     if results.failures:
-        return give_up(list(dict.fromkeys(results.failures)))
+        return give_up(list(dict.fromkeys(results.failures)), output_format)
     return FINDINGS if results.rows else CLEAN
 
 
@@ -49,7 +47,7 @@ def results_of(
         if typed:
             from substrax.cli import _mypy
 
-            wait = stack.enter_context(_mypy.started(typed, graph, project.files))
+            wait = stack.enter_context(_mypy.started(typed, graph, project))
             pool.gives_way = True
         for module, report in stack.enter_context(
             contextlib.closing(work.reports([] if is_only_typed else heard))
@@ -59,6 +57,6 @@ def results_of(
             messages, complaints, has_failed = wait(progress)
             results.add_from_mypy(messages)
             said = complaints.strip().splitlines()
-            results.failures += (said or ["mypy ended early"]) if has_failed else []
+            results.failures += map(Failure, said or ["mypy ended early"]) if has_failed else []
             results.warnings += [] if has_failed else said
     return results

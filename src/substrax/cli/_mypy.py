@@ -13,7 +13,13 @@ from substrax._analysis.project.files import NOTEBOOK, Files, digest_of
 from substrax._analysis.project.modules import SCRIPT, Module
 from substrax.cli._graph import Graph, reached
 from substrax.cli._progress import TICK_SECONDS, Progress
-from substrax.cli._project import CACHE
+from substrax.cli._project import CACHE, Project
+
+# Asking for the plugin first says so if mypy is too old.
+_DRIVER = (
+    "import mypy.version, runpy, substrax.mypy; substrax.mypy.plugin(mypy.version.__version__); "
+    "runpy.run_module('substrax.mypy._driver', run_name='__main__')"
+)
 
 type _Batch = dict[str, Module]
 """The modules of one run of mypy, by name."""
@@ -27,14 +33,15 @@ class Outcome(NamedTuple):
 
 @contextlib.contextmanager
 def started(
-    modules: Sequence[Module], graph: Graph, files: Files
+    modules: Sequence[Module], graph: Graph, project: Project
 ) -> Generator[Callable[[Progress], Outcome]]:
     """Gives the function that waits for it."""
     # -P keeps the project's own modules, such as a `random.py`, from being imported.
-    command = [sys.executable, "-P", "-X", "utf8", "-m", "substrax.mypy._driver", CACHE]
+    command = [sys.executable, "-P", "-X", "utf8", "-c", _DRIVER, CACHE]
     pipe = subprocess.PIPE
     with tempfile.TemporaryFile("w+") as request:
-        json.dump([_sources(each, graph, files) for each in _batches(modules, graph)], request)
+        batches = [_sources(each, graph, project.files) for each in _batches(modules, graph)]
+        json.dump([project.config.path, project.environment.folders, batches], request)
         request.seek(0)
         with subprocess.Popen(command, stdin=request, stdout=pipe, stderr=pipe) as process:
             try:

@@ -16,14 +16,16 @@ class PathsError(Exception):
 
 
 class Project(Folder):
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(self, paths: Sequence[str], python: str | None = None) -> None:
         """Raises PathsError or SettingsError."""
-        super().__init__(os.getcwd(), Files())
+        super().__init__(os.getcwd(), Files(), python)
+        self.unreadable: list[str] = []
+        """The folders that could not be looked into."""
         self.named = [self.module(path) for path in self._files(paths or self._default_paths())]
         self.search = self.search_for(self.named)
 
     def _default_paths(self) -> Sequence[str]:
-        finder = Search(self.files, self.bases, self.installed).finder(os.getcwd())
+        finder = Search(self.files, self.bases, self.environment).finder(os.getcwd())
         found = {name: finder.locate(name) for name in self.config.modules}
         places = [
             name if each is None else each.inside[0].folder if each.inside else each.path
@@ -35,10 +37,14 @@ class Project(Folder):
         if missing := [path for path in paths if not os.path.exists(path)]:
             raise PathsError(*(f"{path}: no such file or folder" for path in missing))
         found = {
-            path: list(self.selection.files_in(path)) if os.path.isdir(path) else [path]
+            path: sorted(self.selection.files_in(path, self.unreadable))
+            if os.path.isdir(path)
+            else [path]
             for path in map(os.path.abspath, paths)
         }
-        if empty := [shown(path) for path, files in found.items() if not files]:
+        if empty := [
+            shown(path) for path, files in found.items() if not files and not self.unreadable
+        ]:
             reason = "no .py, .pyi or .ipynb file is in this folder, or all are excluded"
             self.warnings += [f"{path}: {reason}" for path in empty]
             if len(empty) == len(found):

@@ -1,9 +1,13 @@
 """Prints findings for people, for scripts and for GitHub."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
+
+from substrax._analysis.finding import printable
 
 CLEAN, FINDINGS, COULD_NOT_CHECK = 0, 1, 2
 
@@ -23,13 +27,20 @@ class Row(NamedTuple):
     source: str
 
 
-def where(file: str, cell: int | None, line: int | None) -> str:
+class Failure(NamedTuple):
+    """Why something could not be checked."""
+
+    message: str
+    file: str | None = None
+    cell: int | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{where(*self[1:])}: {self.message}" if self.file else self.message
+
+
+def where(file: str | None, cell: int | None, line: int | None) -> str:
     return ":".join(str(each) for each in (file, cell and f"cell {cell}", line) if each)
-
-
-def printable(text: str) -> str:
-    """Source text may hold control characters, which a terminal would obey."""
-    return "".join(each if each.isprintable() else " " for each in text)
 
 
 def _elsewhere(row: Row) -> list[str]:
@@ -38,12 +49,13 @@ def _elsewhere(row: Row) -> list[str]:
 
 
 def _as_text(row: Row) -> str:
-    return (
-        f"{where(row.file, row.cell, row.line)}:{row.column}: {row.message}  [{row.code}]\n"
-        f"    {printable(row.source.strip())}\n"
-        + "".join(f"  see: {each}\n" for each in _elsewhere(row))
-        + f"  fix: {row.fix}\n"
-    )
+    lines = [
+        f"{where(row.file, row.cell, row.line)}:{row.column}: {row.message}  [{row.code}]",
+        f"    {row.source.strip().expandtabs(1)}",
+        *(f"  see: {each}" for each in _elsewhere(row)),
+        f"  fix: {row.fix}",
+    ]
+    return "".join(f"{printable(each)}\n" for each in lines)
 
 
 def _as_json(row: Row) -> str:
@@ -51,18 +63,33 @@ def _as_json(row: Row) -> str:
     return json.dumps({key: e for key, e in given if key != "source" and e not in (None, ())})
 
 
-_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def _as_annotation(row: Row) -> str:
-    place, message = f"file={row.file.translate(_IN_PROPERTY)}", row.message
-    if row.cell is None:
-        place += f",line={row.line},col={row.column}"
+def _from_the_repository(file: str) -> str:
+    """GitHub resolves a path from the top of the repository, wherever the step runs."""
+    here = Path.cwd()
+    tops = (each for each in (here, *here.parents) if (each / ".git").exists())
+    top = next(tops, None) or os.environ.get("GITHUB_WORKSPACE") or here
+    return os.path.relpath(file, os.path.realpath(top)).replace(os.sep, "/")
+
+
+def _annotation(title: str, at: Failure, column: int | None = None, *notes: str) -> str:
+    message, place = at.message, {"file": at.file and _from_the_repository(at.file)}
+    if at.cell is None:
+        place |= {"line": str(at.line or ""), "col": str(column or "")}
     else:  # GitHub knows only the lines of a notebook's JSON.
-        message = f"Cell {row.cell}, line {row.line}: {message}"
-    text = "\n".join([message, *row.related, row.fix]).translate(_IN_MESSAGE)
-    return f"::error {place},title={row.code}::{text}"
+        message = f"Cell {at.cell}, line {at.line}: {message}"
+    given = (*place.items(), ("title", title))
+    properties = ",".join(f"{key}={printable(e).translate(_IN_PROPERTY)}" for key, e in given if e)
+    text = "\n".join(map(printable, [message, *notes])).translate(_IN_MESSAGE)
+    return f"::error {properties}::{text}"
+
+
+def _as_annotation(row: Row) -> str:
+    place = Failure(row.message, row.file, row.cell, row.line)
+    return _annotation(row.code, place, row.column, *row.related, row.fix)
 
 
 FORMATS: dict[str, Callable[[Row], str]] = {
@@ -85,10 +112,16 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def tell(lines: Iterable[str]) -> None:
+    sys.stderr.writelines(f"{printable(each)}\n" for each in lines)
+
+
 def warn(warnings: Iterable[str]) -> None:
-    sys.stderr.writelines(f"warning: {each}\n" for each in warnings)
+    tell(f"warning: {each}" for each in warnings)
 
 
-def give_up(reasons: Sequence[str]) -> int:
-    print("substrax could not check:", *reasons, sep="\n  ", file=sys.stderr)
+def give_up(failures: Sequence[Failure], output_format: str = "text") -> int:
+    if output_format == "github":
+        print(*(_annotation("not checked", each) for each in failures), sep="\n")
+    tell(["substrax could not check:", *(f"  {each}" for each in failures)])
     return COULD_NOT_CHECK

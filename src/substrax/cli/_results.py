@@ -11,12 +11,13 @@ from substrax._analysis.project.source import Problem, Source
 from substrax._spec.codes import UNCHECKED, Code
 from substrax._workspace.selection import shown
 from substrax.cli._project import Project
-from substrax.cli._report import Row, where
+from substrax.cli._report import Failure, Row, where
 
 if TYPE_CHECKING:
     from substrax._analysis.project.ignores import Ignores
 
 _MOST_LISTED = 10
+_UNREADABLE = "this folder cannot be read: allow that, or exclude it"
 
 
 class Results:
@@ -27,20 +28,19 @@ class Results:
         self.rows: set[Row] = set()
         self.typed: list[Finding] = []
         """All that mypy has found, silenced or not."""
-        self.failures: list[str] = []
-        """Why something could not be checked."""
+        self.failures = [Failure(_UNREADABLE, shown(each)) for each in project.unreadable]
         self.warnings: list[str] = list(project.warnings)
         self.hidden: list[str] = []
         """The lines that tell what unresolved imports left unchecked."""
 
     def add_problems(self, path: str, problems: Iterable[Problem]) -> None:
-        self.failures += [f"{where(shown(path), e.cell, e.line)}: {e.message}" for e in problems]
+        self.failures += [Failure(e.message, shown(path), e.cell, e.line) for e in problems]
 
     def add_report(self, module: Module, report: Report) -> None:
         for finding in report.findings:
             self._add(module, finding)
         for span, message in report.faults:
-            self.warnings.append(f"{self._where(module.path, span.line)}: {message}")
+            self.failures.append(self._failure(message, module.path, span.line))
 
     def add_from_mypy(self, messages: Sequence[dict[str, Any]]) -> None:
         for each in messages:
@@ -56,7 +56,9 @@ class Results:
         self._add_hidden([e for e in messages if e.get("file") in self._modules])
 
     def _add_hidden(self, messages: Sequence[dict[str, Any]]) -> None:
-        hidden = sorted({self._described(each) for each in messages if each["code"] == UNCHECKED})
+        hidden = sorted(
+            {str(self._described(each)) for each in messages if each["code"] == UNCHECKED}
+        )
         if not hidden:
             return
         failed = (each["message"] for each in messages if str(each["code"]).startswith("import"))
@@ -65,22 +67,26 @@ class Results:
         self.hidden = [
             "Not checked, because of unresolved imports:",
             *(f"  {each}" for each in (*hidden[:_MOST_LISTED], *more)),
-            *[f"Install these, with their types, beside substrax: {', '.join(names)}"]
+            *[f"Install these, with their types, in the project's environment: {', '.join(names)}"]
             * bool(names),
         ]
 
-    def _described(self, message: dict[str, Any]) -> str:
-        file = message.get("file")
-        return f"{self._where(file, message['line']) if file else 'mypy'}: {message['message']}"
+    def _described(self, message: dict[str, Any]) -> Failure:
+        if file := message.get("file"):
+            return self._failure(message["message"], file, message["line"])
+        return Failure(f"mypy: {message['message']}")
 
     def _source(self, module: Module) -> Source:
         return self._project.files.source(module.name, module.path)
 
-    def _where(self, path: str, line: int) -> str:
+    def _failure(self, message: str, path: str, line: int) -> Failure:
         if path not in self._modules or line < 1:
-            return where(shown(path), None, line if line > 0 else None)
+            return Failure(message, shown(path), None, line if line > 0 else None)
         place = self._source(self._modules[path]).place(line)
-        return where(shown(path), place.cell, place.line)
+        return Failure(message, shown(path), place.cell, place.line)
+
+    def _where(self, path: str, line: int) -> str:
+        return where(*self._failure("", path, line)[1:])
 
     def _add(self, module: Module, finding: Finding) -> None:
         if self._project.silences(module, finding, self._ignores_of(module)):

@@ -2,22 +2,23 @@
 
 import os
 
-from substrax._analysis.finding import Fact
+from substrax._analysis.finding import Fact, printable
 from substrax._workspace.selection import shown
 from substrax.cli import _report
 from substrax.cli._project import PathsError, Project
 from substrax.cli._results import Results
 
 
-def show(path: str) -> int:
+def show(path: str, python: str | None) -> int:
     from substrax._analysis.api import analyse
 
     if os.path.isdir(path):
         raise PathsError(f"{path}: this is a folder. Name one Python file or notebook")
-    project = Project([path])
+    project = Project([path], python)
     (module,) = project.named
     source = project.files.source(module.name, module.path)
-    report = analyse(source, project.search.finder(module.root), with_facts=True)
+    find, versions = project.search.finder(module.root), project.search.versions(module.path)
+    report = analyse(source, find, versions, with_facts=True)
     places = ((source.place(each.span.line), each) for each in sorted(report.facts, key=_start))
     lines = [
         f"{_report.where(shown(module.path), place.cell, place.line)}: {_described(fact)}"
@@ -28,7 +29,7 @@ def show(path: str) -> int:
     results.add_problems(module.path, source.problems)
     results.add_report(module, report._replace(findings=()))
     if lines or not results.failures:
-        print("\n".join(map(_report.printable, lines)) or "No arrays")
+        print("\n".join(map(printable, lines)) or "No arrays")
     _report.warn(results.warnings)
     return _report.give_up(results.failures) if results.failures else _report.CLEAN
 

@@ -1,11 +1,13 @@
 """`substrax stubs`."""
 
 import shlex
-import sys
 from pathlib import Path
 
+from substrax._analysis.project.environments import Environment
 from substrax._stubs import places
+from substrax._stubs.installed import PACKAGES, Installed
 from substrax._stubs.tree import StubsError
+from substrax.cli import _report
 
 DONE, STALE, FAILED = 0, 1, 2
 
@@ -14,15 +16,24 @@ def _command(place: places.Place) -> str:
     return "substrax stubs" + (f" --out {place.folder}" if isinstance(place, places.Folder) else "")
 
 
-def run(out: Path | None, *, remove: bool, check: bool) -> int:
-    place = places.Environment() if out is None else places.Folder(out)
+def _place(out: Path | None, environment: Environment) -> places.Place:
+    installed = Installed(environment.folders, environment.redirects)
+    if out is not None:
+        return places.Folder(out, installed)
+    if environment.site_packages is None:
+        raise StubsError("no environment was found. Name one with --python, or use --out typings")
+    return places.Environment(Path(environment.site_packages), installed)
+
+
+def run(out: Path | None, environment: Environment, *, remove: bool, check: bool) -> int:
     try:
+        place = _place(out, environment)
         return _remove(place) if remove else _check(place) if check else _build(place)
     except StubsError as error:
-        print(f"substrax stubs: {error}", file=sys.stderr)
+        _report.tell([f"substrax stubs: {error}"])
     except OSError as error:
-        hint = "" if out else "\n--out typings writes into the project instead."
-        print(f"substrax stubs: {error}{hint}", file=sys.stderr)
+        hint = [] if out else ["--out typings writes into the project instead."]
+        _report.tell([f"substrax stubs: {error}", *hint])
     return FAILED
 
 
@@ -30,14 +41,19 @@ def _build(place: places.Place) -> int:
     from substrax._stubs.build import build
 
     place.refuse_others()
-    packages = build()
+    packages = build(place.installed)
+    if not packages:
+        raise StubsError(
+            f"none of {', '.join(PACKAGES)} is installed. "
+            "Activate the project's environment, or name it with --python"
+        )
     place.write({name: text for each in packages for name, text in each.files.items()})
     for each in packages:
         print(f"{each.name} {each.version}: {len(each.files)} files, {each.corrected} corrections")
         for reason in each.left_out:
             print(f"  left as upstream has it: {reason}")
     built = {each.name for each in packages}
-    if skipped := [name for name in places.PACKAGES if name not in built]:
+    if skipped := [name for name in PACKAGES if name not in built]:
         print(f"Not installed, so skipped: {', '.join(skipped)}")
     print(f"Wrote the stubs to {place.folder}")
     if isinstance(place, places.Folder):
@@ -60,11 +76,12 @@ def _check(place: places.Place) -> int:
     if reason is None:
         print("The stubs are up to date")
         return DONE
-    print(f"The stubs {reason}. Run: {_command(place)}", file=sys.stderr)
+    _report.tell([f"The stubs {reason}. Run: {_command(place)}"])
     return STALE
 
 
-def mention_if_stale() -> None:
-    for place in (places.Environment(), places.Folder(Path("typings"))):
+def mention_if_stale(environment: Environment) -> None:
+    for out in (None, Path("typings")) if environment.site_packages else ():
+        place = _place(out, environment)
         if place.manifest() is not None and (reason := place.staleness()):
-            print(f"The stubs {reason}. Run: {_command(place)}", file=sys.stderr)
+            _report.tell([f"The stubs {reason}. Run: {_command(place)}"])

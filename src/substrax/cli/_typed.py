@@ -16,7 +16,7 @@ def main() -> int:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     try:
-        project = Project(json.load(sys.stdin))
+        project = Project(*json.load(sys.stdin))
     except (PathsError, SettingsError):
         return 2  # The server says what is wrong with them.
     # The text is read first, so that it is never newer than what mypy saw.

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from substrax._analysis.project.versions import version as _version
+from substrax._analysis.project.checksums import version as _version
 
 if TYPE_CHECKING:
     from mypy.plugin import Plugin
@@ -12,9 +12,18 @@ __all__ = ["plugin"]
 
 def plugin(version: str) -> "type[Plugin]":
     """The entry point that mypy calls, with its own version."""
+    _refuse_an_old_mypy(version)
     from substrax.mypy._dispatch import SubstraxPlugin  # `_ahead` runs without mypy.
 
     return SubstraxPlugin
+
+
+def _refuse_an_old_mypy(version: str) -> None:
+    """Installing leaves a project's older mypy as it is."""
+    if tuple(map(int, version.partition("+")[0].split(".")[:2])) < (2, 4):
+        raise SystemExit(
+            f'substrax needs mypy 2.4 or later, and this is {version}. Run `pip install "mypy>=2.4"`'
+        )
 
 
 def __getattr__(name: str) -> str:

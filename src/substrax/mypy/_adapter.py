@@ -8,10 +8,10 @@ from mypy import nodes, types
 from mypy.plugin import FunctionContext
 
 from substrax._analysis.finding import Finding, Report
-from substrax._analysis.project import cache
+from substrax._analysis.project import cache, environments
+from substrax._analysis.project.checksums import version
 from substrax._analysis.project.files import Files, digest_of
 from substrax._analysis.project.modules import LIBRARIES, Module, Search, module_named
-from substrax._analysis.project.versions import version
 from substrax.mypy import _ahead, _internals, _silencing
 from substrax.mypy._build import Build
 
@@ -33,8 +33,10 @@ class Adapter:
 
     @cached_property
     def _reports(self) -> cache.Reports:
-        store = cache.Store(self._build.cache_folder("substrax"), version())
-        return cache.Reports(Search(self._files, *self._build.search_folders()), store)
+        store = cache.Store(self._build.cache_folder, version())
+        project, installed = self._build.search_folders()
+        environment = environments.of_folders(installed, is_fallback=self._build.uses_our_python)
+        return cache.Reports(Search(self._files, project, environment), store)
 
     @cached_property
     def _ahead(self) -> _ahead.Ahead:

@@ -11,9 +11,10 @@ import sys
 from typing import IO, NoReturn
 
 from substrax._analysis.project import cache
+from substrax._analysis.project.checksums import version
+from substrax._analysis.project.environments import Environment
 from substrax._analysis.project.files import Files
 from substrax._analysis.project.modules import Module, Search
-from substrax._analysis.project.versions import version
 
 # For less code, starting a process costs more than it saves.
 _FEWEST_BYTES = 30_000
@@ -32,7 +33,9 @@ def analysed(reports: cache.Reports, module: Module) -> cache.Analysed:
 class Ahead:
     def __init__(self, reports: cache.Reports) -> None:
         self._reports = reports
-        self._waiting: list[object] = [[reports.store.folder, reports.search.folders]]
+        self._waiting: list[object] = [
+            [reports.store.folder, reports.search.project, reports.search.environment]
+        ]
         self._bytes = 0
         self._pipe: IO[bytes] | None = None
         self._is_possible = reports.store.folder is not None and (os.cpu_count() or 1) > 1
@@ -73,8 +76,10 @@ def serve() -> NoReturn:
 
     threading.Thread(target=listen, daemon=True).start()
     gc.set_threshold(200_000, 30, 30)
-    folder, folders = json.loads(lines.get())
-    reports = cache.Reports(Search(Files(), *folders), cache.Store(folder, version()))
+    folder, project, environment = json.loads(lines.get())
+    reports = cache.Reports(
+        Search(Files(), project, Environment(*environment)), cache.Store(folder, version())
+    )
     with contextlib.suppress(queue.Empty):
         while True:
             analysed(reports, Module(*json.loads(lines.get(timeout=_IDLE_SECONDS))))

@@ -3,8 +3,10 @@
 When a release of mypy breaks the plugin, the mend belongs here or in `_internals`.
 """
 
+import contextlib
 import gc
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -14,6 +16,8 @@ from mypy.errors import CompileError, ErrorInfo
 from mypy.plugin import Plugin
 from mypy.version import __version__ as mypy_version
 
+from substrax._analysis.project import cache
+from substrax._analysis.project.files import read_bytes
 from substrax.mypy import _internals
 
 
@@ -48,6 +52,10 @@ class Build:
         return bool(self._manager.options.shadow_file)
 
     @property
+    def uses_our_python(self) -> bool:
+        return self._manager.options.python_executable in (None, sys.executable)
+
+    @property
     def is_daemon(self) -> bool:
         return self._manager.options.fine_grained_incremental
 
@@ -67,8 +75,7 @@ class Build:
         return {os.path.abspath(real): shadow for real, shadow in pairs}
 
     def read(self, path: str) -> bytes:
-        with open(self._shadows.get(path, path), "rb", buffering=0) as file:
-            return file.read()
+        return read_bytes(self._shadows.get(path, path))
 
     def read_beside(self, name: str, path: str) -> str:
         """What `write_beside` kept for a module. Empty if nothing."""
@@ -84,9 +91,12 @@ class Build:
     def _beside(self, name: str, path: str) -> str:
         return get_cache_names(name, path, self._manager.options)[0] + ".substrax"
 
-    def cache_folder(self, name: str) -> str | None:
-        folder = self._manager.options.cache_dir
-        return None if folder == os.devnull else os.path.abspath(os.path.join(folder, name))
+    @cached_property
+    def cache_folder(self) -> str | None:
+        folder = os.path.abspath(self._manager.options.cache_dir)
+        with contextlib.suppress(OSError):
+            os.makedirs(folder, exist_ok=True)
+        return cache.made(folder, "substrax")
 
     def search_folders(self) -> tuple[list[str], list[str]]:
         """Those of the project, and those of installed packages."""

@@ -17,8 +17,9 @@ from typing import Any, NamedTuple
 
 from mypy.options import Options
 
+from substrax._analysis.project import cache, environments
+from substrax._analysis.project.checksums import version
 from substrax._analysis.project.files import digest_of, is_init
-from substrax._analysis.project.versions import version
 from substrax._spec.codes import UNCHECKED
 from substrax.mypy import _internals, _running
 from substrax.mypy._dispatch import SubstraxPlugin
@@ -30,7 +31,6 @@ _KEPT = (
     "explicit_package_bases",
     "platform",
     "python_version",
-    "python_executable",
     "always_true",
     "always_false",
 )
@@ -46,6 +46,7 @@ _LEAN = {
     for patterns, follow in ((_SKIPPED, "skip"), (_NEEDED, "normal"))
     for pattern in patterns
 }
+_MARK = "made-by-substrax"
 _IMPORT_CODES = ("import", "import-not-found", "import-untyped")
 # Stands for a module that cannot be read. All that is imported from it is unknown.
 _UNKNOWN_MODULE = "def __getattr__(name): ...\n"
@@ -154,27 +155,34 @@ def _check(batch: list[_Module], project: Options, cache: Path) -> Iterator[_Mes
 
 
 @contextlib.contextmanager
-def _cache_in(folder: Path) -> Generator[Path]:
+def _cache_in(name: str) -> Generator[Path]:
     # The plugin is handed over as an object, so mypy cannot see when it changes.
-    cache = folder / version("mypy")
-    with contextlib.suppress(OSError):
-        for old in set(folder.glob("[0-9]*")) - {cache}:
-            shutil.rmtree(old, ignore_errors=True)
-        cache.mkdir(parents=True, exist_ok=True)
-        (cache / ".gitignore").write_text("*\n")
-    if os.access(cache, os.W_OK):
-        yield cache
+    folder = cache.made(os.getcwd(), name, "mypy", version("mypy"))
+    if folder and os.access(folder, os.W_OK) and all(map(_is_plain, Path(folder).rglob("*"))):
+        for old in set(Path(folder).parent.iterdir()) - {Path(folder)}:
+            if old.name.isdigit() and _is_plain(old) and (old / _MARK).exists():
+                shutil.rmtree(old, ignore_errors=True)
+        Path(folder, _MARK).touch()
+        yield Path(folder)
     else:
         with tempfile.TemporaryDirectory() as temporary:
             yield Path(temporary)
 
 
+def _is_plain(path: Path) -> bool:
+    """mypy would write through a link, and wait for ever on a pipe."""
+    return not path.is_symlink() and (path.is_file() or path.is_dir())
+
+
 def main(folder: str) -> None:
     gc.set_threshold(200_000, 30, 30)  # As in mypy's own command.
-    project = _running.read_config()
-    with _cache_in(Path(folder)) as cache:
-        for batch in json.load(sys.stdin):
-            for message in _check([_Module(*each) for each in batch], project, cache):
+    config, installed, batches = json.load(sys.stdin)
+    # The project may not have substrax, which a checker in an environment of its own does.
+    _running.look_in([*installed, *(e for e in environments.own().folders if e not in installed)])
+    project = _running.read_config(config)
+    with _cache_in(folder) as place:
+        for batch in batches:
+            for message in _check([_Module(*each) for each in batch], project, place):
                 print(json.dumps(message))
 
 

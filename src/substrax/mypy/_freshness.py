@@ -10,7 +10,7 @@ import zlib
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from substrax._analysis.project.versions import version
+from substrax._analysis.project.checksums import version
 from substrax.mypy import _silencing
 from substrax.mypy._build import Build
 from substrax.mypy._ledger import Ledger
@@ -24,7 +24,9 @@ class Freshness:
         self._build = build
         is_kept = not (build.is_daemon or build.has_shadows)
         context = ascii([version("mypy"), os.getcwd(), build.search_folders()])
-        path = build.cache_folder("substrax/ledger") if is_kept else None
+        path = (
+            os.path.join(build.cache_folder, "ledger") if is_kept and build.cache_folder else None
+        )
         self._ledger = Ledger(path, str(zlib.crc32(context.encode())))
         _silencing.start(self._ledger.watch, is_daemon=build.is_daemon)
         if not self._ledger.answers:

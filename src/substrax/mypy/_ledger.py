@@ -10,6 +10,8 @@ import os
 import time
 from typing import IO
 
+from substrax._analysis.project.files import read_bytes
+
 _SECOND = 1_000_000_000
 # A file can change again within one tick of its clock and keep its stamp.
 _FINE_TICK, _COARSE_TICK = _SECOND // 20, 2 * _SECOND
@@ -46,8 +48,7 @@ class Ledger:
         self._unwritten.clear()
 
     def _open(self, path: str) -> IO[bytes]:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        if not self.answers:
+        if not self.answers or os.path.islink(path):
             # Emptying it would let another run go on writing answers that have lost their stamps.
             with contextlib.suppress(FileNotFoundError):
                 os.remove(path)
@@ -56,8 +57,7 @@ class Ledger:
     def _read(self, path: str) -> dict[str, str]:
         answers: dict[str, str] = {}
         try:
-            with open(path, "rb") as file:
-                entries = json.loads(b"[" + file.read().removesuffix(b",") + b"]")
+            entries = json.loads(b"[" + read_bytes(path).removesuffix(b",") + b"]")
             for context, question, answer, stamps in entries:
                 if context != self._context or any(_stamp(e)[0] != stamps[e] for e in stamps):
                     return {}

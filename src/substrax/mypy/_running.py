@@ -1,18 +1,26 @@
 """Starts mypy for `substrax check`, through interfaces that mypy does not promise to keep."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from mypy.options import Options
 from mypy.plugin import Plugin
 
 
-def read_config() -> Options:
+def look_in(folders: Sequence[str]) -> None:
+    """Has mypy take these for the installed packages. It would run an interpreter to ask."""
+    from mypy import pyinfo
+
+    pyinfo.getsearchdirs = lambda: ([*folders], [*folders])
+
+
+def read_config(path: str) -> Options:
     """The project's own options."""
     from mypy.config_parser import parse_config_file
 
     options = Options()
-    parse_config_file(options, lambda: None, None, stdout=sys.stderr)
+    if path:
+        parse_config_file(options, lambda: None, path, stdout=sys.stderr)
     return options
 
 

@@ -1,5 +1,9 @@
 """Records: frozen dataclasses that are written as JSON and read back equal, or are refused."""
 
+from substrax._extras import require_pydantic as _require_pydantic
+
+_require_pydantic("substrax.records")
+
 from substrax.records._api import (
     UNKNOWN_FIELDS_REFUSED,
     Record,

@@ -20,10 +20,17 @@ class Device:
     def addressable_memories(self) -> list[Any]: ...
     def default_memory(self) -> Any: ...
     def memory(self, kind: str) -> Any: ...
+    client: Any
+    get_stream_for_external_ready_events: Any
+    live_buffers: Any
+    poison_execution: Any
     # Attributes that only the devices of one backend have.
     coords: Any
     core_on_chip: Any
     slice_index: Any
     compute_capability: Any
 
-class JaxRuntimeError(RuntimeError): ...
+class JaxRuntimeError(RuntimeError):
+    error_code: Any
+    error_code_string: Any
+    error_message: Any

@@ -1,7 +1,8 @@
 import pytest
 
 from substrax._analysis.finding import Finding, Note, Related, Report, Span
-from substrax._analysis.project.cache import Reports, Store
+from substrax._analysis.project.cache import Reports, Store, made
+from substrax._analysis.project.environments import Environment
 from substrax._analysis.project.files import Files
 from substrax._analysis.project.globs import Globs
 from substrax._analysis.project.modules import Search, module_at
@@ -28,7 +29,7 @@ def test_what_the_finder_answers(tmp_path):
     hidden = ["own/jax.py", "site/json.py", "site/lib/other.py"]
     files = dict.fromkeys([*readable, *hidden], "# jax") | {"site/lib/ours.py": "import jax.numpy"}
     checkers.write(tmp_path, files)
-    search = Search(Files(), [str(tmp_path / "more")], [str(tmp_path / "site")])
+    search = Search(Files(), [str(tmp_path / "more")], Environment([str(tmp_path / "site")], {}))
     find = search.finder(str(tmp_path / "own"))
     assert all(map(find, ["a", "space", "space.b", "space.c", "lib", "lib.ours"]))
     assert not any(map(find, ["jax", "json", "lib.other", "a.b", "", "a.", "missing"]))
@@ -53,9 +54,9 @@ def test_a_report_is_kept_until_something_that_it_asked_for_changes(tmp_path):
     report = Report((finding,), revealed=(Note(span, "note"),))
 
     def reports(version="1"):
-        return Reports(Search(files, [], []), Store(str(tmp_path / "cache"), version))
+        return Reports(Search(files, [], Environment([], {})), Store(made(tmp_path, "c"), version))
 
-    def analyse(source, find):
+    def analyse(source, find, _):
         assert (find("a"), find("missing")) == (source, None)
         assert find("b")
         return report

@@ -4,8 +4,9 @@ import sys
 from collections import Counter
 
 from substrax._analysis.api import analyse
+from substrax._analysis.project import environments
 from substrax._analysis.project.files import Files
-from substrax._analysis.project.modules import Search, installed_folders
+from substrax._analysis.project.modules import Search
 from tests.benchmarks.mutants.scratch import DRIVER, lay_out, with_driver_appended
 from tests.benchmarks.mutants.tables import Score
 
@@ -22,9 +23,12 @@ class _Project:
         """On the module `name`, when the model's file holds `text`."""
         self.files.overlay(str(self.folder / self.model.path), text.encode())
         installed = [str(each.folder) for each in self.model.dependencies]
-        search = Search(self.files, [], [*installed, *installed_folders(sys.path[1:])])
+        folders = [*installed, *sys.path[1:]]
+        search = Search(self.files, [], environments.of_folders(folders, is_fallback=False))
         source = self.files.source(name, str(self.folder / path))
-        report = analyse(source, search.finder(str(self.folder)), **options)
+        report = analyse(
+            source, search.finder(str(self.folder)), search.versions(source.path), **options
+        )
         self.faults.update(f"{path}:{each.span.line}: {each.message}" for each in report.faults)
         return report
 

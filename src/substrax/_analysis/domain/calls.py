@@ -13,6 +13,7 @@ from substrax._analysis.domain.sizes import Origin
 from substrax._analysis.domain.state import State
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import Callable, Value
+from substrax._analysis.versions import Versions
 
 UNKNOWN_KEYWORDS = "**"
 
@@ -22,6 +23,8 @@ class Host(Protocol):
 
     @property
     def state(self) -> State: ...
+    @property
+    def versions(self) -> Versions: ...
     @property
     def traces(self) -> Sequence[Trace]:
         """The transforms that it runs under, the innermost last."""

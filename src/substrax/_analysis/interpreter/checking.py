@@ -16,6 +16,7 @@ from substrax._analysis.interpreter import attributes, calls, expressions, state
 from substrax._analysis.interpreter.frame import Detail, Frame, Program, Run, Semantics
 from substrax._analysis.interpreter.namespaces import Resolver
 from substrax._analysis.project.source import Finder, Source
+from substrax._analysis.versions import Versions
 
 _SEMANTICS = Semantics(expressions.evaluate, statements.execute, calls.invoke, attributes.read)
 
@@ -27,13 +28,14 @@ _CIRCUMSTANCES = (Draw, Compared, Timed, Differentiated, Overwritten, Alternativ
 def record(
     source: Source,
     find: Finder,
+    versions: Versions,
     *,
     detail: Detail = Detail.NONE,
     spared: Iterable[ast.stmt] = (),
     poll: Callable[[], None] = lambda: None,
 ) -> Recording:
     """The `spared` definitions are made, and not checked."""
-    program = Program(source, _SEMANTICS, Recording(source), detail, poll)
+    program = Program(source, _SEMANTICS, Recording(source), versions, detail, poll)
     resolver = program.modules = Resolver(program, find)
     if not source.body:
         return program.recording
@@ -63,9 +65,6 @@ def _check(frame: Frame, statement: ast.stmt) -> None:
     frame.run.renew_the_budget()
     try:
         frame.execute([statement])
-    except RecursionError:
-        # Code that is nested deeper than Python's stack allows is left unchecked.
-        variables.forget(frame, list(frame.scope.slots))
     except Exception as error:
         # A fault of ours must not cost the user the other findings.
         variables.forget(frame, list(frame.scope.slots))

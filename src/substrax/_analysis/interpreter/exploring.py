@@ -29,8 +29,6 @@ def isolated_run(frame: Frame, node: FunctionNode | ast.ClassDef) -> Generator[R
         with frame.state.trial():
             _forget_what_may_change(frame, node)
             yield run
-    except RecursionError:
-        pass  # Code that is nested deeper than Python's stack allows is left unchecked.
     except Exception as error:
         frame.note(Fault(error), node)
     frame.program.recording.events += run.events

@@ -32,6 +32,7 @@ from substrax._analysis.domain.values import Object, Type, Value
 from substrax._analysis.finding import Span
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.project.source import Source
+from substrax._analysis.versions import Versions
 
 type Node = ast.expr | ast.stmt | ast.arg
 
@@ -85,6 +86,7 @@ class Program:
     checked: Source
     semantics: Semantics
     recording: Recording
+    versions: Versions
     detail: Detail
     poll: Callable[[], None]
     """It may raise, to end work that is no longer wanted."""
@@ -184,6 +186,10 @@ class Frame:
     @property
     def state(self) -> State:
         return self.program.state
+
+    @property
+    def versions(self) -> Versions:
+        return self.program.versions
 
     @property
     def traces(self) -> Sequence[Trace]:

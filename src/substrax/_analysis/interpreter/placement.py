@@ -17,6 +17,7 @@ def note_store(frame: Frame, instance: Object, cls: Class, name: str, value: Val
         return
     if (
         cls.has(Trait.NNX)
+        and frame.versions.at_least("flax", 0, 12)
         and cls.is_understood
         and not cls.has_options
         and None not in cls.ancestry

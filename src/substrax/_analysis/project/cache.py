@@ -11,6 +11,22 @@ from substrax._analysis.finding import Finding, Note, Related, Report, Span
 from substrax._analysis.project.files import digest_of, read_bytes
 from substrax._analysis.project.modules import Module, Search
 from substrax._analysis.project.source import Finder, Source
+from substrax._analysis.versions import Versions
+
+
+def made(top: str, *names: str) -> str | None:
+    """A folder of the cache in `top`. None if it cannot be made, or a link leads to it.
+
+    A repository can hold a link of any name, and what it points to is not ours to write.
+    """
+    for name in names:
+        top = os.path.join(top, name)
+        with contextlib.suppress(OSError):
+            os.mkdir(top)
+            _write_new(os.path.join(top, ".gitignore"), b"*\n")
+        if os.path.islink(top) or os.path.isjunction(top) or not os.path.isdir(top):
+            return None
+    return top
 
 
 class Store:
@@ -36,13 +52,9 @@ class Store:
         if self.folder is None:
             return
         path, body = self._path(self.folder, key), json.dumps(value).encode()
-        draft = f"{path}.{os.getpid()}"
-        with contextlib.suppress(OSError):
-            if not os.path.isdir(self.folder):
-                os.makedirs(self.folder)
-                _write(os.path.join(self.folder, ".gitignore"), b"*\n")
+        draft = f"{path}.{os.urandom(8).hex()}"
         try:
-            _write(draft, self._seal(stamp, body) + b"\n" + body)
+            _write_new(draft, self._seal(stamp, body) + b"\n" + body)
             os.replace(draft, path)
         except OSError:
             with contextlib.suppress(OSError):
@@ -53,8 +65,8 @@ class Store:
         return f"{self._version} {stamp} {zlib.crc32(body)}".encode()
 
 
-def _write(path: str, content: bytes) -> None:
-    with open(path, "wb") as file:
+def _write_new(path: str, content: bytes) -> None:
+    with open(path, "xb") as file:
         file.write(content)
 
 
@@ -78,7 +90,9 @@ class Reports:
         is_fresh = fingerprint == self._fingerprint(module, names)
         return Analysed(_report_of(*report), tuple(names)) if is_fresh else None
 
-    def make(self, module: Module, analyse: Callable[[Source, Finder], Report]) -> Analysed:
+    def make(
+        self, module: Module, analyse: Callable[[Source, Finder, Versions], Report]
+    ) -> Analysed:
         files, finder = self.search.files, self.search.finder(module.root)
         source = files.source(module.name, module.path)
         stamp = files.digest(module.path)
@@ -93,7 +107,7 @@ class Reports:
             return answers[name]
 
         try:
-            report = analyse(source, find)
+            report = analyse(source, find, self.search.versions(module.path))
         except Exception as error:
             fault = Note(Span(1, 0, 1, 0), f"substrax failed to analyse this file: {error!r}")
             return Analysed(Report(faults=(fault,)), tuple(answers))
@@ -104,7 +118,8 @@ class Reports:
 
     def _fingerprint(self, module: Module, names: Iterable[str]) -> str:
         finder = self.search.finder(module.root)
-        return digest_of("\n".join(map(finder.fingerprint, names)).encode(errors="replace"))
+        parts = (repr(self.search.versions(module.path)), *map(finder.fingerprint, names))
+        return digest_of("\n".join(parts).encode(errors="replace"))
 
 
 def _report_of(findings: Any, revealed: Any, faults: Any) -> Report:

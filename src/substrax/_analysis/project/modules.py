@@ -3,10 +3,15 @@
 import os
 import sys
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
+from substrax._analysis import versions
+from substrax._analysis.project import pins
+from substrax._analysis.project.environments import Environment
 from substrax._analysis.project.files import SUFFIXES, Files, is_init
 from substrax._analysis.project.source import Source
+from substrax._analysis.versions import Range, Versions
 
 LIBRARIES = frozenset(
     {"jax", "jaxlib", "numpy", "scipy", "flax", "optax", "equinox", "einops", "chex", "dask"}
@@ -19,6 +24,8 @@ SCRIPT = "__main__"
 
 # Of the other installed modules, only those that import one of these are worth following.
 _FOLLOWED_FOR = frozenset({"jax", "flax", "equinox", "jaxtyping", "substrax"})
+# Packages that link to each other would give each module endless names.
+_MOST_LINKS = 2
 
 
 class Module(NamedTuple):
@@ -31,6 +38,8 @@ class Module(NamedTuple):
 class Root(NamedTuple):
     folder: str
     is_installed: bool = False
+    links: int = 0
+    """How many of the packages on the way to it are links to other folders."""
 
 
 class Location(NamedTuple):
@@ -68,13 +77,6 @@ def module_at(
     return Module(".".join(parts) or SCRIPT, path, folder)
 
 
-def installed_folders(python_path: Iterable[str]) -> list[str]:
-    """Those of a `sys.path`, less the standard library."""
-    standard = os.path.dirname(os.__file__)
-    skipped = ("", standard, os.path.join(standard, "lib-dynload"))
-    return [os.path.abspath(each) for each in python_path if each not in skipped]
-
-
 def _init_in(files: Files, folder: str) -> str | None:
     return _module_in(files, folder, "__init__")
 
@@ -88,15 +90,17 @@ def _module_in(files: Files, folder: str, stem: str) -> str | None:
 def _locate_in(files: Files, roots: Iterable[Root], part: str) -> Location | None:
     """As Python does: a folder with no `__init__` counts only if nothing else has the name."""
     portions: list[Root] = []
-    for folder, is_installed in roots:
-        inner = Root(os.path.join(folder, part), is_installed)
+    for folder, is_installed, links in roots:
+        inner = Root(os.path.join(folder, part), is_installed, links)
         is_folder = part in (files.entries(folder) or ()) and files.entries(inner[0]) is not None
+        if is_folder and os.path.islink(inner.folder):
+            inner, is_folder = inner._replace(links=links + 1), links < _MOST_LINKS
         if is_folder and (init := _init_in(files, inner.folder)):
             return Location(init, is_installed, (inner,))
         if path := _module_in(files, folder, part):
             return Location(path, is_installed)
         portions += [inner] if is_folder else []
-    return Location(*portions[0], tuple(portions), is_namespace=True) if portions else None
+    return Location(*portions[0][:2], tuple(portions), is_namespace=True) if portions else None
 
 
 class Search:
@@ -109,12 +113,12 @@ class Search:
         self,
         files: Files,
         project: Sequence[str],
-        installed: Sequence[str],
+        environment: Environment,
         last_resort: Sequence[str] = (),
     ) -> None:
-        self.files = files
-        self.folders = (list(project), list(installed), list(last_resort))
-        self._roots = [*map(Root, project), *(Root(each, True) for each in installed)]
+        self.files, self.project, self.environment = files, project, environment
+        self._roots = [*map(Root, project), *(Root(each, True) for each in environment.folders)]
+        self._pinned: dict[str, dict[str, Range]] = {}
         self._last_resort = [*map(Root, last_resort)]
         self._stray: dict[str, Location | None] = {}
         self._finders: dict[str, ModuleFinder] = {}
@@ -124,6 +128,28 @@ class Search:
             self._finders[root] = ModuleFinder(self, root)
         return self._finders[root]
 
+    def versions(self, path: str) -> Versions:
+        """Those that a file runs on: the installed ones, else those that its project pins."""
+        pinned, installed = self._pinned_for(os.path.dirname(path)), self._installed
+        if self.environment.is_fallback:  # What goes against a pin is not the project's.
+            installed = {n: e for n, e in installed.items() if pinned.get(n, Range()).holds(e)}
+        return Versions(dict(sorted((pinned | installed).items())))
+
+    @cached_property
+    def _installed(self) -> dict[str, Range]:
+        listings = map(self.files.entries, self.environment.folders)
+        return versions.installed(name for each in listings for name in sorted(each or ()))
+
+    def _pinned_for(self, folder: str) -> dict[str, Range]:
+        """The nearest pin of each library, up to the top of the repository."""
+        if folder not in self._pinned:
+            parent = os.path.dirname(folder)
+            entries = self.files.entries(folder) or frozenset()
+            is_top = parent == folder or not entries.isdisjoint((".git", ".hg"))
+            outer = {} if is_top else self._pinned_for(parent)
+            self._pinned[folder] = outer | pins.pinned_in(self.files, folder)
+        return self._pinned[folder]
+
     def top_level(self, root: str, name: str) -> Location | None:
         if name in LIBRARIES:
             return None
@@ -131,6 +157,9 @@ class Search:
             own = _locate_in(self.files, [Root(root)], name)
             return None if own is None or own.is_namespace else own
         found = _locate_in(self.files, [Root(root), *self._roots], name)
+        if found is None and (path := self.environment.redirects.get(name)):
+            parent, last = os.path.split(path.removesuffix(".py"))
+            found = _locate_in(self.files, [Root(parent, is_installed=True)], last)
         if found is None and name not in self._stray:
             self._stray[name] = _locate_in(self.files, self._last_resort, name)
         return found or self._stray[name]
@@ -140,7 +169,7 @@ class ModuleFinder:
     """The `Finder` for the modules of one root."""
 
     def __init__(self, search: Search, root: str) -> None:
-        self._search, self._root, self._files = search, root, search.files
+        self.search, self._root, self._files = search, root, search.files
         self._located: dict[str, Location | None] = {}
 
     def locate(self, name: str) -> Location | None:
@@ -149,7 +178,7 @@ class ModuleFinder:
             if not last:
                 found = None
             elif not parent:
-                found = self._search.top_level(self._root, last)
+                found = self.search.top_level(self._root, last)
             else:
                 package = self.locate(parent)
                 found = package and _locate_in(self._files, package.inside, last)

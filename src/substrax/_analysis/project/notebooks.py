@@ -38,9 +38,10 @@ class _Cell(NamedTuple):
 
 def read(name: str, path: str, content: bytes) -> Notebook:
     try:
-        cells = list(_code_cells(json.loads(content))) if content.strip() else []
+        cells = list(_code_cells(json.loads(content)))
     except (ValueError, RecursionError, LookupError, TypeError, AttributeError) as error:
         cause = error if isinstance(error, ValueError) else "it is not in format 4"
+        cause = cause if content.strip() else "the file is empty"
         message = f"not a notebook ({cause}): open it in Jupyter and save it again"
         return Notebook(name, path, "", unread=(Problem(message),))
     lines: list[tuple[str, Place]] = []

@@ -8,7 +8,7 @@ from substrax._analysis.project.files import read_bytes
 from substrax._analysis.project.globs import Globs
 from substrax._spec.codes import Code
 
-_KEYS = ("include", "exclude", "ignore", "per-file-ignores")
+_KEYS = ("include", "exclude", "ignore", "per-file-ignores", "python")
 _NO_GLOBS = Globs("", ())
 
 
@@ -27,6 +27,8 @@ class Settings(NamedTuple):
     exclude: Globs = _NO_GLOBS
     ignore: frozenset[str] = frozenset()
     per_file_ignores: tuple[_PerFile, ...] = ()
+    python: str | None = None
+    """The path of the project's environment, or of its interpreter."""
 
     def includes(self, path: str) -> bool:
         return self.include is None or self.include.cover(path)
@@ -95,15 +97,17 @@ def _written_in(path: str) -> object:
     """The table as it stands in the file, or None."""
     try:
         content = read_bytes(path)
-    except OSError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
+    except OSError as error:
+        raise SettingsError(f"{os.path.relpath(path)}: cannot be read: {error.strerror}") from error
     if b"substrax" not in content:  # This only spares the parsing.
         return None
     import tomllib
 
     try:
         tools = _table(tomllib.loads(content.decode("utf-8-sig")).get("tool", {}), "[tool]")
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise SettingsError(f"{os.path.relpath(path)}: not valid TOML: {error}") from error
     return tools.get("substrax")
 
@@ -122,7 +126,15 @@ def _settings(folder: str, written: object) -> Settings:
             _PerFile(Globs(folder, [key.removeprefix("!")]), key[:1] == "!", _codes(per_file, key))
             for key in per_file
         ),
+        _path(folder, table, "python"),
     )
+
+
+def _path(folder: str, table: Mapping[str, Any], key: str) -> str | None:
+    written = table.get(key)
+    if not isinstance(written, str | None):
+        raise ValueError(f'"{key}" must be a path, such as ".venv"')
+    return written and os.path.join(folder, os.path.expanduser(written))
 
 
 def _table(value: object, what: str) -> Mapping[str, Any]:

@@ -1,6 +1,8 @@
 """One module's text, and its syntax tree."""
 
 import ast
+import re
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +20,15 @@ _BLOCKS: dict[type, tuple[str, ...]] = {
 _ALL_BLOCKS = _BLOCKS | dict.fromkeys(
     (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef), ("body",)
 )
+
+# What newer Pythons have added, by the parser's message and the line that it refuses.
+_NEWER_SYNTAX = {
+    r"\b(?:def|class|type) +\w+\[[^\]]*=": ("a type parameter's default", (3, 13)),
+    r"(?i)(?<![\w'\"])(?:tr?|rt)['\"]": ("a template string", (3, 14)),
+    r"^multiple exception types": ("except without parentheses", (3, 14)),
+    r"\n\s*lazy +(?:import|from) ": ("a lazy import", (3, 15)),
+    r"unpacking cannot be used in (?:dict )?comprehension": ("unpacking here", (3, 15)),
+}
 
 
 class Place(NamedTuple):
@@ -110,11 +121,22 @@ def parse(text: str | bytes) -> list[ast.stmt] | Problem:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text).body
     except SyntaxError as error:
-        return Problem(error.msg, error.lineno)
+        return Problem(_explained(error), error.lineno)
     except ValueError as error:
         return Problem(str(error))
     except (RecursionError, MemoryError):
         return Problem("nested too deeply for Python's parser: split the longest expression")
+
+
+def _explained(error: SyntaxError) -> str:
+    for pattern, (what, version) in _NEWER_SYNTAX.items():
+        if sys.version_info < version and re.search(pattern, f"{error.msg}\n{error.text}"):
+            needed, running = ("{}.{}".format(*each) for each in (version, sys.version_info))
+            return (
+                f"{error.msg}: {what} needs Python {needed}, which is newer than the {running} "
+                f"that runs substrax. Install substrax with Python {needed}"
+            )
+    return error.msg
 
 
 def statements_of(text: str | bytes) -> list[ast.stmt]:
