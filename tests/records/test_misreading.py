@@ -17,6 +17,7 @@ from omegaconf import OmegaConf
 from pydantic import (
     AfterValidator,
     BaseModel,
+    PlainSerializer,
     ValidationError,
     computed_field,
     field_serializer,
@@ -157,6 +158,15 @@ class Drawing:
 
 def test_a_computed_field_is_declared(load):
     assert load(Drawing, "square: {side: 2, area: 4}\ntwice: 2") == Drawing(Square(side=2))
+
+
+def test_a_key_that_a_serializer_adds_is_declared(load, tmp_path):
+    versioned = PlainSerializer(lambda layer: vars(layer) | {"version": 2})
+    cls = record(Annotated[Layer, AfterValidator(same), versioned])
+    save_record(cls(Layer(1)), tmp_path / "a.json")
+    assert load_record(cls, tmp_path / "a.json") == cls(Layer(1))
+    with pytest.raises(ValidationError, match=r"1 validation error.*\nvalue\.nmae"):
+        load(cls, "value: {width: 1, version: 2, nmae: a}")
 
 
 UNRESOLVED = ["???", "${rate}", "runs/${now:%Y}/a", "${oc.env:HOME}", "\\${a}"]

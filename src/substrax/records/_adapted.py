@@ -1,12 +1,16 @@
 """Holds what pydantic reads under a custom validator to the rules on undeclared keys and errors."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from pydantic_core import ErrorDetails, SchemaValidator, ValidationError
 
-from substrax.records._errors import MOST_ERRORS, as_line, closest, invalid, reworded
+from substrax.records._errors import MOST_ERRORS, Refused, as_line, closest, invalid, reworded
+from substrax.records._json import is_mapping
+from substrax.records._places import followed
+
+type Writer = Callable[[object, object], object]
 
 UNKNOWN_KEY = ("unexpected_keyword_argument", "extra_forbidden")
 
@@ -20,12 +24,13 @@ _NO_SCHEMAS = ("default", "metadata", "serialization", "expected", "members", "c
 class Adapted:
     """Reads as a `TypeAdapter` does. If `closed`, a class that says nothing refuses other keys."""
 
-    def __init__(self, adapter: Any, config: Mapping[str, Any], *, closed: bool) -> None:
+    def __init__(
+        self, adapter: Any, config: Mapping[str, Any], write: Writer, *, closed: bool
+    ) -> None:
         self.validate_python = adapter.validate_python
-        self._adapter, self._config, self._closed = adapter, config, closed
+        self._adapter, self._config, self._write, self._closed = adapter, config, write, closed
         self._validator = cache(self._rebuilt)
         self._names: set[str] = set()
-        self._computed: set[str] = set()
 
     def validate_json(self, text: str, *, strict: bool) -> Any:
         is_large = len(text) > _MOST_GATHERED
@@ -34,14 +39,20 @@ class Adapted:
         except ValidationError as error:
             if not self._closed:
                 raise
-            errors = [each for each in error.errors() if not self._is_saved(each)]
-        if errors:
-            raise invalid("value", [self._line(each) for each in errors[: MOST_ERRORS + 1]])
-        return self._validator(False, is_large).validate_json(text, strict=strict)
+            errors = error.errors()
+        if all(each["type"] in UNKNOWN_KEY for each in errors):
+            value = self._validator(False, is_large).validate_json(text, strict=strict)
+            if not (errors := self._unwritten(value, errors)):
+                return value
+        raise invalid("value", [self._line(each) for each in errors[: MOST_ERRORS + 1]])
 
-    def _is_saved(self, error: ErrorDetails) -> bool:
-        """A computed field is declared, and may be in a saved file, though it is never read."""
-        return error["type"] in UNKNOWN_KEY and error["loc"][-1] in self._computed
+    def _unwritten(self, value: object, errors: list[ErrorDetails]) -> list[ErrorDetails]:
+        """A key that the field's own serializer adds is in every saved file, and no mistake."""
+        try:
+            written = self._write(value, object())  # Its record is not made yet.
+        except Refused:
+            return errors
+        return [each for each in errors if not _has_key(written, each["loc"])]
 
     def _line(self, error: ErrorDetails) -> dict[str, Any]:
         close = error["type"] in UNKNOWN_KEY and closest(error["loc"][-1], sorted(self._names))
@@ -57,9 +68,11 @@ class Adapted:
         return SchemaValidator(schema, config, _use_prebuilt=False)
 
     def _copied(self, part: Any, closed: bool, is_large: bool) -> Any:
-        if part.__class__ in (list, tuple):
-            return part.__class__(self._copied(each, closed, is_large) for each in part)
-        if part.__class__ is not dict:
+        cls: Any = part.__class__
+        if cls is list or cls is tuple:
+            items = [self._copied(each, closed, is_large) for each in part]
+            return items if cls is list else tuple(items)
+        if cls is not dict:
             return part
         kind = part["type"] if isinstance(part.get("type"), str) else None
         copy = {
@@ -76,6 +89,10 @@ class Adapted:
         if kind in ("model-fields", "typed-dict"):
             self._names.update(schema["fields"])
         elif kind == "dataclass-field":
-            (self._names if schema.get("init", True) else self._computed).add(schema["name"])
-        elif kind == "computed-field":
-            self._computed.add(schema["property_name"])
+            self._names.add(schema["name"])
+
+
+def _has_key(data: Any, loc: Sequence[str | int]) -> bool:
+    *way, key = loc
+    _, holder = followed(data, way)
+    return is_mapping(holder) and key in holder

@@ -53,7 +53,7 @@ def mapping(schema: Schema) -> Schema:
 def _fields(declared: frozenset[str], data: Any, read: Callable[..., Any]) -> Any:
     """Each key that is left out is one more error after those that are shown."""
     most = len(declared) + MOST_ERRORS + 1
-    if data.__class__ is dict and len(data) > most:
+    if is_mapping(data) and len(data) > most:
         kept = declared.union(islice(data, most))
         data = {key: value for key, value in data.items() if key in kept}
     elif data.__class__ is list:

@@ -17,7 +17,7 @@ from substrax.records._containers import without_schema
 from substrax.records._errors import Line, Refused, as_line, invalid, reworded
 from substrax.records._json import copy_for_reading, too_deep
 from substrax.records._overrides import Override
-from substrax.records._places import Place, steps_of
+from substrax.records._places import Place, followed, steps_of
 
 _NUMBERS = ("int_type", "float_type")
 
@@ -111,17 +111,6 @@ def _places(document: _files.Document, errors: list[ErrorDetails]) -> Place:
         return Place(None)
 
 
-def _path_in(data: Any, loc: Sequence[str | int]) -> list[str]:
-    """An error's path without the steps that name a member of a union, or a missing key."""
-    path: list[str] = []
-    for step in loc:
-        is_index = data.__class__ is list and isinstance(step, int) and step < len(data)
-        if is_index or (data.__class__ is dict and step in data):
-            data = data[step]
-            path.append(str(step))
-    return path
-
-
 def _caused(override: Override, path: list[str], error: ErrorDetails) -> bool:
     """It gave the value, or it started or switched the object that now lacks a field."""
     if override.path == path[: len(override.path)]:
@@ -135,7 +124,7 @@ def _key_hints(error: ErrorDetails) -> Iterator[str]:
 
 
 def _located(error: ErrorDetails, data: Any, places: Place, overrides: list[Override]) -> Line:
-    path = _path_in(data, error["loc"])
+    path, _ = followed(data, error["loc"])
     causes = [each.blame for each in overrides if _caused(each, path, error)]
     line = places.line_of(path)
     where = f" ({causes[-1]})" if causes else f" (line {line})" if line else ""

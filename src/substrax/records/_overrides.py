@@ -13,7 +13,7 @@ from substrax.records import _choosing, _flow, _steps
 from substrax.records._errors import Refused, printable, refuse
 from substrax.records._hiding import shown
 from substrax.records._json import MAX_DEPTH
-from substrax.records._marks import MISSING, Doubt, unresolved
+from substrax.records._marks import MISSING, Interpolation, TooLarge, TooSmall, unresolved
 from substrax.records._settling import Settler, unknown_name
 from substrax.records._words import OPEN_FORMS, Wanted, Word
 
@@ -125,7 +125,7 @@ class Overlay:
 
     def _inside(self, spot: _Spot) -> Any:
         step, [self.current, *_] = next(iter(spot.by_step.items()))
-        if isinstance(spot.data, Doubt) and spot.data != MISSING:
+        if spot.data.__class__ is Interpolation:
             return spot.data  # What it stands for would be lost.
         holders = _steps.Holders(spot.node)
         is_open = any(each.form in OPEN_FORMS for each in _steps.options(spot.node))
@@ -133,7 +133,7 @@ class Overlay:
             return self._in_array(spot, holders.array)
         if holders.of_object({}) or holders.tag:
             unfit = not Wanted.by(_steps.options(spot.node)).takes(spot.data)
-            if unfit and spot.data.__class__ in (str, int, float, bool, list):
+            if unfit and spot.data.__class__ in (str, int, float, bool, list, TooLarge, TooSmall):
                 return spot.data  # Starting afresh would hide the mistake, which the reader names.
         data: dict[str, Any] = spot.data if spot.data.__class__ is dict else {}
         if holders.tag is not None:

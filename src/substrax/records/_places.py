@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Any
 
 from pydantic_core import ErrorDetails
 
@@ -54,6 +55,17 @@ class Place:
                 break
             place = place.inside[step]
         return place.line
+
+
+def followed(data: Any, loc: Iterable[str | int]) -> tuple[list[str], Any]:
+    """An error's path, less the steps that name a union's member or a missing key, and its end."""
+    path: list[str] = []
+    for step in loc:
+        is_index = data.__class__ is list and isinstance(step, int) and step < len(data)
+        if is_index or (data.__class__ is dict and step in data):
+            data = data[step]
+            path.append(str(step))
+    return path, data
 
 
 def steps_of(errors: Iterable[ErrorDetails]) -> set[str]:
