@@ -1,9 +1,12 @@
 """Reading and dumping records, beside the plain pydantic recipe, msgspec and cattrs."""
 
+import enum
 import json
 import tempfile
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass, make_dataclass
+from functools import partial
 from pathlib import Path
 
 import cattrs.preconf.json
@@ -27,34 +30,66 @@ class History:
     metrics: tuple[Metric, ...]
 
 
-SAMPLES = {int: 3, float: 0.25, str: "adam", bool: True, tuple[int, ...]: (64, 64)}
-KINDS = [*SAMPLES] * 2
-Section = make_dataclass("Section", [(f"f{i}", kind) for i, kind in enumerate(KINDS)], frozen=True)
-Config = make_dataclass("Config", [(f"s{i}", Section) for i in range(5)], frozen=True)
+@dataclass(frozen=True, slots=True)
+class Results:
+    metrics: dict[str, Metric]
+
+
+class Activation(enum.Enum):
+    RELU = "relu"
+    GELU = "gelu"
+
+
+class Split(enum.StrEnum):
+    TRAIN = "train"
+    TEST = "test"
+
+
+def config_of(samples):
+    """Five sections of ten fields, which take turns among these types and values."""
+    kinds = ([*samples] * 10)[:10]
+    section = make_dataclass("Section", [(f"f{i}", k) for i, k in enumerate(kinds)], frozen=True)
+    config = make_dataclass("Config", [(f"s{i}", section) for i in range(5)], frozen=True)
+    return config(*[section(*map(samples.get, kinds))] * 5)
+
+
+METRICS = tuple(Metric(f"m{i}", i / 7, (0.2, 0.3)) for i in range(10_000))
+SCALARS = {int: 3, float: 0.25, str: "adam", bool: True, tuple[int, ...]: (64, 64)}
+ENUMS = {Activation: Activation.GELU, Split | None: Split.TEST}
+DICTS = {
+    dict[str, float]: {"loss": 1.0, "kl": 0.25},
+    dict[int, float]: {1000: 0.1, 5000: 0.01},
+    Mapping[Split, int]: {Split.TRAIN: 256, Split.TEST: 512},
+}
 
 CASES = {
     "3 fields": Metric("loss", 0.25, (0.2, 0.3)),
-    "50 nested fields": Config(*[Section(*map(SAMPLES.get, KINDS))] * 5),
-    "10,000 nested records": History(
-        tuple(Metric(f"m{i}", i / 7, (0.2, 0.3)) for i in range(10_000))
-    ),
+    "50 nested fields": config_of(SCALARS),
+    "10,000 nested records": History(METRICS),
+    "10,000 records in a dict": Results({each.name: each for each in METRICS}),
+    "50 fields with enums and small dicts": config_of(SCALARS | ENUMS | DICTS),
+    "50 small dicts": config_of(DICTS),
 }
 
 
 def contenders(record):
     cls, data = type(record), dump_record(record)
     adapter, converter = TypeAdapter(cls), cattrs.preconf.json.make_converter()
+    convert, to_builtins = msgspec.convert, msgspec.to_builtins
+    if to_builtins(record) != to_builtins(record, str_keys=True):
+        # Integer keys need this option, which slows each call.
+        convert, to_builtins = (partial(each, str_keys=True) for each in (convert, to_builtins))
     reads = {
         "substrax": lambda: read_record(cls, data),
         "recipe": lambda: adapter.validate_json(json.dumps(data), strict=True),
-        "msgspec": lambda: msgspec.convert(data, cls),
+        "msgspec": lambda: convert(data, cls),
         "cattrs": lambda: converter.structure(data, cls),
     }
     assert all(read() == record for read in reads.values())
     dumps = {
         "substrax": lambda: dump_record(record),
         "recipe": lambda: json.loads(adapter.dump_json(record)),
-        "msgspec": lambda: msgspec.to_builtins(record),
+        "msgspec": lambda: to_builtins(record),
         "cattrs": lambda: converter.unstructure(record),
         "dump_python": lambda: adapter.dump_python(record, mode="json"),
     }

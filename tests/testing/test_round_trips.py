@@ -43,7 +43,7 @@ def test_a_generic_record_is_read_as_the_type_that_is_given():
     [
         (
             record(list[Annotated[str, AfterValidator(str.upper)]], ["A", "b"]),
-            r"Run\.value\[1\]: expected 'b'.*'B'",
+            r"value\.1\s+Input would read back as another value",
         ),
         (record(tuple[int, ...], [1]), r"(?s)value.*tuple"),
         (record(bytes, b""), r"Run\.value"),

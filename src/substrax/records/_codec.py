@@ -1,15 +1,14 @@
 """The reader and the writer of one record type, made on first use and kept with the class."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property, partial
-from typing import Any, TypeAliasType, get_args, get_origin
+from typing import Any, TypeAliasType, cast, get_args, get_origin
 
 from pydantic_core import ValidationError
 
 from substrax._spec import annotations
-from substrax._spec.array_field import EVERYWHERE, files
 from substrax._spec.judge import Problem, judge, walk
 from substrax._spec.tree import Form, Node, bare_members, children, reachable
 from substrax._spec.unions import is_object
@@ -20,10 +19,11 @@ from substrax.records._fields import config_of, hides_input
 from substrax.records._hiding import hiding
 from substrax.records._leaves import has_fallback
 from substrax.records._lower import Lowering
-from substrax.records._quick import quick_writer
+from substrax.records._quick_reader import GIVING_UP, quick_reader
+from substrax.records._quick_writer import quick_writer
 from substrax.records._scope import parameters
 from substrax.records._settling import Settler
-from substrax.records._write_leaves import Writer, changed
+from substrax.records._verifying import Verifier
 from substrax.records._writer import TooDeep, Writers
 from substrax.typing import JsonValue
 
@@ -48,7 +48,7 @@ class Codec:
         )
         self._hides_input = hides_input(self.root)
         self.may_name_files = any(
-            node.form in (Form.ARRAY, Form.CUSTOM) or _runs_code(node) for node in self._nodes
+            node.form is Form.ARRAY or _runs_code(node) for node in self._nodes
         )
         self.applied: dict[object, Codec] = {}
         """The codecs of a generic class, by its type arguments."""
@@ -89,9 +89,12 @@ class Codec:
         """An error in a file's syntax has no field, so one record that hides input hides all."""
         return hiding(call) if self._hides_input else call
 
-    def _reader(self, root: Node, *, closed: bool = False) -> Callable[[Any], Any]:
-        validate = _reader.validator(root, closed=closed).validate_python
-        gathering = cache(partial(_reader.validator, root, closed=closed, gathers=True))
+    def _reader(
+        self, root: Node, *, closed: bool = False, catches: bool = False
+    ) -> Callable[[Any], Any]:
+        validator = partial(_reader.validator, closed=closed, catches=catches)
+        validate = quick_reader(root, validator)
+        gathering = cache(partial(validator, root, gathers=True))
         unbounded = self._unbounded
 
         def read(data: Any) -> Any:
@@ -102,11 +105,11 @@ class Codec:
                     _json.check_depth(data)
                 try:
                     return validate(data)
-                except ValidationError:
+                except GIVING_UP:
                     # Looking for other containers beforehand would slow down all plain JSON.
-                    converted = data if closed else _containers.plain(data)
+                    converted = cast("Any", data) if closed else _containers.plain(data)
                 if converted is not data:
-                    with suppress(ValidationError):
+                    with suppress(*GIVING_UP):
                         return validate(converted)
                 return gathering().validate_python(converted)
             except ValidationError as error:
@@ -123,7 +126,10 @@ class Codec:
         quick: Callable[[Any], Any] = (
             write if self._has_extras else quick_writer(self.root, writers.writer)
         )
-        checks = [self._verifier(write)] if any(map(_runs_code, self._nodes)) else []
+        checks: list[Callable[[Any, JsonValue], None]] = []
+        if any(map(_runs_code, self._nodes)):
+            read = self._reader(self.root, catches=True)
+            checks.append(Verifier(self.root, read, write, _dump_nested))
         if self._unbounded:
             checks.insert(0, lambda _record, data: _json.check_depth(data))
 
@@ -151,37 +157,6 @@ class Codec:
         """A value for one of this record's nodes, such as a default, as JSON."""
         return Writers(_dump_nested, extras=self._has_extras).writer(node)(value)
 
-    def _verifier(self, write: Writer) -> Callable[[Any, JsonValue], None]:
-        """What constraints and `__post_init__` do to a record shows only by reading it back."""
-        read = self._reader(self.root)
-        promised = all(node.form not in (Form.CUSTOM, Form.UNKNOWN) for node in self._nodes)
-        compared = write if promised else Writers(_dump_nested, masked=True).writer(self.root)
-
-        # The value of an open type variable cannot be read, so it goes through as it is.
-        generic = any(node.form is Form.UNKNOWN for node in self._nodes)
-        unconverted = (
-            Writers(_dump_nested, unknown=_as_it_is).writer(self.root) if generic else None
-        )
-
-        has_arrays = any(node.form in (Form.ARRAY, Form.CUSTOM) for node in self._nodes)
-
-        def verify(record: Any, data: JsonValue) -> None:
-            try:
-                with files(root=EVERYWHERE) if has_arrays else nullcontext():
-                    read_back = read(data if unconverted is None else unconverted(record))
-            except ValidationError as error:
-                raise as_refused(error) from None
-            before, after = data if promised else compared(record), compared(read_back)
-            lines = [line for each in _differences(before, after) for line in each.lines]
-            if lines:
-                raise Refused(lines)
-
-        return verify
-
-
-def _as_it_is(value: Any) -> Any:
-    return value
-
 
 def _may_loop(node: Node) -> bool:
     return bool(node.fields) or node.form is Form.ALIAS
@@ -194,29 +169,13 @@ def _runs_code(node: Node) -> bool:
     if node.form is Form.UNION:
         return any(each.choices and has_fallback(each) for each in bare_members(node))
     if node.form not in (Form.RECORD, Form.TYPED_DICT):
-        return False
+        return node.form is Form.CUSTOM
     return (
         hasattr(node.source, "__post_init__")
         or not all(field.init for field in node.fields)
         or bool(_metadata.model_validators(node.source))
         or not _reader.VALUE_OPTIONS.isdisjoint(config_of(node.source) or ())
     )
-
-
-def _differences(before: Any, after: Any) -> Iterator[Refused]:
-    if before == after or (before != before and after != after):
-        return
-    steps: Any = None
-    if before.__class__ is dict and after.__class__ is dict and before.keys() == after.keys():
-        steps = before.keys()
-    elif before.__class__ is list and after.__class__ is list and len(before) == len(after):
-        steps = range(len(before))
-    if steps is None:
-        yield changed(before, after)
-        return
-    for step in steps:
-        for refused in _differences(before[step], after[step]):
-            yield refused.under(step)
 
 
 def _dump_nested(record: object) -> JsonValue:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import Annotated, Any, NewType, get_args, get_origin
 
-from pydantic_core import PydanticSerializationError, core_schema
+from pydantic_core import PydanticSerializationError, ValidationError, core_schema
 
 from substrax._spec.tree import Node
 from substrax.records import _json, _metadata
 from substrax.records._adapted import Adapted
-from substrax.records._errors import Refused, refuse
+from substrax.records._errors import Refused, custom_error, refuse
 from substrax.records._hiding import shown
 from substrax.records._metadata import Metadata, MethodSerializer
 from substrax.typing import JsonValue
@@ -64,13 +64,14 @@ class Custom:
         self._metadata = tuple(_metadata.flattened(metadata))
         self._serializer = next((m for m in metadata if isinstance(m, MethodSerializer)), None)
 
-    def schema(self, config: Mapping[str, Any], *, closed: bool) -> Any:
+    def schema(self, config: Mapping[str, Any], *, closed: bool, catches: bool) -> Any:
         functional = [type(item).__name__ in _FUNCTIONAL for item in self._metadata]
         first = functional.index(True) if any(functional) else len(functional)
         own = adapter(self._annotation, self._metadata[:first], **config)
-        inner = Adapted(own, config, closed=closed)
+        inner = Adapted(own, config, self.write, closed=closed)
         read = core_schema.no_info_plain_validator_function(partial(_read_inner, inner))
-        return around(read, self._metadata[first:])
+        schema = around(read, self._metadata[first:])
+        return core_schema.no_info_wrap_validator_function(_caught, schema) if catches else schema
 
     @cached_property
     def _writer(self) -> Any:
@@ -88,7 +89,7 @@ class Custom:
             written = dump(value) if self._serializer is None else self._by_method(value, record)
         except (PydanticSerializationError, Refused, ValueError) as error:
             message = f"Its validator has no serializer that makes JSON of it: {shown(str(error))}"
-            raise refuse("not_json", value, message) from None
+            raise refuse("not_json", "...", message) from None
         return _json.copy_for_writing(written)
 
     def _by_method(self, value: object, record: object) -> Any:
@@ -101,6 +102,19 @@ class Custom:
         serializer = getattr(pydantic, f"{options.mode.title()}Serializer")
         metadata = (*self._metadata, serializer(bound, when_used=options.when_used))
         return adapter(self._annotation, metadata).dump_python(value, mode="json", warnings=False)
+
+
+def _caught(value: object, read: Callable[[Any], Any]) -> Any:
+    try:
+        return read(value)
+    except ValidationError:
+        raise
+    except Exception as error:
+        message = (
+            f"Input would not read back: its validator raises {type(error).__name__} on what is "
+            "written. Give it a serializer that writes what the validator takes"
+        )
+        raise custom_error("round_trip", message) from None
 
 
 def _read_inner(inner: Any, value: object) -> Any:

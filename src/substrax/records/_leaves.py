@@ -22,6 +22,8 @@ from substrax.records._errors import Refused, invalid
 
 type Schema = Any
 
+_KINDS = (str, bool, int, float, type(None))
+
 CLASSES: dict[Form, type] = {
     Form.NONE: type(None),
     Form.BOOL: bool,
@@ -118,8 +120,9 @@ def member_of(choice: Choice) -> object:
 
 def choice_key(value: object) -> tuple[type, object] | None:
     """A scalar with its JSON kind, since Python holds 1, 1.0 and True equal."""
-    kinds = (str, bool, int, float, type(None))
-    return next(((kind, value) for kind in kinds if isinstance(value, kind)), None)
+    if type(value) in _KINDS:
+        return type(value), value
+    return next(((kind, value) for kind in _KINDS if isinstance(value, kind)), None)
 
 
 def listed(choices: Sequence[Choice]) -> str:

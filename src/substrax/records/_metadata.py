@@ -17,7 +17,7 @@ MARK = _Marker()
 type CustomValidated[T] = Annotated[T, MARK]
 """Marks a type that a pydantic validator of yours reads: `CustomValidated[jax.Array]`.
 
-The type is then left to pydantic, outside the round-trip promise, and the plugin accepts it.
+The type is then left to pydantic, and the plugin accepts it. Each dump reads the value back.
 """
 
 

@@ -8,7 +8,7 @@ from pydantic_core import SchemaValidator
 from pydantic_core import core_schema as cs
 
 from substrax._spec import unions
-from substrax._spec.tree import Field, Form, Node, bare, bare_members
+from substrax._spec.tree import Field, Form, Node, bare, bare_members, members
 from substrax.records import _arrays, _choosing, _custom, _extras, _gathering, _leaves, _metadata
 from substrax.records._errors import invalid, refuse
 from substrax.records._fields import config_of
@@ -36,18 +36,30 @@ _COLLECTIONS: dict[Form, tuple[Callable[[Schema], Schema], str]] = {
 
 
 def validator(
-    root: Node, config: Config = NO_CONFIG, *, closed: bool = False, gathers: bool = False
+    root: Node,
+    config: Config = NO_CONFIG,
+    *,
+    closed: bool = False,
+    gathers: bool = False,
+    catches: bool = False,
 ) -> SchemaValidator:
     """If `closed`, undeclared keys are refused unless a config says otherwise.
 
     A collection stops at its first error, unless the validator `gathers`, which is slower.
+    If it `catches`, whatever a custom validator raises is an error of its field.
     """
-    builder = _SchemaBuilder(closed=closed, gathers=gathers)
+    builder = _SchemaBuilder(closed=closed, gathers=gathers, catches=catches)
     schema = builder.schema(root, config)
     if builder.definitions:
         schema = cs.definitions_schema(schema, builder.definitions)
     # pydantic would otherwise swap in the validator that it made for one of its own dataclasses.
     return SchemaValidator(schema, {"title": root.name}, _use_prebuilt=False)
+
+
+def merging_validator(mapping: Node) -> SchemaValidator:
+    """For a mapping with integer keys. The caller must check that no two of them became one."""
+    builder = _SchemaBuilder(closed=False, gathers=False, catches=False)
+    return SchemaValidator(builder.schema(mapping, NO_CONFIG)["schema"])
 
 
 def config_at(node: Node, inherited: Config) -> Config:
@@ -85,7 +97,7 @@ def _core_config(config: Config) -> Any:
 
 
 class _SchemaBuilder:
-    def __init__(self, *, closed: bool, gathers: bool) -> None:
+    def __init__(self, *, closed: bool, gathers: bool, catches: bool) -> None:
         self._extra = "forbid" if closed else "ignore"
         self._gathers = gathers
         self.definitions: list[Schema] = []
@@ -106,7 +118,9 @@ class _SchemaBuilder:
             ),
             Form.ALIAS: lambda node, config: self.schema(node.args[0], config),
             Form.UNKNOWN: lambda _node, _config: cs.any_schema(),
-            Form.CUSTOM: lambda node, config: node.source.schema(config, closed=closed),
+            Form.CUSTOM: lambda node, config: node.source.schema(
+                config, closed=closed, catches=catches
+            ),
             Form.ARRAY: lambda node, _: _arrays.reader(node.source),
             Form.CONSTRAINED: self._constrained,
             Form.UNION: self._union,
@@ -169,14 +183,16 @@ class _SchemaBuilder:
     def _mapping(self, node: Node, config: Config) -> Schema:
         key_node, value_node = node.args
         keys, values = self.schema(key_node, config), self.schema(value_node, config)
-        if key_node.form is Form.STR and not _core_config(config):
+        if _reads_apart(key_node, config):
             return self._entries(keys, values)
         if bare(key_node).form is Form.INT:
             text = cs.chain_schema([cs.str_schema(strict=True), cs.int_schema(strict=False)])
             number = cs.union_schema(
-                [cs.int_schema(strict=True), text], custom_error_type="int_parsing"
+                [text, cs.int_schema(strict=True)],
+                mode="left_to_right",
+                custom_error_type="int_parsing",
             )
-            keys = cs.chain_schema([number, keys])
+            keys = number if key_node.form is Form.INT else cs.chain_schema([number, keys])
         return cs.no_info_wrap_validator_function(
             partial(_without_merging, keys), self._entries(keys, values)
         )
@@ -266,6 +282,16 @@ def _refuse_tag(tags: _choosing.Tags, data: object) -> NoReturn:
 def _without(names: set[str], data: dict[str, Any]) -> dict[str, Any]:
     """A field with `init=False` is written for the reader's sake, and computed anew on reading."""
     return {key: value for key, value in data.items() if key not in names}
+
+
+def _reads_apart(key: Node, config: Config) -> bool:
+    """Whether two keys of the input are sure to stay two."""
+    return all(
+        not _core_config(config)
+        if each.form is Form.STR
+        else each.choices and not _leaves.has_fallback(each)
+        for each in members(key)
+    )
 
 
 def _without_merging(keys: Schema, data: Any, read: Callable[[Any], Any]) -> Any:

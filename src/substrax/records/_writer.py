@@ -11,6 +11,7 @@ from substrax._spec import unions
 from substrax._spec.tree import Field, Form, Node, bare, reachable
 from substrax.records import _arrays, _choosing, _extras, _json, _leaves, _reader
 from substrax.records._errors import Refused, refuse
+from substrax.records._sameness import Unseen
 from substrax.records._write_leaves import (
     SCALAR_WRITERS,
     Writer,
@@ -39,8 +40,8 @@ class TooDeep(RecursionError):
 class Writers:
     """Makes each node's writer once.
 
-    With `masked`, what is outside the round-trip promise is written as null, so that two
-    records can be compared by what they are written as.
+    With `masked`, two records can be compared by what they are written as: the value of a type
+    variable becomes null, and one that a custom serializer could lose a part of stays `Unseen`.
     """
 
     def __init__(
@@ -67,7 +68,7 @@ class Writers:
             Form.RECORD: self._record,
             Form.UNION: self._union,
             Form.ARRAY: lambda node: _arrays.writer(node.source),
-            Form.CUSTOM: lambda node: _nothing if masked else node.source.write,
+            Form.CUSTOM: lambda node: _unseen if masked else node.source.write,
             Form.UNKNOWN: lambda _: _nothing if masked else unknown or self._by_value,
         }
 
@@ -123,7 +124,13 @@ class Writers:
 
         return write
 
+    def _is_compared_whole(self, item: Node) -> bool:
+        """An `Unseen` can be neither sorted as an item of a set nor written as a key."""
+        return self._masked and any(each.form is Form.CUSTOM for each in reachable([item]))
+
     def _set(self, node: Node) -> Writer:
+        if self._is_compared_whole(node.args[0]):
+            return _unseen
         write_item = self.writer(node.args[0])
         error_type = "set_type" if node.form is Form.SET else "frozen_set_type"
         # `jnp.float32` equals the dtype that is read back, but has another hash.
@@ -157,8 +164,10 @@ class Writers:
         return write
 
     def _mapping(self, node: Node) -> Writer:
-        custom_key = bare(node.args[0]).form in (Form.CUSTOM, Form.UNKNOWN)
-        write_key = _key_writer(repr if custom_key and self._masked else self.writer(node.args[0]))
+        if self._is_compared_whole(node.args[0]):
+            return _unseen
+        is_open = self._masked and bare(node.args[0]).form is Form.UNKNOWN
+        write_key = _key_writer(repr if is_open else self.writer(node.args[0]))
         write_value = self.writer(node.args[1])
 
         def write(value: Any) -> JsonValue:
@@ -288,6 +297,10 @@ def _stable_order(item: JsonValue) -> tuple[int, Any]:
 
 def _apply(pair: tuple[Writer, object]) -> JsonValue:
     return pair[0](pair[1])
+
+
+def _unseen(value: object) -> Any:
+    return Unseen(value)
 
 
 def _nothing(_: object) -> None:
