@@ -1,11 +1,9 @@
-"""The published packages that are scanned, and where they are kept."""
+"""The published packages that are scanned."""
 
-import os
 import sys
-import tempfile
-from pathlib import Path
 from typing import NamedTuple
 
+from tests.real_code.home import home, staged
 from tests.support.environments import install
 
 
@@ -65,19 +63,10 @@ PACKAGES = (
 )
 
 
-def home():
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("SUBSTRAX_REAL_CODE") or cache / "substrax/real-code").resolve()
-
-
 def ensure_installed(package):
     if package.folder.exists():
         return
-    home().mkdir(parents=True, exist_ok=True)
-    # Renamed when whole, so that an interrupted download is never taken for the package.
-    with tempfile.TemporaryDirectory(dir=home()) as temporary:
-        target = Path(temporary) / "package"
+    with staged(package.folder) as target:
         # Wheels only, as building from source would run the package's code.
         options = ("--no-deps", "--only-binary", ":all:", "--target", target)
         install(sys.executable, *options, f"{package.name}=={package.version}")
-        target.rename(package.folder)

@@ -1,62 +1,91 @@
-"""Runs `substrax check` on one installed package."""
+"""Runs `substrax check` on one package or repository."""
 
+import itertools
 import json
 import re
 import shutil
+import tempfile
 import time
+import venv
 from typing import NamedTuple
 
+from tests.real_code.packages import ensure_installed
+from tests.real_code.repository import Repository
+from tests.real_code.sources import count_lines, parses
 from tests.support import checkers
 
-_IMPORTS_JAX = re.compile(rb"^\s*(import|from) (jax|flax|equinox)\b", re.MULTILINE)
 _FAULT = re.compile(r"substrax failed|Traceback \(most recent call last\)")
+_NOT_CHECKED = "substrax could not check:\n"
+_IN_A_FILE = re.compile(r"(.+?\.(?:py|ipynb)):")
 
 
 class Place(NamedTuple):
-    package: str
+    project: str
     file: str
     line: int
     code: str
 
     def __str__(self):
-        return f"{self.package}: {self.file}:{self.line} [{self.code}]"
+        return f"{self.project}: {self.file}:{self.line} [{self.code}]"
+
+
+class Said(NamedTuple):
+    message: str
+    related: tuple[str, ...] = ()
 
 
 class Scan(NamedTuple):
     lines: int
     jax_lines: int
-    """Those of the files that import jax, flax or equinox."""
     seconds: float
-    findings: dict[Place, str]
+    findings: dict[Place, Said]
+    unparsed: set[str]
+    """The files that are not Python, in whole or in a cell. That is their authors' fault."""
     faults: list[str]
 
 
-def scan(package):
+def scan(project):
+    return (_scan_repository if isinstance(project, Repository) else _scan_package)(project)
+
+
+def _scan_repository(repository):
+    repository.checkout()
+    # With nothing installed, the versions are those that the repository pins.
+    with tempfile.TemporaryDirectory() as empty:
+        venv.create(empty, symlinks=True)
+        return _check(repository, ["."], "--python", empty)
+
+
+def _scan_package(package):
+    ensure_installed(package)
     if not (paths := package.paths()):
-        return Scan(0, 0, 0.0, {}, [f"{package.name}: nothing to scan in {package.folder}"])
-    # A warm cache would hide both the time and a change to the analysis.
-    shutil.rmtree(package.folder / ".substrax_cache", ignore_errors=True)
+        return Scan(0, 0, 0.0, {}, set(), [f"nothing to scan in {package.folder}"])
     if "*" in package.scanned:  # The files that these import are most of the package.
         settings = f"[tool.substrax]\ninclude = {json.dumps([str(each) for each in paths])}\n"
         (package.folder / "pyproject.toml").write_text(settings, encoding="utf-8")
-    command = ("substrax", "check", "--format", "json", *paths)
+    return _check(package, paths)
+
+
+def _check(project, paths, *options):
+    # A warm cache would hide both the time and a change to the analysis.
+    shutil.rmtree(project.folder / ".substrax_cache", ignore_errors=True)
+    command = ("substrax", "check", "--format", "json", *options, *paths)
     started = time.monotonic()
-    result = checkers.run(*command, cwd=package.folder, env={"PYTHONSAFEPATH": "1"})
+    result = checkers.run(*command, cwd=project.folder, env={"PYTHONSAFEPATH": "1"})
     seconds = time.monotonic() - started
-    return Scan(*_lines(package), seconds, _findings(package, result), _faults(package, result))
+    lines = count_lines(project.folder / path for path in paths)
+    return Scan(*lines, seconds, _findings(project, result), *unchecked(project.folder, result))
 
 
-def _lines(package):
-    roots = [package.folder / path for path in package.paths()]
-    files = [file for root in roots for file in (root.rglob("*.py") if root.is_dir() else [root])]
-    texts = [file.read_bytes() for file in files]
-    with_jax = filter(_IMPORTS_JAX.search, texts)
-    return sum(text.count(b"\n") for text in texts), sum(text.count(b"\n") for text in with_jax)
-
-
-def _findings(package, result):
-    found = (json.loads(line) for line in result.stdout.splitlines() if line.startswith("{"))
-    return {Place(package.name, _file(e), e["line"], e["code"]): e["message"] for e in found}
+def _findings(project, result):
+    printed = (json.loads(line) for line in result.stdout.splitlines() if line.startswith("{"))
+    return {
+        Place(project.name, _file(e), e["line"], e["code"]): Said(
+            e["message"], tuple(e.get("related", ()))
+        )
+        for e in printed
+        if "code" in e
+    }
 
 
 def _file(finding):
@@ -64,9 +93,21 @@ def _file(finding):
     return f"{finding['file']}#{finding['cell']}" if finding.get("cell") else finding["file"]
 
 
-def _faults(package, result):
+def unchecked(folder, result):
+    """The files that do not parse, and the faults of substrax."""
+    lines = result.stderr.partition(_NOT_CHECKED)[2].splitlines()
+    listed = itertools.takewhile(lambda line: line.startswith("  "), lines)
+    files = {_unparsed(folder, line.strip()) for line in listed}
     # Python also exits 1 on a crash, so that status needs a finding to go with it.
-    finished = result.returncode == 0 or (result.returncode == 1 and result.stdout)
-    if finished and not _FAULT.search(result.stdout + result.stderr):
-        return []
-    return [f"{package.name}: exit status {result.returncode}\n{result.stderr.strip()}"]
+    is_explained = {0: True, 1: bool(result.stdout), 2: bool(files) and None not in files}
+    if is_explained.get(result.returncode) and not _FAULT.search(result.stdout + result.stderr):
+        return files, []
+    return files - {None}, [f"exit status {result.returncode}\n{result.stderr.strip()}"]
+
+
+def _unparsed(folder, complaint):
+    """The file that a complaint names, if it does not parse. Only substrax can parse a cell."""
+    named = _IN_A_FILE.match(complaint)
+    if not named or _FAULT.search(complaint) or not (folder / named[1]).is_file():
+        return None
+    return named[1] if named[1].endswith(".ipynb") or not parses(folder / named[1]) else None
