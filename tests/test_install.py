@@ -96,6 +96,11 @@ def test_a_wheel_checks_a_project(from_wheel, tmp_path, name):
     assert result.stdout.endswith("2 findings in 1 file\n")
 
 
+def test_a_wheel_explains_a_rule(from_wheel, tmp_path):
+    result = command(from_wheel, "rule", "key-reuse", cwd=tmp_path)
+    assert result.returncode == 0 and "# finds: key-reuse" in result.stdout, result
+
+
 def test_a_wheel_serves_mypy_beside_another_plugin(from_wheel, tmp_path):
     checkers.write(tmp_path, PROJECTS["own config"])
     found = checkers.mypy(tmp_path, ".", python=from_wheel)

@@ -1,7 +1,10 @@
+import gc
 import json
+import signal
 
 import pytest
 
+from substrax import cli
 from tests.support import checkers
 
 
@@ -22,3 +25,23 @@ def flagged(run):
         return [json.loads(line)["file"] for line in result.stdout.splitlines()]
 
     return flagged
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs in this process, which is quicker. Gives the status and both streams."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("NO_COLOR", "FORCE_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+
+    def command(*arguments):
+        try:
+            status = cli.main(arguments)
+        except SystemExit as error:
+            status = error.code
+        return status, *capsys.readouterr()
+
+    handler, thresholds = signal.getsignal(signal.SIGTERM), gc.get_threshold()
+    yield command
+    signal.signal(signal.SIGTERM, handler)
+    gc.set_threshold(*thresholds)

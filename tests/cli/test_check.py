@@ -79,6 +79,14 @@ def test_only_our_findings_are_shown_with_source_and_fix(check):
     assert check({"config.py": CONFIG.replace("bytes", "int")}).returncode == 0
 
 
+def test_select_and_add_ignore_reach_the_rules_that_need_types(check):
+    settings = {"pyproject.toml": '[tool.substrax]\nignore = ["record"]'}
+    files = {"config.py": CONFIG, "main.py": USES_IT} | settings
+    assert check(files).returncode == 0
+    assert "Added 1 ignore comment" in check({}, "--select=record", "--add-ignore").stderr
+    assert check({}, "--select=record").returncode == 0
+
+
 def test_formats_for_ci(check):
     files = {"config.py": CONFIG, "a,b%.py": USES_IT}
     finding = json.loads(check(files, "--format", "json").stdout)

@@ -130,7 +130,7 @@ class Checker:
             each
             for each in findings
             if each.span.line not in checked.source.lost
-            and not folder.silences(checked.module, each, comments)
+            and not folder.silencer(checked.module, each, comments)
         ]
 
     def open_at(self, path: str) -> Document | None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from lsprotocol import types
@@ -26,6 +26,7 @@ class Part(NamedTuple):
     version: int | None
     text: str
     is_python: bool = True
+    tags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,10 @@ class Document:
                 errors="replace"
             )
         kinds = {True: "code", False: "markdown"}
-        cells = [{"cell_type": kinds[e.is_python], "source": e.text} for e in self.parts]
+        cells = [
+            {"cell_type": kinds[e.is_python], "source": e.text, "metadata": {"tags": e.tags}}
+            for e in self.parts
+        ]
         return json.dumps({"cells": cells}).encode()
 
     @cached_property
@@ -97,7 +101,19 @@ def _part(workspace: Workspace, cell: types.NotebookCell) -> Part:
     if each.version is None:  # The client keeps its text to itself.
         return Part(cell.document, None, "", is_python=False)
     is_python = cell.kind is types.NotebookCellKind.Code and each.language_id == "python"
-    return Part(each.uri, each.version, each.source, is_python)
+    return Part(each.uri, each.version, each.source, is_python, _tags(cell.metadata))
+
+
+def _tags(metadata: object) -> tuple[str, ...]:
+    """VS Code keeps a cell's own metadata under "metadata", and its older releases in "custom"."""
+    given: Any = metadata
+    match given:
+        case {"metadata": inner} | {"custom": inner}:
+            return _tags(inner)
+        case {"tags": [*tags]}:
+            return tuple(map(str, tags))
+        case _:
+            return ()
 
 
 def open_in(workspace: Workspace) -> Iterator[Document]:

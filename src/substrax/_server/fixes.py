@@ -1,16 +1,13 @@
 """Quick fixes: the mend where it is certain, and a comment that silences the finding."""
 
 import ast
-import contextlib
-import io
-import re
-import tokenize
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from lsprotocol import types
 
 from substrax._analysis.finding import Finding, Span
+from substrax._analysis.project import ignores
 from substrax._analysis.project.source import Source, statements_in
 from substrax._server.checker import Checked
 from substrax._spec.codes import Code
@@ -23,7 +20,6 @@ _UPDATES: dict[type[ast.operator], str] = {
     ast.Pow: "power",
 }
 _KEY_CLASSES = ("DictKey", "SequenceKey", "GetAttrKey", "FlattenedIndexKey")
-_CODES = re.compile(r"#\s*substrax:\s*ignore\s*\[[^\]]*?[^\]\s](?=\s*\])")
 
 
 class Fix(NamedTuple):
@@ -122,24 +118,12 @@ def _mend(source: Source, finding: Finding) -> Fix | None:
     return _MENDS[finding.code](source, statement) if statement else None
 
 
-def _line_ends(text: str) -> Iterator[int]:
-    """The lines after which a comment can stand: not those inside a string, or before a `\\`."""
-    with contextlib.suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(text).readline):
-            if token.type in (tokenize.NEWLINE, tokenize.NL):
-                yield token.start[0]
-
-
 def _silencing(source: Source, finding: Finding) -> Fix | None:
-    line = next((each for each in _line_ends(source.text) if each >= finding.span.line), None)
-    if line is None:
-        return None
-    text = source.place(line).text.rstrip()
-    listed = _CODES.search(text)
-    column = len(text[: listed.end() if listed else None].encode(errors="replace"))
-    added = f", {finding.code}" if listed else f"  # substrax: ignore[{finding.code}]"
-    title = f"Ignore {finding.code} on this line"
-    return Fix(title, [(Span(line, column, line, column), added)], is_a_mend=False)
+    for line, characters, added in ignores.insertions(source, [finding]):
+        column = len(source.place(line).text[:characters].encode(errors="replace"))
+        title = f"Ignore {finding.code} on this line"
+        return Fix(title, [(Span(line, column, line, column), added)], is_a_mend=False)
+    return None
 
 
 def actions(

@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from substrax._analysis.finding import Finding
 from substrax._analysis.project import environments, modules
 from substrax._analysis.project.files import Files
 from substrax._analysis.project.modules import Module, Search
-from substrax._analysis.project.settings import SettingsTree
+from substrax._analysis.project.settings import Choice, SettingsTree
 from substrax._workspace import mypy_config
 from substrax._workspace.selection import Selection
 
 if TYPE_CHECKING:
     from substrax._analysis.project.ignores import Ignores
+
+type Silencer = Literal["comments", "settings"]
 
 
 class Folder:
@@ -59,12 +61,18 @@ class Folder:
         scripts = dict.fromkeys(each.root for each in named if each.root not in project)
         return Search(self.files, [*project], self.environment, [*scripts])
 
-    def silences(self, module: Module, finding: Finding, comments: "Ignores") -> bool:
+    def silencer(
+        self, module: Module, finding: Finding, comments: "Ignores", asked: Choice | None = None
+    ) -> Silencer | None:
+        """What silences a finding, if anything does. `asked` is what the command line says."""
         code, lines = finding.code, finding.ignorable_lines or (finding.span.line,)
-        return (
+        configured = self.config.disabled(module.name)
+        disabled = comments.disabled(configured)
+        if (
             self.config.ignores_errors(module.name)
-            or code in self.settings.of_file(module.path).ignored_in(module.path)
-            or code in comments.disabled(self.config.disabled(module.name))
-            or comments.by_substrax(code, lines)
-            or comments.by_type_ignore(code, lines)
-        )
+            or code in self.settings.of_file(module.path).ignored_in(module.path, asked)
+            or code in disabled & configured
+        ):
+            return "settings"
+        is_commented = comments.by_substrax(code, lines) or comments.by_type_ignore(code, lines)
+        return "comments" if is_commented or code in disabled else None

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from substrax._analysis.finding import printable
 from substrax._analysis.project.files import Files
-from substrax._analysis.project.settings import SettingsError
+from substrax._analysis.project.settings import Choice, SettingsError, codes_named, unknown_code
 from substrax._workspace.folder import Folder
-from substrax.cli import _check, _report, _shapes, _stubs
+from substrax.cli import _check, _report, _shapes, _stubs, _terminal
 from substrax.cli._pool import WorkerError
 from substrax.cli._project import PathsError, Project
 
@@ -23,6 +24,39 @@ class _Version(argparse.Action):
 
         print(f"substrax {version('substrax')}")
         parser.exit()
+
+
+def _code(name: str) -> str:
+    if not codes_named(name):
+        raise argparse.ArgumentTypeError(printable(unknown_code(name)))
+    return name
+
+
+def _codes(listed: str) -> list[str]:
+    return [_code(name) for name in listed.replace(",", " ").split() or [listed]]
+
+
+def _add_check_options(check: argparse.ArgumentParser) -> None:
+    check.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="files or folders (default: `files` in the mypy config, or else this folder)",
+    )
+    choices = {
+        "--select": "report only these, whatever `select` and `ignore` in the settings say: "
+        "codes, families such as `array`, or ALL, with commas between",
+        "--ignore": "do not report these",
+    }
+    for flag, text in choices.items():
+        check.add_argument(flag, type=_codes, action="extend", metavar="CODES", help=text)
+    check.add_argument(
+        "--add-ignore",
+        action="store_true",
+        help="write a `# substrax: ignore[code]` comment for each finding",
+    )
+    check.add_argument("--format", choices=_report.FORMATS, default="text")
+    check.add_argument("--color", choices=("auto", "always", "never"), default="auto")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -36,13 +70,9 @@ def _parser() -> argparse.ArgumentParser:
         help="find mistakes in Python files and notebooks",
         epilog="Exits 0 when clean, 1 with findings, and 2 when it could not check everything.",
     )
-    check.add_argument(
-        "paths",
-        nargs="*",
-        metavar="PATH",
-        help="files or folders (default: `files` in the mypy config, or else this folder)",
-    )
-    check.add_argument("--format", choices=_report.FORMATS, default="text")
+    _add_check_options(check)
+    rule = commands.add_parser("rule", help="explain a rule, or list them all")
+    rule.add_argument("code", nargs="?", type=_code, metavar="CODE", help="a code, a family or ALL")
     shapes = commands.add_parser(
         "shapes",
         help="print the shape and dtype known at each assignment and return",
@@ -73,6 +103,11 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run(arguments: argparse.Namespace) -> int:
+    if arguments.command == "rule":
+        from substrax.cli import _rule
+
+        print(_rule.explained(codes_named(arguments.code)) if arguments.code else _rule.listed())
+        return _report.CLEAN
     if arguments.command == "stubs":
         environment = Folder(os.getcwd(), Files(), arguments.python).environment
         return _stubs.run(
@@ -82,8 +117,10 @@ def _run(arguments: argparse.Namespace) -> int:
     gc.set_threshold(200_000, 30, 30)
     if arguments.command == "shapes":
         return _shapes.show(arguments.file, arguments.python)
-    project = Project(arguments.paths, arguments.python)
-    status = _check.check(project, arguments.format)
+    asked = Choice(arguments.select, arguments.ignore or ())
+    project = Project(arguments.paths, arguments.python, asked)
+    terminal = _terminal.of_stdout(arguments.color)
+    status = _check.check(project, arguments.format, terminal, adds_ignores=arguments.add_ignore)
     _stubs.mention_if_stale(project.environment)
     return status
 
@@ -101,7 +138,8 @@ def _crash(error: Exception) -> str:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
-    arguments.python = arguments.python and os.path.abspath(os.path.expanduser(arguments.python))
+    if getattr(arguments, "python", None):
+        arguments.python = os.path.abspath(os.path.expanduser(arguments.python))
     if arguments.command == "server":
         from substrax import _server
 

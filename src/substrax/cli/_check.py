@@ -1,29 +1,64 @@
 """`substrax check`: runs the analysis, and mypy beside it if a rule needs its types."""
 
 import contextlib
+import sys
 
+from substrax._workspace.selection import shown
 from substrax.cli import _gate, _graph, _report
 from substrax.cli._pool import Pool
 from substrax.cli._progress import Progress
 from substrax.cli._project import Project
-from substrax.cli._report import CLEAN, FINDINGS, Failure, give_up
+from substrax.cli._report import CLEAN, FINDINGS, Failure, Row, count, give_up
 from substrax.cli._results import Results
+from substrax.cli._terminal import BOLD, GREEN, Terminal
 from substrax.cli._work import Work
 
 
-def check(project: Project, output_format: str) -> int:
+def check(
+    project: Project, output_format: str, terminal: Terminal | None, *, adds_ignores: bool
+) -> int:
     progress = Progress()
     try:
         results = results_of(project, progress)
     finally:
         progress.clear()
-    if results.rows or not results.failures:
-        _report.show(sorted(results.rows), output_format)
+    if adds_ignores:
+        _add_ignores(results)
+    for row in sorted(results.rows):
+        if terminal and output_format == "text":
+            print(_report.on_a_terminal(row, results.marked(row), terminal))
+        else:
+            print(_report.FORMATS[output_format](row))
+    if output_format == "text" and (results.rows or not results.failures):
+        headline = _report.headline(results.rows)
+        print(terminal.paint(BOLD if results.rows else GREEN, headline) if terminal else headline)
+    sys.stdout.flush()  # So that a log of both streams keeps their order.
     _report.warn(sorted(set(results.warnings)))
     _report.tell(results.hidden)
     if results.failures:
         return give_up(list(dict.fromkeys(results.failures)), output_format)
     return FINDINGS if results.rows else CLEAN
+
+
+def _add_ignores(results: Results) -> None:
+    """The findings of each file that takes its comments become silenced ones."""
+    from substrax.cli._rewriting import RefusedError, add_ignores
+
+    by_path: dict[str, list[Row]] = {}
+    for row in sorted(results.rows):
+        by_path.setdefault(results.rows[row][0].path, []).append(row)
+    added: list[int] = []
+    for path, rows in by_path.items():
+        findings = [each for row in rows for each in results.rows[row]]
+        try:
+            added.append(add_ignores(path, results.digests[path], findings))
+        except RefusedError as error:
+            results.failures.append(Failure(f"no comment was added, as {error}", shown(path)))
+            continue
+        for row in rows:
+            del results.rows[row]
+            results.silenced[row] = "comments"
+    _report.tell([f"Added {count(sum(added), 'ignore comment')} to {count(len(added), 'file')}"])
 
 
 def results_of(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from substrax._analysis.project.files import Files
 from substrax._analysis.project.modules import Search
+from substrax._analysis.project.settings import Choice
 from substrax._workspace.folder import Folder
 from substrax._workspace.selection import shown
 
@@ -16,9 +17,13 @@ class PathsError(Exception):
 
 
 class Project(Folder):
-    def __init__(self, paths: Sequence[str], python: str | None = None) -> None:
+    def __init__(
+        self, paths: Sequence[str], python: str | None = None, asked: Choice | None = None
+    ) -> None:
         """Raises PathsError or SettingsError."""
         super().__init__(os.getcwd(), Files(), python)
+        self.asked = asked
+        """The codes that the command line selects and ignores."""
         self.unreadable: list[str] = []
         """The folders that could not be looked into."""
         self.named = [self.module(path) for path in self._files(paths or self._default_paths())]

@@ -3,11 +3,12 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from substrax._analysis.finding import printable
+from substrax.cli._terminal import BLUE, BOLD, CYAN, RED, Marked, Terminal
 
 CLEAN, FINDINGS, COULD_NOT_CHECK = 0, 1, 2
 
@@ -99,17 +100,26 @@ FORMATS: dict[str, Callable[[Row], str]] = {
 }
 
 
-def show(findings: Sequence[Row], output_format: str) -> None:
-    for finding in findings:
-        print(FORMATS[output_format](finding))
-    if output_format == "text":
-        files = len({finding.file for finding in findings})
-        summary = f"{_count(len(findings), 'finding')} in {_count(files, 'file')}"
-        print(summary if findings else "No findings")
+def on_a_terminal(row: Row, marked: Sequence[Marked], terminal: Terminal) -> str:
+    paint, place = terminal.paint, f"{where(row.file, row.cell, row.line)}:{row.column}:"
+    message = paint(BOLD, printable(row.message))
+    lines = [
+        f"{paint(BLUE, printable(place))} {message}  {paint(RED, f'[{row.code}]')}",
+        *terminal.excerpt(marked),
+        *(f"  {paint(CYAN, 'see:')} {printable(each)}" for each in _elsewhere(row)),
+        f"  {paint(CYAN, 'fix:')} {printable(row.fix)}",
+    ]
+    return "".join(f"{each}\n" for each in lines)
 
 
-def _count(number: int, noun: str) -> str:
+def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def headline(findings: Collection[Row]) -> str:
+    files = len({finding.file for finding in findings})
+    found = f"{count(len(findings), 'finding')} in {count(files, 'file')}"
+    return found if findings else "No findings"
 
 
 def tell(lines: Iterable[str]) -> None:

@@ -9,14 +9,17 @@ from substrax._analysis.finding import Finding, Related, Report, Span
 from substrax._analysis.project.modules import Module
 from substrax._analysis.project.source import Problem, Source
 from substrax._spec.codes import UNCHECKED, Code
+from substrax._workspace.folder import Silencer
 from substrax._workspace.selection import shown
 from substrax.cli._project import Project
 from substrax.cli._report import Failure, Row, where
+from substrax.cli._terminal import Marked
 
 if TYPE_CHECKING:
     from substrax._analysis.project.ignores import Ignores
 
 _MOST_LISTED = 10
+_NAME = re.compile(r"[\w.]+")
 _UNREADABLE = "this folder cannot be read: allow that, or exclude it"
 
 
@@ -25,7 +28,11 @@ class Results:
         self._project = project
         self._modules = {each.path: each for each in modules}
         self._ignores: dict[Module, Ignores] = {}
-        self.rows: set[Row] = set()
+        self.digests = {each.path: project.files.digest(each.path) for each in modules}
+        """Of each file as it was before it was checked."""
+        self.rows: dict[Row, list[Finding]] = {}
+        """The findings to show. Those that would read the same are one row."""
+        self.silenced: dict[Row, Silencer] = {}
         self.typed: list[Finding] = []
         """All that mypy has found, silenced or not."""
         self.failures = [Failure(_UNREADABLE, shown(each)) for each in project.unreadable]
@@ -89,23 +96,41 @@ class Results:
         return where(*self._failure("", path, line)[1:])
 
     def _add(self, module: Module, finding: Finding) -> None:
-        if self._project.silences(module, finding, self._ignores_of(module)):
-            return
         source, (line, column, _, _) = self._source(module), finding.span
         place = source.place(line)
-        self.rows.add(
-            Row(
-                shown(module.path),
-                place.cell,
-                place.line,
-                source.characters_before(line, column) + 1,
-                finding.code,
-                finding.message,
-                finding.fix,
-                tuple(map(self._related, finding.related)),
-                place.text,
-            )
+        row = Row(
+            shown(module.path),
+            place.cell,
+            place.line,
+            source.characters_before(line, column) + 1,
+            finding.code,
+            finding.message,
+            finding.fix,
+            tuple(map(self._related, finding.related)),
+            place.text,
         )
+        project = self._project
+        if silencer := project.silencer(module, finding, self._ignores_of(module), project.asked):
+            self.silenced[row] = silencer
+        else:
+            self.rows.setdefault(row, []).append(finding._replace(path=module.path))
+
+    def marked(self, row: Row) -> list[Marked]:
+        """The lines of a row's span, less the space around their code."""
+        finding = self.rows[row][0]
+        source, span = self._source(self._modules[finding.path]), finding.span
+        lines: list[Marked] = []
+        for line in range(span.line, max(span.line, span.end_line) + 1):
+            number, text, _ = source.place(line)
+            start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+            if line == span.line:
+                start = source.characters_before(line, span.column)
+            if line == span.end_line:
+                end = source.characters_before(line, span.end_column)
+            if span[:2] == span[2:] and (name := _NAME.match(text, start)):
+                end = name.end()  # mypy tells only where it starts.
+            lines.append(Marked(number, text, start, max(start, end)))
+        return lines
 
     def _related(self, related: Related) -> str:
         return f"{self._where(related.path, related.line)}: {related.message}"

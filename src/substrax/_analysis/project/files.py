@@ -114,7 +114,7 @@ class Files:
             content = self._content(path)
             source = self._sources.pop((name, path, self._digests[path]), None)
             if source is None:
-                source = _decoded(name, path, content)
+                source = decoded(name, path, content)
                 if path in self._unsaved and not path.endswith(NOTEBOOK):
                     source = _mended(source)
                 self._characters += len(source.text)
@@ -145,7 +145,7 @@ def _mended(source: Source) -> Source:
     return repairing.repaired(source)
 
 
-def _decoded(name: str, path: str, content: bytes | Problem) -> Source:
+def decoded(name: str, path: str, content: bytes | Problem) -> Source:
     if isinstance(content, Problem):
         return Source(name, path, "", is_init(path), (content,))
     if path.endswith(NOTEBOOK):
@@ -155,4 +155,4 @@ def _decoded(name: str, path: str, content: bytes | Problem) -> Source:
     try:
         return Source(name, path, decode_source(content), is_init(path))
     except (SyntaxError, ValueError, LookupError) as error:
-        return _decoded(name, path, Problem(f"cannot be decoded ({error}): save it as UTF-8"))
+        return decoded(name, path, Problem(f"cannot be decoded ({error}): save it as UTF-8"))

@@ -1,14 +1,14 @@
 """`[tool.substrax]`. As in ruff, a file follows the nearest `pyproject.toml` that has the table."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 from substrax._analysis.project.files import read_bytes
 from substrax._analysis.project.globs import Globs
 from substrax._spec.codes import Code
 
-_KEYS = ("include", "exclude", "ignore", "per-file-ignores", "python")
+_KEYS = ("include", "exclude", "select", "ignore", "per-file-ignores", "python")
 _NO_GLOBS = Globs("", ())
 
 
@@ -22,6 +22,21 @@ class _PerFile(NamedTuple):
     codes: frozenset[str]
 
 
+class Choice(NamedTuple):
+    """A `select` and an `ignore`, of the settings or of the command line: codes and families."""
+
+    select: Sequence[str] | None = None
+    ignore: Sequence[str] = ()
+
+    def ignored(self, before: frozenset[str] = frozenset()) -> frozenset[str]:
+        """As in ruff: `select` starts anew, the narrower name wins, and of equals `ignore`."""
+        off = before if self.select is None else codes_named("ALL")
+        steps = [*((e, False) for e in self.select or ()), *((e, True) for e in self.ignore)]
+        for name, is_ignored in sorted(steps, key=lambda e: (e[0] != "ALL", len(e[0]))):
+            off = off | codes_named(name) if is_ignored else off - codes_named(name)
+        return off
+
+
 class Settings(NamedTuple):
     include: Globs | None = None
     exclude: Globs = _NO_GLOBS
@@ -33,8 +48,9 @@ class Settings(NamedTuple):
     def includes(self, path: str) -> bool:
         return self.include is None or self.include.cover(path)
 
-    def ignored_in(self, path: str) -> frozenset[str]:
-        return self.ignore.union(
+    def ignored_in(self, path: str, asked: Choice | None = None) -> frozenset[str]:
+        """`asked` is what the command line says."""
+        return (asked.ignored(self.ignore) if asked else self.ignore).union(
             *(e.codes for e in self.per_file_ignores if e.globs.match(path) != e.is_negated)
         )
 
@@ -84,12 +100,18 @@ def codes_named(name: str) -> frozenset[str]:
     return frozenset(code.value for code in Code if f"{code}-".startswith(prefix))
 
 
+def unknown_code(name: str) -> str:
+    families = (code.partition("-")[0] for code in Code)
+    return unknown("code", name, dict.fromkeys([*Code, *families, "ALL"]))
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
-    names = [*map(str, known)]
+    names = {each.lower(): str(each) for each in known}
     closest = get_close_matches(name.lower(), names, 1)
-    fix = f'Did you mean "{closest[0]}"?' if closest else f"Use one of: {', '.join(names)}"
+    listed = ", ".join(names.values())
+    fix = f'Did you mean "{names[closest[0]]}"?' if closest else f"Use one of: {listed}"
     return f'there is no {kind} "{name}". {fix}'
 
 
@@ -121,7 +143,9 @@ def _settings(folder: str, written: object) -> Settings:
     return Settings(
         Globs(folder, _strings(table, "include")) if "include" in table else None,
         Globs(folder, _strings(table, "exclude")),
-        _codes(table, "ignore"),
+        Choice(
+            _names(table, "select") if "select" in table else None, _names(table, "ignore")
+        ).ignored(),
         tuple(
             _PerFile(Globs(folder, [key.removeprefix("!")]), key[:1] == "!", _codes(per_file, key))
             for key in per_file
@@ -153,9 +177,13 @@ def _strings(table: Mapping[str, Any], key: str) -> list[str]:
     return strings
 
 
-def _codes(table: Mapping[str, Any], key: str) -> frozenset[str]:
+def _names(table: Mapping[str, Any], key: str) -> list[str]:
     names = _strings(table, key)
     for name in names:
         if not codes_named(name):
-            raise ValueError(f'in "{key}", {unknown("code", name, Code)}')
-    return frozenset(code for name in names for code in codes_named(name))
+            raise ValueError(f'in "{key}", {unknown_code(name)}')
+    return names
+
+
+def _codes(table: Mapping[str, Any], key: str) -> frozenset[str]:
+    return frozenset(code for name in _names(table, key) for code in codes_named(name))
