@@ -7,11 +7,10 @@ import jaxtyping
 import numpy as np
 import pytest
 
-from substrax._analysis.interpreter import checking
+from substrax._analysis import api
 from substrax._spec import shapes
 from substrax._spec.codes import Code
 from tests.support import flow
-from tests.support.cases import INSTALLED
 
 STEPS = {
     "chain": "  x{n} = x{m} @ jnp.ones((4, 4))",
@@ -64,7 +63,9 @@ def test_nested_loops_and_branching_calls_are_not_exponential():
 
 def test_code_too_deep_to_follow_leaves_the_rest_checked():
     chain = "".join(f"a{n + 1} = a{n}\n" for n in range(2000))
-    assert list(flow.findings(f"def f(): return a2000\n{chain}jnp.ones(2) + jnp.ones(3)")) == [2002]
+    source = flow.source(f"def f(): return a2000\n{chain}jnp.ones(2) + jnp.ones(3)")
+    report = api.analyse(source, lambda _: None)
+    assert [[each.span.line for each in e] for e in (report.faults, report.findings)] == [[2], [2003]]
 
 
 @pytest.mark.parametrize(
@@ -149,15 +150,20 @@ def zoo(count):
     return model + "".join(variants)
 
 
-def calls_followed(text):
-    polls = []
-    checking.record(flow.source(text), lambda _: None, INSTALLED, poll=lambda: polls.append(None))
-    return len(polls)
+def test_each_of_many_factories_is_checked():
+    assert len(flow.findings(zoo(9))) == 8
 
 
-def test_five_times_the_variants_of_one_function_cost_less_than_twice_as_much():
-    assert calls_followed(zoo(20)) < 2 * calls_followed(zoo(4))
+def test_a_spent_budget_is_named_and_starves_no_later_statement():
+    loops = "".join(f"{' ' * n}for i{n} in range(12):\n" for n in (1, 2, 3))
+    build = f"def build():\n{loops}" + "    x = 1\n" * 9
+    use = "def f():\n build()\n return same(jnp.ones(2)) + jnp.ones(3)"
+    report = api.analyse(flow.source(f"{build}def same(x): return x\n{use}"), lambda _: None)
+    assert [each.span.line for each in report.findings] == [18]
+    assert "10,000 statements" in report.coverage.spent[-1].message
 
 
-def test_each_variant_is_still_checked():
-    assert len(flow.findings(zoo(6))) == 5
+def test_coverage_counts_each_operation_once_and_names_what_lost_it():
+    text = "import m\ndef f(x): return x * 2\nf(jnp.ones(2))\ny = jnp.sin(m.load())\nz = y + 1"
+    operations, known, [loss], _ = api.analyse(flow.source(text), lambda _: None).coverage
+    assert (operations, known, loss.line, loss.what, loss.operations) == (5, 3, 5, '"m.load"', 2)

@@ -180,7 +180,7 @@ def test_many_modules_give_the_same_findings_cold_and_warm(project):
 def test_a_build_that_cannot_be_found_is_a_clear_error():
     program = (
         "import mypy.options, substrax.mypy as m; from substrax.mypy._build import Build\n"
-        "Build(m.plugin('')(mypy.options.Options()))"
+        "Build(m.plugin('2.4')(mypy.options.Options()))"
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "Upgrade substrax, or install an earlier mypy" in result.stderr

@@ -1,12 +1,13 @@
 """The analysis as its fronts see it."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 
-from substrax._analysis.domain.events import Assigned, Event, Fault, Recording, Revealed
+from substrax._analysis.domain.events import Assigned, Event, Fault, Recording, Revealed, Spent
 from substrax._analysis.domain.sizes import Module
-from substrax._analysis.finding import Fact, Finding, Note, Report, Span, printable
+from substrax._analysis.finding import Coverage, Fact, Finding, Loss, Note, Report, Span, printable
 from substrax._analysis.interpreter import checking
 from substrax._analysis.interpreter.frame import Detail
 from substrax._analysis.project.source import Finder, Source
@@ -88,6 +89,21 @@ def report_of(recording: Recording, recorder: Recorder) -> Report:
         facts_of(recording),
         tuple(_revealed(recording)),
         tuple(faults),
+        _coverage(recording),
+    )
+
+
+def _coverage(recording: Recording) -> Coverage:
+    lost = Counter((e.module.path, e.line, e.what) for e in recording.operations.values() if e)
+    spent = {
+        Note(_outermost(each), f"the budget of {each.about.budget} was spent")
+        for each in recording.of(Spent)
+    }
+    return Coverage(
+        len(recording.operations),
+        len(recording.operations) - lost.total(),
+        tuple(Loss(*place, count) for place, count in sorted(lost.items())),
+        tuple(sorted(spent)),
     )
 
 

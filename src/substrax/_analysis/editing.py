@@ -20,7 +20,6 @@ from substrax._analysis.interpreter.frame import Detail
 from substrax._analysis.project import scopes
 from substrax._analysis.project.changes import changes_in
 from substrax._analysis.project.source import Finder, Source
-from substrax._analysis.project.variants import minor_variants
 from substrax._analysis.rules import mismatches
 from substrax._analysis.versions import Versions
 
@@ -49,8 +48,7 @@ def _surroundings(source: Source) -> Hashable:
     )
     changed = (changes.rebound, changes.mutated, changes.touched, changes.attributes)
     handed = changes.handed_over & {each.name for each in (*classes, *changes.classes)}
-    minor = frozenset(each.name for each in minor_variants(source))
-    return members, minor, source.imports, tuple(frozenset(each) for each in (*changed, handed))
+    return members, source.imports, tuple(frozenset(each) for each in (*changed, handed))
 
 
 def _setters(body: Sequence[ast.stmt], words: Sequence[frozenset[str]]) -> dict[str, list[int]]:

@@ -67,6 +67,26 @@ class Note(NamedTuple):
     message: str
 
 
+class Loss(NamedTuple):
+    """What left the shapes of some operations unknown."""
+
+    path: str
+    line: int
+    what: str
+    operations: int
+
+
+class Coverage(NamedTuple):
+    """How much of a file's array code the analysis could see into."""
+
+    operations: int = 0
+    known: int = 0
+    """The operations whose result had a known shape, on some way to them."""
+    losses: tuple[Loss, ...] = ()
+    spent: tuple[Note, ...] = ()
+    """The definitions whose check ran out of a budget."""
+
+
 class Report(NamedTuple):
     """All that was learned of one file."""
 
@@ -77,3 +97,4 @@ class Report(NamedTuple):
     """The answers to `reveal_type`."""
     faults: tuple[Note, ...] = ()
     """Where the analysis itself failed, and so left code unchecked."""
+    coverage: Coverage = Coverage()

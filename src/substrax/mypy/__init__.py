@@ -22,7 +22,7 @@ def _refuse_an_old_mypy(version: str) -> None:
     """Installing leaves a project's older mypy as it is."""
     if tuple(map(int, version.partition("+")[0].split(".")[:2])) < (2, 4):
         raise SystemExit(
-            f'substrax needs mypy 2.4 or later, and this is {version}. Run `pip install "mypy>=2.4"`'
+            f"substrax needs mypy 2.4 or later, and this is {version}. Run `pip install -U mypy`"
         )
 
 

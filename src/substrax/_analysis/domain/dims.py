@@ -37,6 +37,12 @@ def _shown(dim: object) -> str:
     return "?" if dim is None or "?" in str(dim) else str(dim)
 
 
+def is_spelled_out(dims: Dims) -> bool:
+    """Whether each axis has a number or a name."""
+    known = (comparing.resolved(dim) for dim in dims if isinstance(dim, Size))
+    return len(dims) == sum(all(e.name != "?" for e in dim.symbols) for dim in known)
+
+
 def variadic_in(items: Sequence[object]) -> int | None:
     for index, item in enumerate(items):
         if item.__class__ is Variadic:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from substrax._analysis.domain.places import Site
-from substrax._analysis.domain.sizes import Module
+from substrax._analysis.domain.sizes import Module, Origin
 from substrax._analysis.domain.values import Value
 from substrax._analysis.finding import Role
 
@@ -46,6 +46,12 @@ class Revealed(NamedTuple):
     value: Value
 
 
+class Spent(NamedTuple):
+    """A budget has run out."""
+
+    budget: str
+
+
 class Fault(NamedTuple):
     error: Exception
 
@@ -67,6 +73,8 @@ class Recording:
         default_factory=dict[ast.stmt, frozenset[frozenset[str]]]
     )
     """The definitions whose check met nothing to report, with the settings that it saw equal."""
+    operations: dict[ast.expr, Origin | None] = field(default_factory=dict[ast.expr, Origin | None])
+    """The module's operations on arrays, each with what lost its shape if no run has known it."""
     is_read_back: bool = False
     """Another module that was followed has imported this one."""
 

@@ -44,6 +44,7 @@ from substrax._analysis.libraries.jax import concreteness
 from substrax._analysis.libraries.python import sequences
 
 _COMPARISONS = ("allclose", "array_equal", "array_equiv", "isclose", "tree_equal")
+_OF_ARRAYS = ("jax.", "numpy.", "flax.", "einops.", "optax.")
 _CHOOSING = ("jax.numpy.where", "jax.lax.select", "jax.lax.select_n")
 _ASSERTING = ("numpy.testing.", "chex.assert_trees_")
 
@@ -119,7 +120,14 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
         _note_a_dropped_update(frame, function, call)
     if isinstance(result, Unknown) and result.reason is None and isinstance(owner, Unknown):
         result = Unknown(owner.reason, may_be=owner.may_be)
-    return identities.identified(result, call.origin)
+    result = identities.identified(result, call.origin)
+    if isinstance(result, Unknown) and isinstance(function, Name) and _gives_arrays(function.name):
+        facts.count_an_operation(frame, node, result)
+    return result
+
+
+def _gives_arrays(name: str) -> bool:
+    return name in table.ROWS and table.ROWS[name].computes and name.startswith(_OF_ARRAYS)
 
 
 def _is_refused(name: str, call: Call) -> bool:

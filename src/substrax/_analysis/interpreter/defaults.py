@@ -8,7 +8,7 @@ from functools import partial
 from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import values
 from substrax._analysis.domain.calls import Operation
-from substrax._analysis.domain.events import Event, Fault
+from substrax._analysis.domain.events import Event, Fault, Spent
 from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Kind
@@ -78,7 +78,7 @@ def _use(frame: Frame, model: Value | None, *, has_defaults: bool) -> None:
 
 def _as_written(event: Event[object], source: Source) -> Event[object] | None:
     """The event as the check of the first function that it passes in this module would meet it."""
-    if isinstance(event.about, Fault):
+    if isinstance(event.about, Fault | Spent):
         return event
     if not isinstance(event.about, Mismatch) or not event.calls or not event.is_sure:
         return None

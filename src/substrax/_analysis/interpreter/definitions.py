@@ -17,11 +17,10 @@ from substrax._analysis.interpreter import (
     placement,
 )
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import STEPS_PER_VARIANT, Frame, Run
+from substrax._analysis.interpreter.frame import Frame, Run
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.python import dictionaries
-from substrax._analysis.project import variants
 from substrax._analysis.project.scopes import FunctionNode
 
 _WITHOUT_SELF = (Name("builtins.staticmethod"), Name("builtins.classmethod"))
@@ -55,12 +54,9 @@ def function(frame: Frame, node: FunctionNode) -> Value:
 
 def _check_in_each_way(frame: Frame, defined: Function, decorators: list[Value]) -> None:
     results: list[Value] = []
-    is_minor = defined.node in variants.minor_variants(frame.source)
     with exploring.isolated_run(frame, defined.node) as run:
-        run.steps_left = STEPS_PER_VARIANT if is_minor else run.steps_left
         results = _check(frame, run, defined, decorators)
-    if not is_minor:
-        defaults.check_factory(frame, defined, results)
+    defaults.check_factory(frame, defined, results)
 
 
 def _is_first_check(frame: Frame, node: ast.AST) -> bool:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape, forget_attributes
-from substrax._analysis.domain.events import Event, Fault
+from substrax._analysis.domain.events import Event, Fault, Spent
 from substrax._analysis.domain.hazards import Concretised, Hazard, Muted, Patched, Testing
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Value
@@ -68,7 +68,7 @@ def _required(frame: Frame, compiled: Operation, function: Function) -> list[Val
 def _hazards_of(frame: Frame, compiled: Operation, call: Call) -> list[Event[object]]:
     with frame.state.trial(), contextlib.suppress(Mismatch, Unreachable):
         call.to(compiled)
-    found = [each for each in frame.run.events if isinstance(each.about, Hazard | Fault)]
+    found = [each for each in frame.run.events if isinstance(each.about, Hazard | Fault | Spent)]
     frame.run.events.clear()
     return found
 

@@ -14,6 +14,7 @@ from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,
+    Array,
     Dict,
     List,
     Name,
@@ -41,6 +42,8 @@ from substrax._analysis.libraries import operators, table
 from substrax._analysis.libraries.jax import concreteness
 from substrax._analysis.libraries.python import conditions, dictionaries, literals
 
+_OPERATIONS = frozenset({ast.Call, ast.BinOp, ast.UnaryOp, ast.Subscript})
+
 
 def evaluate(
     frame: Frame, node: ast.expr, rule: Callable[[Frame, Any], Value] | None = None
@@ -56,6 +59,8 @@ def evaluate(
         return Unknown(frame.origin("the mistake", node))
     if frame.program.detail is Detail.USES and isinstance(node, ast.Name | ast.Attribute):
         facts.note_use(frame, node, value)
+    elif type(value) is Array and type(node) in _OPERATIONS:
+        facts.count_an_operation(frame, node, value)
     return value
 
 

@@ -46,6 +46,16 @@ def note(frame: Frame, node: ast.expr | ast.stmt, value: Value) -> None:
         note_use(frame, node, value)
 
 
+def count_an_operation(frame: Frame, node: ast.expr, result: Array | Unknown) -> None:
+    operations = frame.program.recording.operations
+    if frame.source is not frame.program.checked or operations.get(node, frame) is None:
+        return
+    if isinstance(result, Array) and dims.is_spelled_out(result.dims):
+        operations[node] = None
+    elif node not in operations:
+        operations[node] = result.reason or frame.origin("an array of unknown shape", node)
+
+
 def _setting(name: str, value: Value) -> str | None:
     if isinstance(value, Size):
         return f"{name}={value}"

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from substrax._analysis.annotations import forms, promises
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, escaping, identities, joins, sizes, values
+from substrax._analysis.domain import dims, identities, joins, sizes, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
-from substrax._analysis.domain.events import Entered
+from substrax._analysis.domain.events import Entered, Spent
 from substrax._analysis.domain.mismatch import Mismatch, Unsure, blaming
 from substrax._analysis.domain.sizes import Kind, Origin, Size, Symbol
 from substrax._analysis.domain.state import Mark
@@ -196,22 +196,13 @@ def _entry(function: Function, given: Call) -> tuple[object, object]:
     return function, id(receiver) if function.owner and isinstance(receiver, Object) else None
 
 
-def _is_informed(caller: Frame, function: Function, given: Call) -> bool:
-    if function.owner and function.name in ("__init__", "__post_init__", "setup"):
-        return not caller.path.conditions + caller.conditions
-    held = (e for each in given.everything for e in (each, *escaping.inside(each)))
-    arrays = [each for each in map(values.current, held) if isinstance(each, Array | Unknown)]
-    is_known = (type(e) is Array and e.dims and identities.is_known(e.dims) for e in arrays)
-    return any(is_known) or all(isinstance(each, Size | Constant) for each in given.everything)
-
-
 def _can_follow(caller: Frame, function: Function, given: Call) -> bool:
     run, is_async = caller.run, isinstance(function.node, ast.AsyncFunctionDef)
-    has_room = run.steps_left > 0 and len(run.running) < DEEPEST
-    if has_room and not _is_informed(caller, function, given):
-        run.vague_calls_left -= 1
-        has_room = run.vague_calls_left >= 0
-    return has_room and _entry(function, given) not in run.running and not is_async
+    if is_async or _entry(function, given) in run.running:
+        return False
+    if len(run.running) >= DEEPEST:
+        caller.note(Spent(f"{DEEPEST} nested calls"), caller.node)
+    return len(run.running) < DEEPEST and caller.has_steps_left()
 
 
 def _is_plain(value: Value, since: Mark | None = None) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import joins
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.events import Entered, Event, Recording
+from substrax._analysis.domain.events import Entered, Event, Recording, Spent
 from substrax._analysis.domain.hazards import (
     Dropped,
     Hazard,
@@ -38,9 +38,8 @@ type Node = ast.expr | ast.stmt | ast.arg
 
 STEPS_PER_FUNCTION = 10_000
 """Statements that the check of one function may run in the calls and loops that it follows."""
-STEPS_PER_VARIANT = 500
-VAGUE_CALLS_PER_FUNCTION = 120
-"""Of those calls, how many may be given no array of a known shape. They seldom show anything."""
+STEPS_PER_STATEMENT = 300
+"""What each of its own statements may run all the same, so that one cannot starve the rest."""
 
 
 class Detail(IntEnum):
@@ -103,7 +102,7 @@ class Run:
     script: Scope | None = None
     """The checked module's variables, while its own statements are being run."""
     steps_left: int = STEPS_PER_FUNCTION
-    vague_calls_left: int = VAGUE_CALLS_PER_FUNCTION
+    has_run_out: bool = False
     traces: list[Trace] = field(default_factory=list[Trace])
     contexts: list[object] = field(default_factory=list[object])
     turns: list[Turn] = field(default_factory=list[Turn])
@@ -117,7 +116,7 @@ class Run:
     """Counts the events, which a call that is answered from the memo would not repeat."""
 
     def renew_the_budget(self) -> None:
-        self.steps_left, self.vague_calls_left = STEPS_PER_FUNCTION, VAGUE_CALLS_PER_FUNCTION
+        self.steps_left, self.has_run_out = STEPS_PER_FUNCTION, False
 
 
 @dataclass(eq=False, slots=True)
@@ -210,6 +209,12 @@ class Frame:
     @property
     def is_whole_program(self) -> bool:
         return self.run.script is not None
+
+    def has_steps_left(self) -> bool:
+        if self.run.steps_left <= 0 and not self.run.has_run_out:
+            self.run.has_run_out = True
+            self.note(Spent(f"{STEPS_PER_FUNCTION:,} statements"), self.node)
+        return self.run.steps_left > 0
 
     def evaluate(self, node: ast.expr) -> Value:
         return self.program.semantics.evaluate(self, node)

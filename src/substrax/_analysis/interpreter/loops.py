@@ -7,7 +7,7 @@ from functools import partial
 from substrax._analysis.domain import joins, values
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
-from substrax._analysis.domain.events import Assigned
+from substrax._analysis.domain.events import Assigned, Spent
 from substrax._analysis.domain.hazards import Over
 from substrax._analysis.domain.state import Cell, Outcome, Writes
 from substrax._analysis.domain.values import UNKNOWN, Container, Dict, Items, List, Object, Value
@@ -30,7 +30,7 @@ _DEEPEST_REPEATED, _MOST_PASSES = 3, 5
 
 
 def _is_cheap(frame: Frame) -> bool:
-    return frame.run.steps_left > 0 and len(frame.loops) <= _DEEPEST_REPEATED
+    return len(frame.loops) <= _DEEPEST_REPEATED and frame.has_steps_left()
 
 
 def _to_unroll(frame: Frame, row: Items) -> tuple[Value, ...] | None:
@@ -157,7 +157,8 @@ def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Turn) -> bool:
             return True
         # A branch that fails in the first turn may be there for later ones.
         sure = (e for e in events[first:] if e.conditions <= conditions and count == 0)
-        events[first:] = [each for each in sure if not isinstance(each.about, Assigned)]
+        spent = [each for each in events[first:] if isinstance(each.about, Spent)]
+        events[first:] = [*spent, *(e for e in sure if not isinstance(e.about, Assigned | Spent))]
         if count >= 2 or not is_cheap:
             _give_up(frame, changed)
     variables.forget(frame, sorted(bound))

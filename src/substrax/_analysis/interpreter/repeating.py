@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from substrax._analysis.domain import values
-from substrax._analysis.domain.events import Event
+from substrax._analysis.domain.events import Event, Spent
 from substrax._analysis.domain.hazards import Hazard, Over
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.state import Mark, Writes
@@ -44,7 +44,7 @@ def once_more(frame: Frame, since: Mark, turn: Callable[[], object]) -> list[Eve
     for each, length in zip(growing, lengths, strict=True):
         del each[length:]
     frame.conditions, frame.flags, frame.jumps = before
-    found = [each for each in events[first:] if isinstance(each.about, Hazard)]
+    found = [each for each in events[first:] if isinstance(each.about, Hazard | Spent)]
     del events[first:]
     return found
 

@@ -25,7 +25,7 @@ from substrax._analysis.interpreter import (
     namespaces,
     variables,
 )
-from substrax._analysis.interpreter.frame import Frame, Unreachable
+from substrax._analysis.interpreter.frame import STEPS_PER_STATEMENT, Frame, Unreachable
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.python import conditions
@@ -43,6 +43,8 @@ _RAISED_BY_A_MISMATCH = frozenset(
 def execute(frame: Frame, body: Sequence[ast.stmt]) -> bool:
     for statement in body:
         frame.run.steps_left -= 1
+        if frame.is_checking and not frame.loops:
+            frame.run.steps_left = max(frame.run.steps_left, STEPS_PER_STATEMENT)
         runner = _RUNNERS.get(type(statement))
         try:
             if runner is not None and not runner(frame, statement):

@@ -112,7 +112,7 @@ class Reports:
             fault = Note(Span(1, 0, 1, 0), f"substrax failed to analyse this file: {error!r}")
             return Analysed(Report(faults=(fault,)), tuple(answers))
         names = sorted(answers)
-        entry = [names, self._fingerprint(module, names), [report.findings, *report[2:]]]
+        entry = [names, self._fingerprint(module, names), [report.findings, *report[2:4]]]
         self.store.put(("report", *module), stamp, entry)
         return Analysed(report, tuple(names))
 
