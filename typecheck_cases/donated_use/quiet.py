@@ -4,6 +4,7 @@
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 from flax import nnx
 
 
@@ -59,3 +60,10 @@ def quiet_each_batch_of_a_generator_is_donated():
     doubled = jax.jit(lambda batch: batch["x"] * 2, donate_argnums=0)
     batches = fresh_batches()
     return doubled(next(batches)), doubled(next(batches)), [doubled(each) for each in batches]
+
+
+def quiet_nnx_optimizer():
+    model = nnx.Linear(3, 1, rngs=nnx.Rngs(0))
+    optimizer = nnx.ModelAndOptimizer(model, optax.sgd(0.1))
+    score = nnx.jit(lambda optimizer, x: optimizer.model(x).sum(), donate_argnums=0)
+    return [score(optimizer, jnp.ones(3)) for _ in range(2)]

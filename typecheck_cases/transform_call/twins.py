@@ -237,8 +237,8 @@ def example_loss(w, x, y):
 
 def wrong_in_axes_too_few():
     """Raises ValueError."""
-    per_example = jax.vmap(jax.grad(example_loss), in_axes=(None, 0))
-    return per_example(jnp.ones(3), jnp.ones((4, 3)), jnp.ones(4))  # finds: transform-call
+    per_example = jax.vmap(jax.grad(example_loss), in_axes=(None, 0))  # finds: transform-call
+    return per_example(jnp.ones(3), jnp.ones((4, 3)), jnp.ones(4))
 
 
 def right_in_axes_too_few():

@@ -32,9 +32,15 @@ class Node(NamedTuple):
     """These are all its children. If not, the one under the key `...` stands for many."""
 
 
+class Lazy(Items):
+    """What an iterator such as `zip` gives. To jax it is one leaf."""
+
+    __slots__ = ()
+
+
 def node_of(value: Value) -> Node | None:
     """None for a leaf, and for what is not known to be a tree."""
-    if row := values.items_of(value):
+    if (row := values.items_of(value)) and not isinstance(row, Lazy):
         kind = list if isinstance(value, List) else tuple
         if dims.rank(row.items) is None:
             return Node(kind, {...: joins.element_of(row)}, is_complete=False)

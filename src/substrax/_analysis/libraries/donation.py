@@ -1,11 +1,12 @@
 """Arguments whose buffers a compiled function may take for its results."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 
 from substrax._analysis.domain import dims, identities, pytrees
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.hazards import Muted, ReadAfterDonation
-from substrax._analysis.domain.values import Array, Learned, Library, Unknown, Value
+from substrax._analysis.domain.hazards import Muted
+from substrax._analysis.domain.transforming import Donation, ReadAfterDonation
+from substrax._analysis.domain.values import Array, Items, Learned, Library, Unknown, Value
 
 
 def _may_take_over(output: Value, given: Array) -> bool:
@@ -17,12 +18,24 @@ def _may_take_over(output: Value, given: Array) -> bool:
     return all(a is None or b is None or a == b for a, b in pairs)
 
 
-def donate(call: Call, trees: Sequence[Value], result: Value) -> None:
-    """jax leaves alone a buffer that no result fits, and any under another transform."""
+def _fits_exactly(output: Value, given: Value) -> bool:
+    if not isinstance(output, Array) or not isinstance(given, Array):
+        return False
+    is_known = identities.is_known(given.dims) and len(given.dtype) <= 2  # With x64, or without.
+    return is_known and (output.dims, output.dtype) == (given.dims, given.dtype)
+
+
+def donate(
+    call: Call, trees: Mapping[int | str, Value], result: Value, *, may_copy: bool = False
+) -> None:
+    """jax leaves alone a buffer that no result fits, and any under another transform.
+
+    `may_copy` says that an argument is first moved to other devices, unless it is there already.
+    """
     if call.context(Muted) is not None or call.host.traces or not trees:
         return
     outputs = list(pytrees.flatten(result))
-    for leaf in (leaf for tree in trees for leaf in pytrees.flatten(tree)):
+    for at, leaf in ((at, e) for at, tree in trees.items() for e in pytrees.flatten(tree)):
         if isinstance(leaf, Array):
             is_on_device = leaf.library is Library.JAX
             is_taken = is_on_device and any(_may_take_over(each, leaf) for each in outputs)
@@ -30,8 +43,16 @@ def donate(call: Call, trees: Sequence[Value], result: Value) -> None:
             is_taken = bool(outputs)
         identity = leaf.identity if isinstance(leaf, Array | Unknown) else None
         if is_taken and identity and identities.is_one_value(identity):
-            call.host.state.write(identity, Learned.DONATED, (call.origin, call.host.sites))
+            place = at - len(call.arguments) if isinstance(at, int) else at
+            is_sure = not may_copy and any(_fits_exactly(each, leaf) for each in outputs)
+            given = Donation(call.origin, call.host.sites, place, is_sure)
+            call.host.state.write(identity, Learned.DONATED, given)
             call.host.state.has_donations = True
+
+
+def arrays_in(tree: Value) -> Value:
+    """For a transform that takes all else as static, or writes its results back into it."""
+    return Items(tuple(each for each in pytrees.flatten(tree) if isinstance(each, Array)))
 
 
 def read(call: Call, trees: Iterable[Value]) -> None:
@@ -42,7 +63,7 @@ def read(call: Call, trees: Iterable[Value]) -> None:
         identity = leaf.identity if isinstance(leaf, Array | Unknown) else None
         for each in identities.owners(identity):
             if donor := each.slots.get(Learned.DONATED):
-                call.host.record(ReadAfterDonation(call.origin.what, *donor))
+                call.host.record(ReadAfterDonation(call.origin.what, donor))
                 return
             if each.is_attribute:  # It may be a static field.
                 break

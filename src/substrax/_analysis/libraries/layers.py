@@ -23,7 +23,7 @@ from substrax._spec.dtypes import Names
 type Attributes = dict[str, Value]
 type Apply = Callable[[Object, Arguments], Value]
 
-FLOAT32 = promotion.only("float32")
+FLOAT32, ANY_WEIGHT = promotion.only("float32"), dtypes.GROUPS["Number"]
 MATCH_THE_INPUT = "Make the layer's input size the size of the features that reach it"
 _CHANGE_THE_DTYPE = ("dtype", "param_dtype", "preferred_element_type", "promote_dtype")
 DTYPE_OPTIONS = f"{' '.join(_CHANGE_THE_DTYPE)} **"
@@ -78,7 +78,7 @@ def require_multiple(user: str, whole: Size | None, parts: Size | None, words: s
 
 
 def weight_dtype(made: Arguments) -> Names:
-    return dtypes.GROUPS["Number"] if any(map(made.has, _CHANGE_THE_DTYPE)) else FLOAT32
+    return ANY_WEIGHT if any(map(made.has, _CHANGE_THE_DTYPE)) else FLOAT32
 
 
 def weight(made: Arguments, *shape: Dim) -> Array:
@@ -119,7 +119,7 @@ def axis_of(layer: Object, name: str, axis: int) -> Size | None:
 def output(weights: Value, shape: Sequence[Dim], *inputs: Array) -> Array:
     own = as_array(weights).dtype
     if own != FLOAT32:
-        return Array(dims.chained(shape), dtypes.GROUPS["Number"], Library.JAX)
+        return Array(dims.chained(shape), ANY_WEIGHT, Library.JAX)
     dtype = promotion.promoted([Array((), own, Library.JAX), *inputs], Library.JAX)
     return Array(dims.chained(shape), dtype, Library.JAX)
 

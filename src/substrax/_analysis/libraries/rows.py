@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from substrax._analysis.domain import dims, identities, joins, promotion, sizes, values
+from substrax._analysis.domain import comparing, dims, identities, joins, promotion, sizes, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import Dims, Variadic
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Unsure, wrong_dtype
 from substrax._analysis.domain.sizes import Origin, Size
 from substrax._analysis.domain.traces import Trace
+from substrax._analysis.domain.transforming import Setup
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,
@@ -77,6 +78,8 @@ class Arguments:
         self.state = call.host.state
         self.rest: Sequence[Value] = ()
         self.given: dict[str, Value] = {}
+        self.setup: Setup | None = None
+        """Set once these are the options of a transform."""
         self._is_open = call.is_open
         positional, names = _parsed(parameters)
         self._take_positional(positional)
@@ -217,8 +220,15 @@ def operands(given: Sequence[Value], depth: int = 2) -> Iterator[Array | Unknown
             yield from operands(row.items, depth - 1)
 
 
-def computed(result: Value, call: Call) -> Value:
-    """An operation's result as new arrays: traced if an argument is, and with their origins."""
+class Eager:
+    """A context in which an operation on constants gives a constant, even under `jit`."""
+
+
+def computed(result: Value, call: Call, *, may_be_given: bool = False) -> Value:
+    """An operation's result as new arrays: traced if an argument is, and with their origins.
+
+    `may_be_given` says that jax may hand back the argument itself, which `jit` then leaves alone.
+    """
     trace: Trace | None = None
     lost: Origin | None = None
     for each in operands(call.everything):
@@ -227,7 +237,20 @@ def computed(result: Value, call: Call) -> Value:
         if lost is None and not (isinstance(each, Array) and identities.is_known(each.dims)):
             lost = each.reason
     staging = next((each for each in reversed(call.host.traces) if each.stages), None)
+    if staging and (may_be_given or call.context(Eager)):
+        staging = None
     return _made(result, call.origin, (trace, staging), lost)
+
+
+def may_be_the_same(given: Value, result: Value) -> bool:
+    """Whether an operation may have found nothing to change in one of jax's arrays."""
+    before, after = as_array(given), as_array(result)
+    if before.library in (Library.NUMPY, Library.PYTHON) or before.dtype.isdisjoint(after.dtype):
+        return False
+    pairs = ((before.dims[i], after.dims[j]) for i, j in dims.paired(before.dims, after.dims))
+    return not dims.ranks_differ(before.dims, after.dims) and not any(
+        comparing.differ(dims.size(a), dims.size(b)) for a, b in pairs
+    )
 
 
 def _trace_of(array: Array, given: Trace | None, staging: Trace | None) -> Trace | None:

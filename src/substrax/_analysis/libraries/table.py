@@ -56,7 +56,15 @@ from substrax._analysis.libraries.jax import (
     trees,
 )
 from substrax._analysis.libraries.python import builtins, functions, iteration, records
-from substrax._analysis.libraries.rows import METHOD, Arguments, Row, computed, words
+from substrax._analysis.libraries.rows import (
+    METHOD,
+    Arguments,
+    Row,
+    computed,
+    may_be_the_same,
+    operands,
+    words,
+)
 
 FAMILIES: dict[str, tuple[Row, ...]] = {
     "Constructors": constructors.ROWS,
@@ -115,6 +123,11 @@ _FLAT = words(
     "floor ceil round around rint trunc sign floor_divide heaviside one_hot zeros_like ones_like "
     "full_like empty_like"
 )
+# They return their argument if it needs no change.
+_LAZY = words(
+    "asarray astype view convert_element_type reshape broadcast_to transpose moveaxis squeeze "
+    "concatenate"
+)
 
 CONSTANTS: dict[str, Value] = {
     **{f"{home}.newaxis": values.PYTHON_NONE for home in ("numpy", "jax.numpy")},
@@ -150,9 +163,15 @@ def apply(name: str, call: Call, shown: str | None = None) -> Value:
             escape(call.host.state, call.everything)
     if not row.computes:
         return result
-    result = computed(result, call)
+    result = computed(result, call, may_be_given=_may_hand_back(name, call, result))
     broadcasts.follow(call, result, broadcasts=row in _BROADCASTING, sums=row in _REDUCING)
     return _without_gradient(result) if name.rpartition(".")[2] in _FLAT else result
+
+
+def _may_hand_back(name: str, call: Call, result: Value) -> bool:
+    is_lazy = bool(call.host.traces) and name.rpartition(".")[2] in _LAZY
+    given = next(operands(call.everything), None) if is_lazy else None
+    return given is not None and may_be_the_same(given, result)
 
 
 def _observe(given: Arguments, row: Row) -> None:
@@ -176,6 +195,11 @@ def _transposed(array: Array, call: Call) -> Value:
     return computed(array.shaped((*shape[:-2], *shape[:-3:-1])), call)
 
 
+def _reversed(array: Array, call: Call) -> Value:
+    result = array.shaped(dims.unnamed(array.dims[::-1]))
+    return computed(result, call, may_be_given=may_be_the_same(array, result))
+
+
 def _resize(array: Array, call: Call) -> Value:
     identities.reshape_in_place(call.host.state, array)
     return UNKNOWN
@@ -196,7 +220,7 @@ ATTRIBUTES: dict[str, Callable[[Array, Call], Value]] = {
     "ndim": _rank,
     "size": lambda array, _: sizes.product_of(array.dims) or INT,
     "dtype": lambda array, _: Dtype(array.dtype),
-    "T": lambda array, call: computed(array.shaped(dims.unnamed(array.dims[::-1])), call),
+    "T": _reversed,
     "mT": _transposed,
     "at": lambda array, _: indexing.At(array),
     "real": inspecting.component,

@@ -18,8 +18,9 @@ right = new.sum()
 from collections.abc import Iterator
 
 from substrax._analysis.domain.events import Recording
-from substrax._analysis.domain.hazards import ReadAfterDonation
+from substrax._analysis.domain.transforming import Donation, ReadAfterDonation
 from substrax._analysis.finding import Finding
+from substrax._analysis.project.quoting import argument_at
 from substrax._analysis.rules import hazards
 from substrax._analysis.rules.hazards import Claim, sites_of, sure
 from substrax._analysis.rules.mismatches import Recorder
@@ -28,25 +29,28 @@ from substrax._spec.codes import Code
 CODE = Code.DONATED_USE
 
 
+def _subject(donation: Donation) -> str:
+    site = donation.sites[-1]
+    written = argument_at(site.module, site.span, donation.place)
+    return f'"{written}"' if written else "it"
+
+
 def _claims(recording: Recording) -> Iterator[Claim]:
     donors: set[object] = set()
     for event in sure(recording, ReadAfterDonation):
-        user, donor = event.about.user, event.about.donor
+        user, donation = event.about.user, event.about.donation
+        donor, sites = donation.donor, sites_of(event)
         # Under another transform nothing is deleted.
-        if donor not in donors and sites_of(event)[0].body not in recording.traced_bodies:
+        if donor not in donors and sites[0].body not in recording.traced_bodies:
             donors.add(donor)
-            sites = sites_of(event)
-            sites = sites[: hazards.parting(event.about.donor_sites, sites) + 1]
-            when = (
-                "the previous turn donates"
-                if donor.line >= sites[-1].span.line
-                else "the code donates"
-            )
+            sites = sites[: hazards.parting(donation.sites, sites) + 1]
+            when = "the previous turn" if donor.line >= sites[-1].span.line else "the code"
+            state = "has been deleted" if donation.is_sure else "may be deleted"
             yield Claim(
                 sites,
-                f"{user[0].upper()}{user[1:]} reads an array that has been deleted",
+                f"{user[0].upper()}{user[1:]} reads an array that {state}",
                 "Go on with what that call returns, or do not donate the argument",
-                (f"{when} it to {donor.what}", donor),
+                (f"{when} donates {_subject(donation)} to {donor.what}", donor),
             )
 
 

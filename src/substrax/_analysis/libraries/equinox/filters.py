@@ -1,5 +1,7 @@
 """Equinox's module, and its transforms, which trace the arrays in a tree and pass on the rest."""
 
+from dataclasses import replace
+
 from substrax._analysis.domain import promotion, pytrees, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.hazards import Overwritten, Update
@@ -42,8 +44,8 @@ def _jit(made: Arguments, function: Value, call: Call) -> Value:
     result = tracing.returned(tracing.run(trace, inside, function), call, converts=False)
     first = _FIRST_DONATED.get(values.text_of(made.get("donate")) or "")
     if first is not None and not call.is_open:
-        leaves = (leaf for each in call.everything[first:] for leaf in pytrees.flatten(each))
-        donation.donate(call, [each for each in leaves if isinstance(each, Array)], result)
+        given: list[tuple[int | str, Value]] = [*enumerate(call.arguments), *call.keywords.items()]
+        donation.donate(call, {at: donation.arrays_in(e) for at, e in given[first:]}, result)
     return result
 
 
@@ -62,7 +64,9 @@ def _partition(call: Arguments) -> Value:
     def dynamic(leaf: Value) -> Value:
         if isinstance(leaf, Array):
             return PYTHON_NONE if leaf.dtype.isdisjoint(_KEPT_BY[test]) else leaf
-        return leaf if isinstance(leaf, Object | Stacked | Unknown) else PYTHON_NONE
+        if isinstance(leaf, Stacked):
+            return Stacked(pytrees.mapped(dynamic, leaf.each), leaf.length)
+        return leaf if isinstance(leaf, Object | Unknown) else PYTHON_NONE
 
     return Items((pytrees.mapped(dynamic, tree), Object(_REST, call.call.origin, {"_whole": tree})))
 
@@ -73,10 +77,17 @@ def _combine(call: Arguments) -> Value:
         raise Unsure
     rest, arrays = call.rest if is_rest[0] else call.rest[::-1]
 
-    def filled(static: Value, dynamic: Value) -> Value:
-        return static if dynamic == PYTHON_NONE else dynamic
+    return pytrees.mapped(_filled, call.call.host.attribute(rest, "_whole"), arrays)
 
-    return pytrees.mapped(filled, call.call.host.attribute(rest, "_whole"), arrays)
+
+def _filled(static: Value, dynamic: Value) -> Value:
+    if isinstance(static, Stacked) and isinstance(dynamic, Stacked):
+        return Stacked(pytrees.mapped(_filled, static.each, dynamic.each), dynamic.length)
+    if isinstance(static, Stacked) and isinstance(dynamic, Object):
+        return pytrees.mapped(_filled, static.each, dynamic)
+    if isinstance(static, Unknown) and isinstance(dynamic, Unknown):
+        return replace(dynamic, trace=None)  # It may lie in the static half.
+    return static if dynamic == PYTHON_NONE else dynamic
 
 
 def _tree_at(call: Arguments) -> Value:

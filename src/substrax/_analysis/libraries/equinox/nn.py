@@ -41,7 +41,8 @@ def _lambda(layer: Object, call: Arguments) -> Value:
 
 
 def _new_dropout(made: Arguments) -> Attributes:
-    return layers.kept(made, "p inference", p=values.Constant(0.5), inference=values.FALSE)
+    known = layers.kept(made, "p inference", p=values.Constant(0.5), inference=values.FALSE)
+    return known | {"inference": made.get("deterministic")} if made.has("deterministic") else known
 
 
 def _dropout(layer: Object, call: Arguments) -> Value:
@@ -156,7 +157,9 @@ ROWS = (
         _SEQUENTIAL,
         layer_class("Identity", "*", _nothing, Method("x", _identity, computes=False)),
         layer_class("Lambda", "fn", _new_lambda, Method("x", _lambda, computes=False)),
-        layer_class("Dropout", "p inference", _new_dropout, Method(_DROPOUT, _dropout)),
+        layer_class(
+            "Dropout", "p inference * deterministic", _new_dropout, Method(_DROPOUT, _dropout)
+        ),
         layer_class(
             "PReLU", "init_alpha", _new_prelu, Method("x", _prelu), fields="negative_slope"
         ),

@@ -61,6 +61,11 @@ def binding_of(call: Arguments, *, needs_one: bool = True) -> Binding:
     return found or Binding()
 
 
+def has_own_weights(call: Call) -> bool:
+    """Whether the parameters are sure to be as `init` makes them."""
+    return _bound(call).widths is not None or _bound(call).is_initialising is True
+
+
 def use_collection(call: Call, user: str, name: str | None, *, changes: bool) -> None:
     binding = _bound(call)
     if name is None or binding.mutable is None or name in binding.mutable:

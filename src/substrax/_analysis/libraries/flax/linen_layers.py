@@ -1,6 +1,7 @@
 """The layers of Linen, which take the number of their input's features from that input."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from substrax._analysis.domain import dims, promotion, sizes, values
 from substrax._analysis.domain.dims import Dim, Dims
@@ -29,6 +30,7 @@ _LAST = sizes.exactly(-1)
 _DEFAULTS: Attributes = {
     **dict.fromkeys(("axis", "feature_axes", "reduction_axes"), _LAST),
     **dict.fromkeys(("decode", "residual"), FALSE),
+    **dict.fromkeys(("use_bias", "use_scale"), values.TRUE),
     "batch_dims": Items(()),
     "padding": pooling.SAME,
     "feature_group_count": sizes.ONE,
@@ -54,13 +56,31 @@ def _layer(
     **methods: Method,
 ) -> LibraryClass:
     """It keeps each parameter under its own name, as the dataclass that it is."""
-    names = parameters.replace("*", "")
+    names = " ".join(each for each in parameters.split() if each not in f"* {_DTYPES}".split())
 
     def attributes(made: Arguments) -> Attributes:
         return _fields(made, names) | {"_weights": layers.weight(made)} | more(made)
 
     label = " ".join(each for each in parameters.split()[:2] if each in _WIDTHS)
+    methods = {e: replace(m, rule=_with_given_weights(m.rule)) for e, m in methods.items()}
+    rule = _with_given_weights(rule)
     return layers.layer_class(name, parameters, attributes, inputs, rule, label, **methods)
+
+
+def _with_given_weights(rule: Apply) -> Apply:
+    """`apply` takes parameters of any dtype."""
+
+    def run(layer: Object, call: Arguments) -> Value:
+        if linen_binding.has_own_weights(call.call):
+            return rule(layer, call)
+        cast = {
+            name: replace(each, dtype=layers.ANY_WEIGHT)
+            for name, each in layer.slots.items()
+            if isinstance(each, Array)
+        }
+        return rule(Object(layer.cls, layer.origin, layer.slots | cast), call)
+
+    return run
 
 
 def _output(layer: Object, call: Arguments, shape: Dims, name: str = "inputs") -> Array:
@@ -119,8 +139,9 @@ def _einsum(layer: Object, call: Arguments) -> Value:
 
 
 def _norm(layer: Object, call: Arguments) -> Value:
-    shape = call.array("x").dims
-    return Array(shape, _output(layer, call, (), "x").dtype | layers.FLOAT32, Library.JAX)
+    x, dtype = call.array("x"), _output(layer, call, (), "x").dtype | layers.FLOAT32
+    has_weights = any(values.truth(slot(layer, name)) for name in ("use_scale", "use_bias"))
+    return Array(x.dims, dtype if has_weights else dtype | x.dtype, Library.JAX)
 
 
 def _group_norm(layer: Object, call: Arguments) -> Value:
@@ -198,7 +219,12 @@ def _steps(made: Arguments) -> Attributes:
 
 
 _CONV = "features kernel_size strides padding"
-_ATTENTION = "num_heads * qkv_features out_features dropout_rate deterministic attention_fn decode"
+_DTYPES = "dtype param_dtype"
+_NORM = f"{_DTYPES} use_bias use_scale"
+_ATTENTION = (
+    f"num_heads {_DTYPES} qkv_features out_features broadcast_dropout dropout_rate deterministic "
+    "* attention_fn decode"
+)
 _ATTENDS = "mask deterministic dropout_rng"
 
 _LAYERS = (
@@ -224,11 +250,12 @@ _LAYERS = (
         attend=Method("query", nnx_layers.attend),
     ),
     _layer("Einsum", "shape einsum_str use_bias", "inputs einsum_str", _einsum),
-    _layer("LayerNorm RMSNorm InstanceNorm", "epsilon", "x", _norm),
-    _layer("GroupNorm", "num_groups group_size epsilon", "x", _group_norm),
+    _layer("LayerNorm InstanceNorm", f"epsilon {_NORM}", "x", _norm),
+    _layer("RMSNorm", f"epsilon {_DTYPES} use_scale", "x", _norm),
+    _layer("GroupNorm", f"num_groups group_size epsilon {_NORM}", "x", _group_norm),
     _layer(
         "BatchNorm",
-        "use_running_average axis momentum epsilon",
+        f"use_running_average axis momentum epsilon {_NORM}",
         "x use_running_average",
         _batch_norm,
     ),
@@ -254,7 +281,7 @@ _LAYERS = (
         "Sequential",
         "layers **",
         _steps,
-        {"__call__": Method("*", nnx_layers.in_sequence, computes=False)},
+        {"__call__": Method("* **", nnx_layers.in_sequence, computes=False)},
     ),
 )
 

@@ -51,7 +51,7 @@ VARIABLES = LibraryClass(
     "",
     lambda _: {},
     {"__getitem__": Method("key", _collection, computes=False)},
-    fields=("leaves",),
+    fields=("leaves", "_widths"),  # A map over the leaves may change their shapes and dtypes.
     changing=("_widths", "_collection"),
 )
 

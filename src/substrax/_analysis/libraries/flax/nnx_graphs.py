@@ -1,8 +1,16 @@
 """NNX's functions that take a module apart, copy it or change it, and its optimizer."""
 
-from substrax._analysis.domain import escaping, reaching
+from substrax._analysis.domain import dims, escaping, reaching, values
 from substrax._analysis.domain.dims import VARIADIC
-from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Items, Object, Stacked, Value
+from substrax._analysis.domain.values import (
+    PYTHON_NONE,
+    UNKNOWN,
+    Array,
+    Items,
+    Object,
+    Stacked,
+    Value,
+)
 from substrax._analysis.libraries import effects, layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax.nnx_state import NNX
@@ -11,14 +19,35 @@ from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding
 
 _GRAPH = LibraryClass("GraphDef", "", lambda _: {}, fields=())
 
+# Whatever maps over a state or changes it forgets `_of`, the graph that it was split from.
+_STATE = LibraryClass("State", "", lambda _: {}, fields=("leaves", "_of"), changing=("_of",))
 
-def _graph(call: Arguments) -> Value:
-    return Object(_GRAPH, call.call.origin, {"_node": reaching.copied(call.get("node"))})
+
+class _Mark(values.Abstract):
+    """What a graph and its states have in common."""
+
+
+def _graph(call: Arguments) -> Object:
+    slots: dict[str, Value] = {"_node": reaching.copied(call.get("node")), "_mark": _Mark()}
+    return Object(_GRAPH, call.call.origin, slots)
 
 
 def _split(call: Arguments) -> Value:
-    states = [VARIADIC] if call.call.is_open else [UNKNOWN] * max(len(call.rest), 1)
-    return Items((_graph(call), *states))
+    graph, origin = _graph(call), call.call.origin
+    if call.call.is_open:
+        return Items((graph, VARIADIC))
+    slots = ({"leaves": UNKNOWN, "_of": layers.slot(graph, "_mark")} for _ in call.rest or [None])
+    return Items((graph, *(Object(_STATE, origin, each, is_exact=False) for each in slots)))
+
+
+def _forget_weights(call: Arguments, node: Value, *, keeps_shapes: bool = False) -> None:
+    """A state may give each variable or array of a module any shape and dtype."""
+    for holder in list(reaching.reachable([node])):
+        if isinstance(holder, Object) and holder.cls.is_module:
+            for name, held in list(holder.slots.items()):
+                if isinstance(held, Array):
+                    shape = held.dims if keeps_shapes else dims.UNKNOWN
+                    call.state.write(holder, name, Array(shape, reason=call.call.origin))
 
 
 def _merge(call: Arguments) -> Value:
@@ -28,7 +57,11 @@ def _merge(call: Arguments) -> Value:
     node = layers.slot(graph, "_node")
     # In a loop over a stack's state, the state is that of one layer.
     is_sliced = isinstance(node, Stacked) and any(each.repeats for each in call.call.host.traces)
-    return reaching.copied(node.each if isinstance(node, Stacked) and is_sliced else node)
+    merged = reaching.copied(node.each if isinstance(node, Stacked) and is_sliced else node)
+    marks = (layers.slot(e, "_of") if isinstance(e, Object) else None for e in call.rest)
+    if any(each is not layers.slot(graph, "_mark") for each in marks):
+        _forget_weights(call, merged, keeps_shapes=is_sliced)
+    return merged
 
 
 def _change(call: Arguments, *changed: Value) -> Value:
@@ -39,6 +72,7 @@ def _change(call: Arguments, *changed: Value) -> Value:
 
 
 def _update(call: Arguments) -> Value:
+    _forget_weights(call, call.get("node"))
     return _change(call, call.get("node"))
 
 

@@ -1,6 +1,7 @@
 """The table of Flax NNX's layers, and the small ones that belong to no other group."""
 
 from substrax._analysis.domain import dims, joins, promotion, values
+from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.mismatch import Unsure
@@ -85,10 +86,14 @@ def in_sequence(layer: Object, call: Arguments) -> Value:
     steps = values.fixed_items(slot(layer, "layers"))
     if not steps or len(call.rest) != 1:
         raise Unsure
-    result = call.call.of(steps[0], *call.rest)
+    # Each layer gets those of the keywords that it has parameters for.
+    keywords = {UNKNOWN_KEYWORDS: UNKNOWN} if call.call.keywords else {}
+    result = call.call.given(call.rest, keywords).to(steps[0])
     for step in steps[1:]:
         # A tuple is spread over the next layer's parameters, so only an array is passed on.
-        result = call.call.of(step, result if isinstance(result, Array) else VARIADIC)
+        result = call.call.given([result if isinstance(result, Array) else VARIADIC], keywords).to(
+            step
+        )
     return result
 
 
@@ -117,7 +122,10 @@ ROWS = (
         ),
         layer_class("PReLU", "negative_slope_init", _new_prelu, "inputs", prelu),
         LibraryClass(
-            "Sequential", "*", _new_sequence, {"__call__": Method("*", in_sequence, computes=False)}
+            "Sequential",
+            "*",
+            _new_sequence,
+            {"__call__": Method("* **", in_sequence, computes=False)},
         ),
     ),
     *attention.ROWS,

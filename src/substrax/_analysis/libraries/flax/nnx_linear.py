@@ -85,10 +85,15 @@ def _new_general(made: Arguments) -> Attributes:
     return _general(made, inputs, layers.widths(made, "out_features"), axis)
 
 
+def _is_replaced(layer: Object) -> bool:
+    """Its kernel may no longer have the sizes that it was made with."""
+    return as_array(slot(layer, "kernel")).dims == dims.UNKNOWN
+
+
 def _linear_general(layer: Object, call: Arguments) -> Value:
     x, features = call.array("inputs"), as_shape(slot(layer, "in_features"))
     shape, places = dims.located(x.dims, numbers(slot(layer, "axis")), call.name)
-    if dims.rank(features) != len(set(places)):
+    if dims.rank(features) != len(set(places)) or _is_replaced(layer):
         raise Unsure
     contracted = dict(zip(sorted(places), features, strict=False))
     blank = (VARIADIC if isinstance(dim, dims.Variadic) else None for dim in shape)
@@ -183,6 +188,8 @@ def _new_transposed(made: Arguments) -> Attributes:
 def _convolution(move: windows.Move) -> Apply:
     def rule(layer: Object, call: Arguments) -> Value:
         features = size_of(layer, "in_features"), size_of(layer, "out_features")
+        if _is_replaced(layer):
+            features = None, None
         shape = pooling.convolved(layer, call, *features, move)
         return layers.output(slot(layer, "kernel"), shape, call.array("inputs"))
 

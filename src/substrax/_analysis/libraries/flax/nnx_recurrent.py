@@ -45,12 +45,17 @@ def _state(shape: Dims) -> Array:
     return Array(shape, promotion.NUMERIC, Library.JAX)
 
 
+def _is_of_linen(layer: Object) -> bool:
+    return isinstance(layer.cls, LibraryClass) and layer.cls.has(Trait.LINEN)
+
+
 def _step(layer: Object, call: Arguments, previous: Value) -> Dims:
+    """A cell of Linen takes its width from its carry."""
     hidden = size_of(layer, "hidden_features")
     inputs = takes(call, "inputs", size_of(layer, "in_features"))
     call.given["state"] = previous
-    state = takes(call, "state", hidden)
-    return (*dims.broadcast(inputs[:-1], state[:-1], call.name, (inputs, state)), hidden)
+    state = takes(call, "state", None if _is_of_linen(layer) else hidden)
+    return (*dims.broadcast(inputs[:-1], state[:-1], call.name, (inputs, state)), state[-1])
 
 
 def single(layer: Object, call: Arguments) -> Value:
@@ -128,8 +133,7 @@ def rnn(layer: Object, call: Arguments) -> Value:
     if carry == PYTHON_NONE:
         initialise = place.host.attribute(cell, "initialize_carry")
         given = (layers.as_tuple(each.dims), UNKNOWN)
-        is_of_linen = isinstance(layer.cls, LibraryClass) and layer.cls.has(Trait.LINEN)
-        carry = place.of(initialise, *given[:: -1 if is_of_linen else 1])
+        carry = place.of(initialise, *given[:: -1 if _is_of_linen(layer) else 1])
     pair = values.fixed_items(place.of(cell, carry, computed(each, place))) or ()
     last, output = pair if len(pair) == 2 else (UNKNOWN, UNKNOWN)
     _check_carry(call, carry, last)

@@ -2,6 +2,7 @@
 
 from substrax._analysis.domain import identities, joins, reaching, sizes, values
 from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,
@@ -23,6 +24,8 @@ from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding
 
 NNX = ("flax.nnx",)
+# These options make a variable a ref, and hooks such as `on_get_value` change what it gives.
+_SPECIAL = ("ref", "hijax", "mutable", "use_ref")
 
 
 def _switch(*, is_evaluating: bool) -> Method:
@@ -55,6 +58,12 @@ def _held(made: Arguments) -> dict[str, Value]:
     return {"value": identities.as_setting(value, made.call.origin) if is_array else UNKNOWN}
 
 
+def _new_variable(made: Arguments) -> dict[str, Value]:
+    if any(name in _SPECIAL or name.startswith("on_") for name in made.call.keywords):
+        raise Unsure
+    return _held(made)
+
+
 def _changed(variable: Object, call: Call) -> None:
     effects.note_change(call, variable, "A variable")
 
@@ -68,7 +77,7 @@ def _set_value(variable: Object, call: Arguments) -> Value:
 VARIABLE = LibraryClass(
     "Param BatchStat Variable Cache Intermediate LoRAParam",
     "value **",
-    _held,
+    _new_variable,
     {
         "get_value": Method("", lambda variable, _: layers.slot(variable, "value"), computes=False),
         "set_value": Method("value", _set_value, computes=False),

@@ -26,7 +26,7 @@ def _scan(made: Arguments, function: Value, call: Call) -> Value:
         raise Unsure
     given = _beside(made.get("in_axes", _DEFAULT_AXES), tuple(call.arguments))
     trace = control.loop_trace(made, call, *call.arguments)
-    axis = MappedAxis(call, trace, made.size("length"))
+    axis = MappedAxis(call, trace, made.size("length"), made)
     step = [control.carry_in(e, trace) if at == _CARRY else axis.sliced(at, e) for at, e in given]
     result = tracing.run(trace, call.given(step, {}), function)
     initial = next((each for at, each in given if at == _CARRY), UNKNOWN)

@@ -78,7 +78,8 @@ def _collective(change: Callable[[Arguments, Array], Array]) -> Rule:
                 return Unknown(getattr(each, "reason", None))
             # What is summed over the axis of a `vmap` is no longer traced by it.
             result = replace(change(call, each), library=Library.JAX)
-            return computed(result, call.call.given([], {}))
+            # Of a constant, jax works out the result at once.
+            return computed(result, call.call.given([], {}), may_be_given=each.trace is None)
 
         return pytrees.mapped(leaf, call.get("x"))
 

@@ -8,6 +8,7 @@ from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.dims import Variadic, show
 from substrax._analysis.domain.hazards import Differentiated
 from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Unknown, Value
 from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.jax import arguments, tracing
@@ -15,6 +16,7 @@ from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, refuse, transf
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding, numbers
 from substrax._spec import dtypes
 
+_INEXACT = promotion.FLOAT | promotion.COMPLEX
 _LAYOUTS = {
     (False, True): "(gradient, aux)",
     (True, False): "(value, gradient)",
@@ -25,7 +27,7 @@ _LAYOUTS = {
 def _check_point(made: Arguments, function: Value, call: Call, place: int) -> None:
     if not call.is_open and not -len(call.arguments) <= place < len(call.arguments):
         problem = f"{made.name} differentiates by argument {place}, which is not given by position"
-        refuse(call, problem, "Pass it by position, and count argnums from 0", made)
+        refuse(call, problem, "Pass it by position, and count argnums from 0", made, "argnums")
         return
     if values.truth(made.get("allow_int", values.FALSE)) is not False:
         return
@@ -57,7 +59,7 @@ def value_and_aux(made: Arguments, call: Call, result: Value) -> tuple[Value, Va
     elif parts is not None or isinstance(result, Array):
         count = "one array" if parts is None else f"{len(parts)} values"
         problem = f"{made.name} is given has_aux=True, and the function returns {count}"
-        refuse(call, problem, "Return the pair (loss, aux), or leave out has_aux", made)
+        refuse(call, problem, "Return the pair (loss, aux), or leave out has_aux", made, "has_aux")
     else:
         return UNKNOWN, UNKNOWN
     raise Unsure
@@ -65,10 +67,18 @@ def value_and_aux(made: Arguments, call: Call, result: Value) -> tuple[Value, Va
 
 def run_traced(made: Arguments, function: Value, call: Call, places: Sequence[int]) -> Value:
     trace = tracing.begin(made, call, is_abstract=False)
-    enter = tracing.arrays_traced if _is_filtered(made) else tracing.traced
+    enter = _floats_traced if _is_filtered(made) else tracing.traced
     donation.read(call, [_point(call, place) for place in places])
     inside = tracing.entering(call, lambda at, e: enter(e, trace) if at in places else e)
     return tracing.run(trace, inside, function)
+
+
+def _floats_traced(tree: Value, trace: Trace) -> Value:
+    def enter(leaf: Value) -> Value:
+        is_float = isinstance(leaf, Array) and leaf.dtype <= _INEXACT
+        return tracing.traced_leaf(leaf, trace) if is_float else leaf
+
+    return pytrees.mapped(enter, tree)
 
 
 def _is_filtered(made: Arguments) -> bool:
@@ -92,7 +102,8 @@ def gradient(made: Arguments, function: Value, call: Call) -> Value:
         problem = f"{made.name} needs a scalar, and the function returns {show(loss.dims)}"
         raise dims.wrong_rank(problem, "Reduce the loss, with .mean() or .sum()", loss.dims)
     loss = loss.shaped(()) if isinstance(loss, Array) else Array((), library=Library.JAX)
-    each = [pytrees.mapped(_tangent, _point(call, place)) for place in places]
+    tangent = _filtered_tangent if _is_filtered(made) else _tangent
+    each = [pytrees.mapped(tangent, _point(call, place)) for place in places]
     result = Items(tuple(each)) if values.items_of(chosen) else each[0]
     has_value = made.function.endswith("value_and_grad")
     if has_value:
@@ -111,6 +122,14 @@ def _tangent(leaf: Value) -> Value:
     if isinstance(array, Array):
         return array
     return Unknown(leaf.reason) if isinstance(leaf, Unknown) else UNKNOWN
+
+
+def _filtered_tangent(leaf: Value) -> Value:
+    """Only an array of floats has one."""
+    is_left_out = (
+        leaf.dtype.isdisjoint(_INEXACT) if isinstance(leaf, Array) else pytrees.is_leaf(leaf)
+    )
+    return UNKNOWN if is_left_out else _tangent(leaf)
 
 
 def _jacobian(made: Arguments, function: Value, call: Call) -> Value:

@@ -1,7 +1,9 @@
 """`vmap` and `pmap`, and the axis that they and `scan` run over."""
 
+from collections.abc import Callable
 from collections.abc import Mapping as Names
 from dataclasses import replace
+from functools import partial
 
 from substrax._analysis.domain import (
     comparing,
@@ -38,23 +40,42 @@ from substrax._analysis.libraries.rows import Arguments, Row, forwarding, number
 
 
 class MappedAxis:
-    """`is_filtered` is for Equinox, which maps arrays and passes on all else."""
+    """`made` are the transform's options, if they choose the axes."""
 
     def __init__(
-        self, call: Call, trace: Trace, length: Dim = None, *, is_filtered: bool = False
+        self, call: Call, trace: Trace, length: Dim = None, made: Arguments | None = None
     ) -> None:
-        self.call, self.trace, self.length, self.is_filtered = call, trace, length, is_filtered
+        self.call, self.trace, self.length, self.made = call, trace, length, made
+        self.is_filtered = made is not None and made.function.startswith("filter_")
+        """It is Equinox's, which maps arrays and passes on all else."""
         self.user = trace.origin.what
         self._first: Array | None = None
 
     def sliced(self, axes: Value, tree: Value) -> Value:
         donation.read(self.call, [tree])
-        return pytrees.mapped_with_prefix(self.slice_leaf, axes, tree, self._refuse_the_axes)
+        return self._mapped("in_axes", self.slice_leaf, axes, tree)
 
-    def _refuse_the_axes(self, axes: Value, tree: Value) -> None:
+    def _mapped(
+        self, option: str, change: Callable[[Value, Value], Value], axes: Value, tree: Value
+    ) -> Value:
+        try:
+            refusal = partial(self._refuse_the_axes, option)
+            return pytrees.mapped_with_prefix(change, axes, tree, refusal)
+        except Mismatch as mismatch:
+            made = self.made
+            if (
+                made is None
+                or mismatch.is_about_names
+                or made.call.origin[1:] == self.call.origin[1:]
+            ):
+                raise
+            refuse(self.call, mismatch.problem, mismatch.fix, made, option, mismatch.code)
+            raise Unsure from None
+
+    def _refuse_the_axes(self, option: str, axes: Value, tree: Value) -> None:
         problem = f"{self.user} has {pytrees.outline(axes)} for its axes"
         fix = "Give one axis, or None, for each positional argument or result"
-        refuse(self.call, f"{problem}, and {pytrees.outline(tree)} to map", fix)
+        refuse(self.call, f"{problem}, and {pytrees.outline(tree)} to map", fix, self.made, option)
 
     def slice_leaf(self, axis: Value, leaf: Value) -> Value:
         if axis == PYTHON_NONE:
@@ -76,7 +97,9 @@ class MappedAxis:
         if is_written and pytrees.is_leaf(leaf):
             written = leaf.value if isinstance(leaf, values.Constant) else sizes.number_of(leaf)
             problem = f"{self.user} cannot map over the argument {written!r}, which has no axes"
-            refuse(self.call, problem, "Give None as the axis of that argument")
+            refuse(
+                self.call, problem, "Give None as the axis of that argument", self.made, "in_axes"
+            )
         if not isinstance(leaf, Unknown):
             return Unknown(identity=Identity())
         return Unknown(leaf.reason, self._each(leaf), None if self.is_filtered else self.trace)
@@ -107,7 +130,7 @@ class MappedAxis:
         self._first, self.length = self._first or array, dims.better(self.length, length)
 
     def stacked(self, axes: Value, tree: Value) -> Value:
-        return pytrees.mapped_with_prefix(self.stack_leaf, axes, tree, self._refuse_the_axes)
+        return self._mapped("out_axes", self.stack_leaf, axes, tree)
 
     def stack_leaf(self, axis: Value, leaf: Value) -> Value:
         if axis == PYTHON_NONE or isinstance(leaf, Unknown):
@@ -133,8 +156,7 @@ def vmap(made: Arguments, function: Value, call: Call) -> Value:
     is_parallel = made.function.endswith("pmap")
     options = {"stages": is_parallel, "is_compiled": is_parallel, "axes": named_axis(made)}
     trace = tracing.begin(made, call, repeats=True, **options)
-    is_filtered = made.function.startswith("filter_")
-    axis = MappedAxis(call, trace, made.size("axis_size"), is_filtered=is_filtered)
+    axis = MappedAxis(call, trace, made.size("axis_size"), made)
     axes = made.get("in_axes", sizes.ZERO)
     inside = axis.sliced(_without_static(made, function, call, axes), Items(tuple(call.arguments)))
     keywords = {name: axis.sliced(sizes.ZERO, value) for name, value in call.keywords.items()}
@@ -142,8 +164,8 @@ def vmap(made: Arguments, function: Value, call: Call) -> Value:
         raise Unsure
     result = tracing.run(trace, call.given(inside.items, keywords), function)
     stacked = axis.stacked(made.get("out_axes", sizes.ZERO), result)
-    stacked = tracing.returned(stacked, call, converts=not is_filtered)
-    donation.donate(call, transforms.donated(made, function, call), stacked)
+    stacked = tracing.returned(stacked, call, converts=not axis.is_filtered)
+    donation.donate(call, transforms.donated(made, function, call), stacked, may_copy=True)
     return stacked
 
 

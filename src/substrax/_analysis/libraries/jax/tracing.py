@@ -10,6 +10,7 @@ from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.reaching import reachable
 from substrax._analysis.domain.traces import Trace
+from substrax._analysis.domain.transforming import Misfit, Setup
 from substrax._analysis.domain.values import (
     UNKNOWN,
     Array,
@@ -36,13 +37,33 @@ def transform(apply: Transform, check: Callable[[Arguments, Value], None] | None
     def wrap(made: Arguments, function: Value) -> Value:
         if check:
             check(made, function)
-        wrapper = functions.wrapper(function, lambda call: apply(made, function, call))
+        wrapper = functions.wrapper(function, partial(_call, apply, made, function))
         axes = values.fixed_items(made.get("in_axes")) or ()
         fewest = len(axes) or (function.fewest_arguments if isinstance(function, Operation) else 0)
         is_compiled = made.function.endswith(("jit", "pmap"))
         return replace(wrapper, fewest_arguments=fewest, is_compiled=is_compiled)
 
-    return functions.decorator(wrap)
+    def rule(made: Arguments) -> Value:
+        made.setup = Setup(made.call.host.sites)
+        return functions.decorator(wrap)(made)
+
+    return rule
+
+
+def _call(apply: Transform, made: Arguments, function: Value, call: Call) -> Value:
+    refusals = made.setup and made.setup.refusals
+    result = apply(made, function, call)
+    if made.setup and not made.setup.has_fitted and made.setup.refusals == refusals:
+        made.setup.has_fitted = _is_known(call)
+    return result
+
+
+def _is_known(call: Call) -> bool:
+    leaves = (leaf for each in call.everything for leaf in pytrees.flatten(each))
+    return all(
+        identities.is_known(each.dims) if isinstance(each, Array) else pytrees.is_leaf(each)
+        for each in leaves
+    )
 
 
 def begin(made: Arguments, call: Call, **options: Any) -> Trace:
@@ -55,7 +76,9 @@ def begin(made: Arguments, call: Call, **options: Any) -> Trace:
 
 
 def run(trace: Trace, call: Call, function: Value) -> Value:
-    if pytrees.is_leaf(function) or (isinstance(function, values.Items) and function.items):
+    if pytrees.is_leaf(function) or (
+        type(function) is values.Items and values.fixed_items(function)
+    ):
         problem = f"{trace.origin.what} needs a function, and gets {pytrees.outline(function)}"
         refuse(call, problem, "Check the order of its arguments")
     with call.host.tracing(trace):
@@ -69,9 +92,22 @@ def run(trace: Trace, call: Call, function: Value) -> Value:
     return result
 
 
-def refuse(call: Call, problem: str, fix: str, made: Arguments | None = None) -> None:
+def refuse(
+    call: Call,
+    problem: str,
+    fix: str,
+    made: Arguments | None = None,
+    option: str = "",
+    code: Code = Code.TRANSFORM_CALL,
+) -> None:
+    """`made` are the transform's options, if the call does not fit them or this one of them."""
     origin = made.call.origin._replace(what=made.name) if made else None
-    call.host.record(Misuse(Code.TRANSFORM_CALL, problem, fix, origin))
+    misuse = Misuse(code, problem, fix, origin)
+    if made and made.setup:
+        made.setup.refusals += 1
+        call.host.record(Misfit(misuse, made.setup, option in made.given))
+    else:
+        call.host.record(misuse)
 
 
 def as_jax(leaf: Value) -> Value:

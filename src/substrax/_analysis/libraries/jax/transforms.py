@@ -12,13 +12,16 @@ from substrax._analysis.libraries.jax import arguments, sharding, tracing
 from substrax._analysis.libraries.jax.arguments import Place
 from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, transform
 from substrax._analysis.libraries.python import functions
-from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding
+from substrax._analysis.libraries.rows import Arguments, Eager, Row, Rule, always, forwarding
 
 
-def donated(made: Arguments, function: Value, call: Call) -> list[Value]:
+def donated(made: Arguments, function: Value, call: Call) -> dict[Place, Value]:
     places = arguments.selected(made, "donate", function, call) or set[Place]()
-    given = [*enumerate(call.arguments), *call.keywords.items()]
-    return [] if call.is_open else [value for place, value in given if place in places]
+    given: list[tuple[Place, Value]] = [*enumerate(call.arguments), *call.keywords.items()]
+    trees = {} if call.is_open else {place: value for place, value in given if place in places}
+    if made.qualified.startswith(tracing.NNX_TRANSFORM):  # An unknown value may be a module.
+        return {place: donation.arrays_in(tree) for place, tree in trees.items()}
+    return trees
 
 
 def _jit(made: Arguments, function: Value, call: Call) -> Value:
@@ -42,7 +45,7 @@ def _jit(made: Arguments, function: Value, call: Call) -> Value:
         sharding.place_arguments(call, made.get("in_shardings"))
     result = tracing.returned(tracing.run(trace, inside, function), call)
     sharding.place(call, made.get("out_shardings"), result)
-    donation.donate(call, donated(made, function, call), result)
+    donation.donate(call, donated(made, function, call), result, may_copy=made.has("in_shardings"))
     return result
 
 
@@ -61,9 +64,23 @@ def _described(leaf: Value) -> Value:
     return Unknown(leaf.reason) if isinstance(leaf, Unknown) else leaf
 
 
+def _without_gradient(leaf: Value) -> Value:
+    if isinstance(leaf, Array | Unknown) and leaf.trace and not leaf.trace.is_abstract:
+        return replace(leaf, trace=None)
+    return leaf
+
+
+def _on_primals(function: Value, call: Call) -> Value:
+    """`grad` uses the rules, and so the function gets plain values."""
+    if all(each.is_abstract for each in call.host.traces):
+        return call.to(function)
+    inside = tracing.entering(call, lambda _, tree: pytrees.mapped(_without_gradient, tree))
+    return tracing.returned(inside.to(function), call, converts=False)
+
+
 def _with_custom_rules(_: Arguments, function: Value) -> Value:
     define = Operation(lambda call: next(iter(call.arguments), PYTHON_NONE))
-    wrapped = functions.wrapper(function, lambda call: call.to(function))
+    wrapped = functions.wrapper(function, lambda call: _on_primals(function, call))
     return replace(wrapped, attributes=dict.fromkeys(("defjvp", "defjvps", "defvjp"), define))
 
 
@@ -106,9 +123,12 @@ def _callback(call: Arguments) -> Value:
     return tracing.returned(call.get("result_shape_dtypes", UNKNOWN), call.call)
 
 
-def _untraced(call: Arguments) -> Value:
-    call.call.host.enter(Muted())
-    return UNKNOWN
+def _entering(context: type) -> Rule:
+    def rule(call: Arguments) -> Value:
+        call.call.host.enter(context())
+        return UNKNOWN
+
+    return rule
 
 
 _STATIC = "static_argnums static_argnames"
@@ -125,7 +145,8 @@ ROWS = forwarding(
     ),
     Row("named_call", "function|fun **", functions.UNCHANGED, ("jax",)),
     Row("named_scope", "name", functions.KEEPS_THE_FUNCTION, ("jax",)),
-    Row("ensure_compile_time_eval disable_jit", "* **", _untraced, ("jax",)),
+    Row("ensure_compile_time_eval", "", _entering(Eager), ("jax",)),
+    Row("disable_jit", "* **", _entering(Muted), ("jax",)),
     Row("device_put", "x device **", _device_put, ("jax",)),
     Row("device_get", "x", _to_host, ("jax",)),
     Row("block_until_ready", "x", lambda call: call.get("x"), ("jax",)),

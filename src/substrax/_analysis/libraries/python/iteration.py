@@ -6,6 +6,7 @@ from functools import reduce
 from substrax._analysis.domain import dims, joins, sizes, values
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.pytrees import Lazy
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import INT, MOST_ITEMS, Items, List, Name, Value
 from substrax._analysis.libraries.python import conditions, literals, sequences
@@ -129,23 +130,31 @@ def _sorted(call: Arguments) -> Value:
     return known if isinstance(known, List) else List(anyhow)
 
 
+def _lazy(rule: Rule) -> Rule:
+    def lazily(call: Arguments) -> Value:
+        row = rule(call)
+        return Lazy(row.items, row.each) if isinstance(row, Items) else row
+
+    return lazily
+
+
 ROWS = forwarding(
     Row("tuple", "x", _all_of, BUILTINS),
     Row("list", "x", lambda call: List(_all_of(call)), BUILTINS),
-    Row("reversed", "x", lambda call: sequences.reversed_row(_all_of(call)), BUILTINS),
-    Row("iter", "x sentinel", _iterator, BUILTINS),
+    Row("reversed", "x", _lazy(lambda call: sequences.reversed_row(_all_of(call))), BUILTINS),
+    Row("iter", "x sentinel", _lazy(_iterator), BUILTINS),
     Row("next", "x default", _next, BUILTINS),
     Row("sorted", "x", _sorted, BUILTINS),
     Row("range", "*", _range, BUILTINS),
-    Row("zip", "* strict", lambda call: _zipped(call.rest), BUILTINS),
-    Row("enumerate", "x|iterable start", _enumerate, BUILTINS),
-    Row("map", "function *", _map, BUILTINS),
+    Row("zip", "* strict", _lazy(lambda call: _zipped(call.rest)), BUILTINS),
+    Row("enumerate", "x|iterable start", _lazy(_enumerate), BUILTINS),
+    Row("map", "function *", _lazy(_map), BUILTINS),
     Row("sum", "x", _sum, BUILTINS),
     Row("all", "x", _quantified(conditions.both), BUILTINS),
     Row("any", "x", _quantified(conditions.either), BUILTINS),
     Row("prod", "x", _folded(sizes.multiply, sizes.ONE), ("math",)),
-    Row("pairwise", "x", _pairwise, ("itertools",)),
-    Row("chain", "*", _chain, ("itertools",)),
+    Row("pairwise", "x", _lazy(_pairwise), ("itertools",)),
+    Row("chain", "*", _lazy(_chain), ("itertools",)),
     Row("reduce", "function x initial", _reduce, ("functools",)),
     Row("tqdm", "x|iterable * **", _all_of, ("tqdm", "tqdm.auto")),
     Row("trange", "* **", _range, ("tqdm", "tqdm.auto")),

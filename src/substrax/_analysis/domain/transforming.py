@@ -1,0 +1,43 @@
+"""The events of a transformed function's call that concern another place too."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from substrax._analysis.domain.hazards import Hazard, Misuse
+from substrax._analysis.domain.places import Site
+from substrax._analysis.domain.sizes import Origin
+
+
+@dataclass(eq=False)
+class Setup:
+    """Where a transform is given its options, and how the calls of its result have fared."""
+
+    sites: tuple[Site, ...]
+    refusals: int = 0
+    has_fitted: bool = False
+    """Some call with known arguments went through, so the options can be right."""
+
+
+@dataclass(frozen=True, slots=True)
+class Misfit(Hazard):
+    """A call does not fit the options of its transform."""
+
+    misuse: Misuse
+    setup: Setup
+    is_written: bool
+    """The option at fault is given, and not left to its default."""
+
+
+class Donation(NamedTuple):
+    donor: Origin
+    sites: tuple[Site, ...]
+    place: int | str
+    """A keyword, or a position counted from the last, which binding arguments does not move."""
+    is_sure: bool
+    """A result fits the buffer exactly. If not, whether it is deleted depends on the device."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReadAfterDonation(Hazard):
+    user: str
+    donation: Donation
