@@ -93,7 +93,7 @@ def test_a_wheel_checks_a_project(from_wheel, tmp_path, name):
     assert (result.returncode, result.stderr) == (1, "")
     for file, line, _ in checkers.marked(folder):
         assert f"{file}:{line}:" in result.stdout
-    assert result.stdout.endswith("2 findings in 1 file\n")
+    assert "\n2 findings in 1 file\n" in result.stdout
 
 
 def test_a_wheel_explains_a_rule(from_wheel, tmp_path):

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import os
 
 import pytest
 
@@ -103,7 +102,7 @@ def test_bytes_and_mode_are_kept(command, tmp_path, encoding, first, end):
     path.chmod(0o751)
     assert command("check", "--add-ignore")[0] == 0
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (content(COMMENT), 0o751)
-    assert sorted(os.listdir(tmp_path)) == [".substrax_cache", "a.py"]
+    assert sorted(each.name for each in tmp_path.iterdir()) == [".substrax_cache", "a.py"]
 
 
 @pytest.mark.parametrize("style", [{}, {"indent": 1, "ensure_ascii": False}])

@@ -43,7 +43,7 @@ STATE = """
 def warm_cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("warm")
     checkers.write(folder, {"warm.py": "import substrax.records"})
-    assert checkers.run("substrax", "check", cwd=folder).stdout == "No findings\n"
+    assert checkers.run("substrax", "check", cwd=folder).stdout.startswith("No findings\n")
     return folder / ".substrax_cache"
 
 
@@ -75,6 +75,8 @@ def test_only_our_findings_are_shown_with_source_and_fix(check):
         "if a pydantic validator reads it, mark it CustomValidated[...]",
         "",
         "1 finding in 1 file",
+        "  2 files checked",
+        "  No array operations seen",
     ]
     assert check({"config.py": CONFIG.replace("bytes", "int")}).returncode == 0
 
@@ -283,7 +285,7 @@ def test_a_terminal_shows_progress_during_a_cold_run(tmp_path):
     )
     os.close(terminal)
     assert b"Checking..." in os.read(reader, 4096)
-    assert result.stdout == b"No findings\n"
+    assert result.stdout.startswith(b"No findings\n")
     os.close(reader)
 
 
@@ -294,7 +296,7 @@ def test_scripts_with_no_suffix_and_nested_overrides(tmp_path):
     files = {name: f"{wrong}  # {name}" for name in names}
     checkers.write(tmp_path, files | {"mypy.ini": config})
     result = checkers.run("substrax", "check", "bin/train", "bin/eval", "old", cwd=tmp_path)
-    assert result.stdout.endswith("2 findings in 2 files\n")
+    assert "\n2 findings in 2 files\n" in result.stdout
 
 
 def test_it_finds_what_the_plugin_does_though_it_reads_less_of_jax(tmp_path):

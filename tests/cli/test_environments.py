@@ -164,3 +164,28 @@ def test_an_interpreter_gives_the_folders_that_it_would_search():
     found = environments.at(sys.executable)
     assert found.site_packages in sys.path
     assert {*found.folders} <= {*sys.path}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_pin_in_an_included_file(command, tmp_path, encoding):
+    checkers.write(tmp_path, {"a.py": f"{LISTED}    Stack(nnx.Rngs(0))"})
+    (tmp_path / "requirements.txt").write_text("-r base.txt\n", encoding)
+    for version, status in (("0.12.0", 1), ("0.10.2", 0)):
+        (tmp_path / "base.txt").write_text(f"-r requirements.txt\nflax=={version}\n", encoding)
+        checkers.write(tmp_path, environment("env", {}))
+        assert command("check", "--python=env")[0] == status
+
+
+def test_an_interpreter_by_its_name(command, tmp_path, monkeypatch):
+    checkers.write(tmp_path, environment("env", {"sizes/__init__.py": "N = 7"}) | {"a.py": SIZED})
+    (tmp_path / "env/bin/python").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "env/bin"))
+    assert "(7,)" in command("check", "--python=python")[1]
+    assert not list(tmp_path.rglob("ran"))
+
+
+def test_a_missing_environment_is_traced_to_what_names_it(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("VIRTUAL_ENV", "gone")
+    assert "which VIRTUAL_ENV names" in command("check")[2]
+    (tmp_path / "pyproject.toml").write_text('[tool.substrax]\npython = "gone"')
+    assert 'which the "python" setting names' in command("check")[2]

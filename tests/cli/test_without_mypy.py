@@ -28,7 +28,7 @@ def test_it_goes_on_past_what_it_cannot_read(run, tmp_path):
     files = {"a.py": "def f(:", "b.py": WRONG, "c.ipynb": "{", "d.py": "x = " + "-" * 50_000 + "1"}
     result = run(files, "check")
     assert result.returncode == 2
-    assert result.stdout.endswith("1 finding in 1 file\n")
+    assert "\n1 finding in 1 file\n" in result.stdout
     places = [line.split()[0] for line in result.stderr.splitlines()[1:]]
     assert places == ["a.py:1:", "bytes.py:", "c.ipynb:", "d.py:"]
 

@@ -110,5 +110,5 @@ async def test_an_alias_of_key_classes_is_mended(tmp_path):
         [found] = await editor.found("a.py", until=bool)
         mended = applied(text, (await editor.actions("a.py", found))[0])
     checkers.write(tmp_path, {"a.py": mended})
-    assert checkers.run("substrax", "check", cwd=tmp_path).stdout == "No findings\n"
+    assert checkers.run("substrax", "check", cwd=tmp_path).stdout.startswith("No findings\n")
     exec(f"{mended}assert jax.tree_util.DictKey in Entry.__value__.__args__", {})

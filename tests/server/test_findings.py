@@ -7,7 +7,7 @@ import pytest
 from lsprotocol import types
 
 from tests.support import checkers
-from tests.support.editor import between, editing, places
+from tests.support.editor import SERVER, between, editing, places
 
 RIGHT = "import jax.numpy as jnp\nx = jnp.ones((2, 3))\ny = x + jnp.ones(3)\n"
 WRONG = RIGHT.replace("ones(3)", "ones(4)")
@@ -43,6 +43,23 @@ async def test_columns_are_in_the_clients_units(tmp_path, encoding, width):
         editor.edit("untitled:One", "5", [(3, 31 + width), (3, 32 + width)])
         [found] = await editor.found("untitled:One")
         assert found.range == between((3, 8 + width), (3, 33 + width))
+
+
+async def test_the_select_setting_is_honoured(tmp_path):
+    settings = '[tool.substrax]\nselect = ["array-mutation"]'
+    checkers.write(tmp_path, {"a.py": f"{WRONG}x[0] = 1\n", "pyproject.toml": settings})
+    async with editing(tmp_path) as editor:
+        editor.open("a.py")
+        assert [each.code for each in await editor.found("a.py")] == ["array-mutation"]
+
+
+async def test_it_reads_the_environment_that_it_is_given(tmp_path):
+    installed = {"env/lib/python3.10/site-packages/sizes/__init__.py": "WIDTH = 7"}
+    checkers.write(tmp_path, {"a.py": IMPORTER} | installed)
+    for name, said in (("env", "(7,)"), ("gone", "which --python names")):
+        async with editing(tmp_path, command=[*SERVER, f"--python={tmp_path / name}"]) as editor:
+            editor.open("a.py")
+            assert said in (await editor.found("a.py"))[0].message
 
 
 async def test_an_edit_refreshes_the_files_that_import_it(tmp_path):

@@ -29,15 +29,16 @@ class Folder:
         """Raises SettingsError. `watch` is told of each file of settings before it is read."""
         self.warnings: list[str] = []
         self.path, self.files, self.settings = path, files, SettingsTree(watch)
-        self.settings.of_folder(path)
-        python = python or self.settings.of_folder(path).python
+        named = {"--python": python, 'the "python" setting': self.settings.of_folder(path).python}
         self.config = mypy_config.read(path, self.warnings, watch)
         self.selection = Selection(path, files, self.settings, self.config)
         # The project may not be installed.
         src = os.path.join(path, "src")
         has_src = os.path.isdir(src) and not os.path.exists(os.path.join(src, "__init__.py"))
         self.bases = [path, *self.config.mypy_path, *[src] * has_src]
-        self.environment = environments.find(path, python or self._python_of_mypy())
+        if not any(named.values()):
+            named["python_executable"] = self._python_of_mypy()
+        self.environment = environments.find(path, named)
 
     def _python_of_mypy(self) -> str | None:
         written = self.config.python_executable

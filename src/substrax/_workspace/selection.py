@@ -8,6 +8,7 @@ from functools import cache
 
 from substrax._analysis.project.files import NOTEBOOK, SUFFIXES, Files, read_text
 from substrax._analysis.project.settings import SettingsTree
+from substrax._stubs.tree import MANIFEST
 from substrax._workspace.mypy_config import MypyConfig
 
 _NEVER = ("__pycache__", "site-packages", "node_modules")
@@ -58,6 +59,7 @@ class Selection:
         name, end = os.path.basename(path), "/" * is_folder
         return (
             name in _NEVER
+            or (name.endswith("-stubs") and self._are_our_stubs(os.path.dirname(path)))
             or name.startswith(".")
             or self._settings.of_file(path).exclude.match(path)
             or (
@@ -65,6 +67,10 @@ class Selection:
             )
             or (self._config.exclude_gitignore and _is_ignored_by_git(path, end))
         )
+
+    def _are_our_stubs(self, folder: str) -> bool:
+        """As `substrax stubs --out` writes them: the libraries' code, and not the project's."""
+        return MANIFEST in (self._files.entries(folder) or ())
 
     def _excluded_by_mypy(self, path: str) -> bool:
         return any(each.search(path) for each in self._config.exclude)

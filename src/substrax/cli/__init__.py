@@ -36,6 +36,16 @@ def _codes(listed: str) -> list[str]:
     return [_code(name) for name in listed.replace(",", " ").split() or [listed]]
 
 
+def _python(written: str) -> str:
+    """A name such as `python3.11` is looked for on PATH, unless this folder has it."""
+    path = os.path.expanduser(written)
+    if not os.path.dirname(path) and not os.path.lexists(path):
+        from shutil import which
+
+        path = which(path) or path
+    return path and os.path.abspath(path)
+
+
 def _add_check_options(check: argparse.ArgumentParser) -> None:
     check.add_argument(
         "paths",
@@ -96,6 +106,7 @@ def _parser() -> argparse.ArgumentParser:
     for command in (check, shapes, server, stubs):
         command.add_argument(
             "--python",
+            type=_python,
             metavar="PATH",
             help="the project's environment or its interpreter, which is read and never run",
         )
@@ -138,8 +149,6 @@ def _crash(error: Exception) -> str:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
-    if getattr(arguments, "python", None):
-        arguments.python = os.path.abspath(os.path.expanduser(arguments.python))
     if arguments.command == "server":
         from substrax import _server
 

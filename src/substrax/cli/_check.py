@@ -4,7 +4,7 @@ import contextlib
 import sys
 
 from substrax._workspace.selection import shown
-from substrax.cli import _gate, _graph, _report
+from substrax.cli import _gate, _graph, _report, _summary
 from substrax.cli._pool import Pool
 from substrax.cli._progress import Progress
 from substrax.cli._project import Project
@@ -32,6 +32,7 @@ def check(
     if output_format == "text" and (results.rows or not results.failures):
         headline = _report.headline(results.rows)
         print(terminal.paint(BOLD if results.rows else GREEN, headline) if terminal else headline)
+        print(*_summary.lines(results), sep="\n")
     sys.stdout.flush()  # So that a log of both streams keeps their order.
     _report.warn(sorted(set(results.warnings)))
     _report.tell(results.hidden)

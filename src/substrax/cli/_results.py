@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from substrax._analysis.finding import Finding, Related, Report, Span
+from substrax._analysis.finding import Coverage, Finding, Related, Report, Span
 from substrax._analysis.project.modules import Module
 from substrax._analysis.project.source import Problem, Source
 from substrax._spec.codes import UNCHECKED, Code
@@ -28,11 +28,14 @@ class Results:
         self._project = project
         self._modules = {each.path: each for each in modules}
         self._ignores: dict[Module, Ignores] = {}
+        self._unread: set[str] = set()
         self.digests = {each.path: project.files.digest(each.path) for each in modules}
         """Of each file as it was before it was checked."""
         self.rows: dict[Row, list[Finding]] = {}
         """The findings to show. Those that would read the same are one row."""
         self.silenced: dict[Row, Silencer] = {}
+        self.coverage: dict[str, Coverage] = {}
+        """By the path of each file that could be checked."""
         self.typed: list[Finding] = []
         """All that mypy has found, silenced or not."""
         self.failures = [Failure(_UNREADABLE, shown(each)) for each in project.unreadable]
@@ -41,9 +44,14 @@ class Results:
         """The lines that tell what unresolved imports left unchecked."""
 
     def add_problems(self, path: str, problems: Iterable[Problem]) -> None:
-        self.failures += [Failure(e.message, shown(path), e.cell, e.line) for e in problems]
+        for each in problems:
+            self.failures.append(Failure(each.message, shown(path), each.cell, each.line))
+            if each.cell is None:
+                self._unread.add(path)
 
     def add_report(self, module: Module, report: Report) -> None:
+        if module.path not in self._unread:
+            self.coverage[module.path] = report.coverage
         for finding in report.findings:
             self._add(module, finding)
         for span, message in report.faults:
@@ -92,7 +100,7 @@ class Results:
         place = self._source(self._modules[path]).place(line)
         return Failure(message, shown(path), place.cell, place.line)
 
-    def _where(self, path: str, line: int) -> str:
+    def where(self, path: str, line: int) -> str:
         return where(*self._failure("", path, line)[1:])
 
     def _add(self, module: Module, finding: Finding) -> None:
@@ -133,7 +141,7 @@ class Results:
         return lines
 
     def _related(self, related: Related) -> str:
-        return f"{self._where(related.path, related.line)}: {related.message}"
+        return f"{self.where(related.path, related.line)}: {related.message}"
 
     def _ignores_of(self, module: Module) -> "Ignores":
         from substrax._analysis.project.ignores import Ignores
@@ -141,7 +149,7 @@ class Results:
         if module not in self._ignores:
             self._ignores[module] = Ignores(self._source(module).text)
             for line, text in self._ignores[module].mistakes:
-                self.warnings.append(f"{self._where(module.path, line)}: {text}")
+                self.warnings.append(f"{self.where(module.path, line)}: {text}")
         return self._ignores[module]
 
 

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from substrax._analysis.finding import Finding, Note, Related, Report, Span
+from substrax._analysis.finding import Coverage, Finding, Loss, Note, Related, Report, Span
 from substrax._analysis.project.files import digest_of, read_bytes
 from substrax._analysis.project.modules import Module, Search
 from substrax._analysis.project.source import Finder, Source
@@ -112,7 +112,7 @@ class Reports:
             fault = Note(Span(1, 0, 1, 0), f"substrax failed to analyse this file: {error!r}")
             return Analysed(Report(faults=(fault,)), tuple(answers))
         names = sorted(answers)
-        entry = [names, self._fingerprint(module, names), [report.findings, *report[2:4]]]
+        entry = [names, self._fingerprint(module, names), [report.findings, *report[2:]]]
         self.store.put(("report", *module), stamp, entry)
         return Analysed(report, tuple(names))
 
@@ -122,15 +122,21 @@ class Reports:
         return digest_of("\n".join(parts).encode(errors="replace"))
 
 
-def _report_of(findings: Any, revealed: Any, faults: Any) -> Report:
+def _report_of(findings: Any, revealed: Any, faults: Any, coverage: Any) -> Report:
+    operations, known, losses, spent = coverage
     return Report(
         findings=tuple(
             Finding(path, Span(*span), code, text, fix, tuple(lines), _related_of(related))
             for path, span, code, text, fix, lines, related in findings
         ),
-        revealed=tuple(Note(Span(*span), text) for span, text in revealed),
-        faults=tuple(Note(Span(*span), text) for span, text in faults),
+        revealed=_notes_of(revealed),
+        faults=_notes_of(faults),
+        coverage=Coverage(operations, known, tuple(Loss(*e) for e in losses), _notes_of(spent)),
     )
+
+
+def _notes_of(entries: Any) -> tuple[Note, ...]:
+    return tuple(Note(Span(*span), text) for span, text in entries)
 
 
 def _related_of(entries: Any) -> tuple[Related, ...]:

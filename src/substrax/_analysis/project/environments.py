@@ -26,10 +26,14 @@ class Environment(NamedTuple):
     """It is substrax's own, since the project has shown none."""
 
 
-def find(folder: str, named: str | None) -> Environment:
-    """The one that is named, else the active one, the project's `.venv`, or substrax's own."""
-    if named := named or _activated():
-        return at(named)
+def find(folder: str, named: Mapping[str, str | None]) -> Environment:
+    """The first that is named, else the active one, the project's `.venv`, or substrax's own.
+
+    `named` has each path by the option or setting that gives it.
+    """
+    for origin, path in (*named.items(), ("VIRTUAL_ENV", _activated())):
+        if path:
+            return at(path, origin)
     conda = os.environ.get("CONDA_PREFIX")
     project = next((e for e in _up_to_the_project(folder) if ".venv" in names_in(e)), None)
     candidates = [conda, project and os.path.join(project, ".venv")]
@@ -40,13 +44,13 @@ def find(folder: str, named: str | None) -> Environment:
     return next(filter(None, found), None) or own()
 
 
-def at(path: str) -> Environment:
+def at(path: str, origin: str = "--python") -> Environment:
     """`path` is an environment or its interpreter. Raises SettingsError."""
     if found := _read(path):
         return found
     cause = "has no site-packages folder" if os.path.exists(path) else "does not exist"
     raise SettingsError(
-        f'the Python environment "{path}" {cause}. '
+        f'the Python environment "{path}", which {origin} names, {cause}. '
         "Give a virtual or conda environment, or its interpreter, with --python"
     )
 

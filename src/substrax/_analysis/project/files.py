@@ -1,5 +1,6 @@
 """Reads each file and folder once, from the disk or from an editor's unsaved text."""
 
+import codecs
 import errno
 import hashlib
 import os
@@ -100,7 +101,11 @@ class Files:
     def text(self, path: str) -> str:
         """Of a file that is no module. Empty if it cannot be read."""
         content = self._content(path)
-        return "" if isinstance(content, Problem) else content.decode("utf-8-sig", "replace")
+        if isinstance(content, Problem):
+            return ""
+        # PowerShell writes `pip freeze > requirements.txt` as UTF-16, and pip reads that.
+        is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return content.decode("utf-16" if is_wide else "utf-8-sig", "replace")
 
     def digest(self, path: str) -> str:
         if path not in self._digests:

@@ -21,6 +21,8 @@ _REQUIREMENT = re.compile(
     r"\s*(?:- +)?(?:[\w-]+::)?([\w.-]+)\s*(?:\[[^\]]*\])?\s*\(?\s*"
     r"((?:[<>=!~]{1,3}\s*\d[\w.*+]*\s*,?\s*)*)"
 )
+_INCLUDED = re.compile(r"(?m)^[ \t]*(?:-[rc]|--requirement|--constraint)[ =]*([^\s\0]+)")
+_MOST_INCLUDED = 50
 
 
 def _requirements(lines: list[str]) -> _Pins:
@@ -86,10 +88,22 @@ def pinned_in(files: Files, folder: str) -> dict[str, Range]:
         found: dict[str, list[Range]] = {}
         for pattern, reader in readers.items():
             for name in (each for each in names if fnmatchcase(each, pattern)):
-                for library, allowed in _read(files.text(os.path.join(folder, name)), reader):
+                for library, allowed in _read(_text(files, os.path.join(folder, name)), reader):
                     found.setdefault(library, []).append(allowed)
         pinned |= {library: versions.spanning(each) for library, each in found.items()}
     return pinned
+
+
+def _text(files: Files, path: str) -> str:
+    """With that of the files which a requirements file takes in by `-r` or `-c`."""
+    texts: dict[str, str] = {}
+    pending = [path]
+    while pending and len(texts) < _MOST_INCLUDED:
+        if (each := os.path.normpath(pending.pop())) not in texts:
+            texts[each] = files.text(each)
+            included = _INCLUDED.findall(texts[each]) if path.endswith(".txt") else ()
+            pending += (os.path.join(os.path.dirname(each), name) for name in included)
+    return "\n".join(texts.values())
 
 
 def _read(text: str, reader: Callable[[str], _Pins]) -> list[tuple[str, Range]]:
