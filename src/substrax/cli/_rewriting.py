@@ -83,14 +83,12 @@ def _replace(path: str, digest: str, content: bytes) -> None:
 
 
 def _with_comments(content: bytes, source: Source, insertions: Sequence[Insertion]) -> bytes:
-    if source.path.endswith(NOTEBOOK):
-        encoding = json.detect_encoding(content)
-    else:
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+    encoding = _encoding(source.path, content)
     text = content.decode(encoding, "surrogatepass")
     if text.encode(encoding, "surrogatepass") != content:
         raise RefusedError(f"{encoding} would not give its other bytes back. Save it as UTF-8")
-    cells = _values(text, _values(text, text.index("{"))["cells"]) if _has_cells(source) else {}
+    is_notebook = source.path.endswith(NOTEBOOK)
+    cells = _values(text, _values(text, text.index("{"))["cells"]) if is_notebook else {}
     for line, column, added in sorted(insertions, reverse=True):
         place = source.place(line)
         if place.cell is None:
@@ -101,8 +99,10 @@ def _with_comments(content: bytes, source: Source, insertions: Sequence[Insertio
     return text.encode(encoding, "surrogatepass")
 
 
-def _has_cells(source: Source) -> bool:
-    return source.place(1).cell is not None
+def _encoding(path: str, content: bytes) -> str:
+    if path.endswith(NOTEBOOK):
+        return json.detect_encoding(content)
+    return tokenize.detect_encoding(io.BytesIO(content).readline)[0]
 
 
 def _line_start(text: str, line: int) -> int:
