@@ -1,7 +1,8 @@
 """A library's classes, such as its layers, whose instances are ordinary objects."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.hazards import Update
@@ -56,9 +57,8 @@ class LibraryClass(Type):
         shown = ", ".join(str(made.size(name) or "?") for name in self.label)
         title = f"{made.function}({shown})" if self.label else made.function
         origin = made.call.origin._replace(what=title)
-        titled = Call(made.call.arguments, made.call.keywords, origin, made.call.host)
-        given = Arguments(made.function, self.parameters, titled, Library.JAX)
-        return Object(self, origin, self.attributes(given))
+        made.call = replace(made.call, origin=origin)
+        return Object(self, origin, self.attributes(made))
 
     @property
     def lineage(self) -> "list[LibraryClass]":
@@ -103,10 +103,10 @@ class LibraryClass(Type):
             given = Arguments(instance.origin.what, method.parameters, call, Library.JAX)
             given.name, given.qualified = instance.origin.what, f"{self.name}.{name}"
             if not method.computes:
-                return method.rule(instance, given)
+                return given.run(partial(method.rule, instance))
             donation.read(call, call.everything)
             try:
-                return computed(method.rule(instance, given), call)
+                return computed(given.run(partial(method.rule, instance)), call)
             except Mismatch as mismatch:
                 is_named = call.origin.what.strip('"') not in (name, given.name.partition("(")[0])
                 is_direct = not call.host.traces or call.host.traces[-1].depth < len(

@@ -26,7 +26,20 @@ type Apply = Callable[[Object, Arguments], Value]
 FLOAT32, ANY_WEIGHT = promotion.only("float32"), dtypes.GROUPS["Number"]
 MATCH_THE_INPUT = "Make the layer's input size the size of the features that reach it"
 _CHANGE_THE_DTYPE = ("dtype", "param_dtype", "preferred_element_type", "promote_dtype")
-DTYPE_OPTIONS = f"{' '.join(_CHANGE_THE_DTYPE)} **"
+# What Flax's layers take that changes no shape or dtype of their results.
+_INERT = (
+    "name parent rngs keep_rngs rng_collection broadcast_dims broadcast_dropout mask epsilon "
+    "momentum axis_name axis_index_groups use_fast_variance force_float32_reductions "
+    "reduction_axes feature_axes use_bias deterministic normalize_qk force_fp32_for_softmax "
+    "transpose_kernel activation_fn gate_fn residual reset_gate lora_param_type kernel_init "
+    "bias_init scale_init embedding_init out_kernel_init out_bias_init carry_init "
+    "recurrent_kernel_init forget_bias_init activation_bias_init negative_slope_init "
+    "a_initializer b_initializer kernel_metadata bias_metadata scale_metadata embedding_metadata "
+    "out_kernel_metadata out_bias_metadata recurrent_kernel_metadata negative_slope_metadata "
+    "query_ln_scale_metadata key_ln_scale_metadata a_metadata b_metadata"
+)
+OPTIONS = f"* {' '.join(_CHANGE_THE_DTYPE)} {_INERT}"
+_CALL_OPTIONS = "* mask rngs deterministic is_causal sow_weights qkv_sharding"
 
 
 def layer_class(
@@ -38,12 +51,12 @@ def layer_class(
     label: str = "",
     **methods: Method,
 ) -> LibraryClass:
-    """One of Flax's, which all take the options for dtypes."""
+    """One of Flax's, which all take the same options."""
     return LibraryClass(
         name,
-        f"{parameters} {DTYPE_OPTIONS}",
+        f"{parameters} {OPTIONS}",
         attributes,
-        {"__call__": Method(f"{inputs} **", rule), **methods},
+        {"__call__": Method(f"{inputs} {_CALL_OPTIONS}", rule), **methods},
         label.split(),
     )
 

@@ -114,7 +114,7 @@ ROWS = (
     Row("ctc_loss_with_forward_probs", _CTC, checked(f"{_SEQUENCES} -> b, t b n+1, t b n"), _OPTAX),
     Row(
         "dice_loss binary_dice_loss multiclass_generalized_dice_loss",
-        "predictions targets **",
+        "predictions targets * **",
         checked("-> *"),
         _OPTAX,
     ),

@@ -8,7 +8,7 @@ from substrax._analysis.domain import comparing, dims, identities, joins, promot
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import Dims, Variadic
 from substrax._analysis.domain.hazards import Update
-from substrax._analysis.domain.mismatch import Unsure, wrong_dtype
+from substrax._analysis.domain.mismatch import Mismatch, Unsure, wrong_dtype
 from substrax._analysis.domain.sizes import Origin, Size
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.transforming import Setup
@@ -33,10 +33,8 @@ FUNCTIONS = ("numpy", "jax.numpy")
 BOTH = (*FUNCTIONS, METHOD)
 LINALG = ("numpy.linalg", "jax.numpy.linalg")
 
-# No operation changes its result for these.
-_INERT = frozenset(
-    {"precision", "device", "out_sharding", "order", "copy", "casting", "subok", "like", "rngs"}
-)
+# No operation changes a shape or a dtype for these, so every row takes them.
+_INERT = frozenset({"precision", "device", "out_sharding", "order", "copy", "casting", "subok"})
 
 type Rule = Callable[["Arguments"], Value]
 
@@ -45,7 +43,11 @@ type Rule = Callable[["Arguments"], Value]
 class Row:
     names: str
     parameters: str
-    """In order. "a|b" has two names, "*" takes the rest, and "**" says that others are inert."""
+    """Those that the rule models or that have no effect. Any other makes the result unknown.
+
+    They are in the library's order. "a|b" has two names, "?a" only holds a place, "*" ends those
+    given by position, and "**" is for a rule that hands on the others or is true whatever they are.
+    """
     rule: Rule
     homes: tuple[str, ...] = FUNCTIONS
     computes: bool = True
@@ -76,28 +78,53 @@ class Arguments:
         self.name, self.call, self.library = f'"{name}"', call, library
         self.function = self.qualified = name
         self.state = call.host.state
-        self.rest: Sequence[Value] = ()
+        self._rest: Sequence[Value] = ()
         self.given: dict[str, Value] = {}
         self.setup: Setup | None = None
         """Set once these are the options of a transform."""
         self._is_open = call.is_open
         positional, names = _parsed(parameters)
         self._take_positional(positional)
+        self._drops_rest = "**" not in names and not all(type(e) is Variadic for e in self._rest)
         for keyword, value in call.keywords.items():
-            if keyword in names and keyword != UNKNOWN_KEYWORDS:
+            if (
+                keyword in names
+                and keyword != UNKNOWN_KEYWORDS
+                and names[keyword] not in self.given
+            ):
                 self.given[names[keyword]] = value
             elif keyword not in _INERT and keyword != UNKNOWN_KEYWORDS and "**" not in names:
                 raise Unsure
         if self.given.get("out", PYTHON_NONE) != PYTHON_NONE:
             raise Unsure
 
+    @property
+    def rest(self) -> Sequence[Value]:
+        """Those past the named ones. A rule that does not ask for them does not model them."""
+        self._drops_rest = False
+        return self._rest
+
+    def run[T](self, rule: "Callable[[Arguments], T]") -> T:
+        """What the rule gives or raises, unless it has passed over an argument."""
+        try:
+            result = rule(self)
+        except Mismatch:
+            if not self._drops_rest:
+                raise
+            raise Unsure from None
+        if self._drops_rest:
+            raise Unsure
+        return result
+
     def _take_positional(self, names: list[str]) -> None:
         for index, value in enumerate(self.call.arguments):
             if index >= len(names) or names[index] == "*" or isinstance(value, Variadic):
-                self.rest = self.call.arguments[index:]
+                self._rest = self.call.arguments[index:]
                 if "*" not in names[index : index + 1] and not isinstance(value, Variadic):
                     raise Unsure
                 return
+            if names[index].startswith("?") and value != PYTHON_NONE:
+                raise Unsure
             self.given[names[index]] = value
 
     def get(self, name: str, default: Value = PYTHON_NONE) -> Value:

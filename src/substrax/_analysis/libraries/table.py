@@ -156,7 +156,7 @@ def apply(name: str, call: Call, shown: str | None = None) -> Value:
         given = Arguments(shown or name.rpartition(".")[2], row.parameters, call, library)
         given.qualified = name
         _observe(given, row)
-        result = row.rule(given)
+        result = given.run(row.rule)
     except Unsure:
         result = UNKNOWN
         if not row.computes:

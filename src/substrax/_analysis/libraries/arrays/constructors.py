@@ -178,18 +178,23 @@ def permutation(call: Arguments) -> Value:
     return array
 
 
+_DASK = ("dask.array",)
 _LEGACY, _GENERATOR = ("numpy.random",), ("numpy.random.Generator",)
 _NUMPY_RANDOM = (*_LEGACY, *_GENERATOR, "dask.array.random")
 
 ROWS = (
-    Row("zeros ones empty", "shape dtype **", _filled, _LAZY),
-    Row("full", "shape fill_value dtype **", _full, _LAZY),
+    Row("zeros ones empty", "shape dtype * chunks name", _filled, _LAZY),
+    Row("full", "shape fill_value dtype * chunks name", _full, _LAZY),
     Row("zeros_like ones_like empty_like", "a|x|prototype dtype * shape chunks", _like, _LAZY),
-    Row("full_like", "a fill_value dtype * shape chunks", _like, _LAZY),
-    Row("array asarray", "a|object dtype", _converted, _LAZY),
-    Row("from_array", "a|x chunks name", _converted, ("dask.array",)),
+    Row("full_like", "a fill_value dtype * shape", _like),
+    Row("full_like", "a fill_value * dtype shape chunks", _like, _DASK),
+    Row("array asarray", "a|object dtype", _converted),
+    Row("array", "a|x dtype", _converted, _DASK),
+    Row("asarray", "a * dtype", _converted, _DASK),
+    Row("from_array", "a|x chunks name", _converted, _DASK),
     Row("arange", "start stop step dtype chunks", _arange, _LAZY),
-    Row("linspace", "start stop num endpoint retstep dtype axis chunks", _linspace, _LAZY),
+    Row("linspace", "start stop num endpoint retstep dtype axis", _linspace),
+    Row("linspace", "start stop num endpoint retstep chunks dtype", _linspace, _DASK),
     Row("logspace", "start stop num endpoint", _linspace),
     Row("geomspace", "start stop num endpoint dtype axis", _linspace),
     Row("empty", "shape dtype", _filled, ("jax.lax",)),
@@ -201,7 +206,7 @@ ROWS = (
     Row("full", "shape fill_value * dtype **", _filled, ("zarr",)),
     Row("create_array", "store * shape dtype data **", _stored, ("zarr",)),
     Row("array", "data * dtype **", _stored, ("zarr",)),
-    Row("ShapeDtypeStruct", "shape dtype **", _description, ("jax",)),
+    Row("ShapeDtypeStruct", "shape dtype * sharding weak_type", _description, ("jax",)),
     Row("one_hot", "x num_classes * dtype axis", _one_hot, ACTIVATIONS),
     Row("rand randn", "*", _rand, _LEGACY),
     Row("default_rng", "seed", _generator(*_GENERATOR), _LEGACY),
@@ -210,7 +215,7 @@ ROWS = (
     Row("choice", "a size replace p", _choice, _LEGACY + _GENERATOR),
     Row("float16 float32 float64 int8 int16 int32 int64 uint8 uint32", "x", _scalar_type),
     Row("bfloat16", "x", _scalar_type, ("jax.numpy",)),
-    Row("random standard_normal", "size dtype chunks", _drawn_by_numpy(FLOAT64), _NUMPY_RANDOM),
+    Row("random standard_normal", "size dtype chunks|out", _drawn_by_numpy(FLOAT64), _NUMPY_RANDOM),
     Row(
         "normal uniform",
         "a|loc|low b|scale|high size chunks",

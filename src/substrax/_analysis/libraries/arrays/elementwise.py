@@ -92,7 +92,7 @@ def _astype(call: Arguments) -> Value:
 def _unary(names: str, policy: Policy, homes: tuple[str, ...] = FUNCTIONS) -> Row:
     return Row(
         names,
-        "x|a|val dtype" if policy is promotion.inexact else "x|a|val",
+        "x|a|val * dtype" if policy is promotion.inexact else "x|a|val",
         _of("x", policy),
         homes,
     )

@@ -96,7 +96,7 @@ ROWS = (
     Row("ndim", "a", _ndim),
     Row("size", "a axis", _size),
     Row("broadcast_shapes", "*", _broadcast_shapes, (*FUNCTIONS, "jax.lax")),
-    Row("finfo iinfo", "type|dtype", _limits),
+    Row("finfo iinfo", "type|dtype|int_type", _limits),
     Row("item", "a *", _item, (METHOD,)),
     Row("tolist", "a", _tolist, (METHOD,)),
     Row(
@@ -104,7 +104,7 @@ ROWS = (
         "* **",
         always(values.BOOL),
     ),
-    Row("result_type promote_types", "*", always(Dtype(dtypes.ALL))),
-    Row("dtype", "x", _dtype, ("jax.lax",)),
+    Row("result_type promote_types", "* **", always(Dtype(dtypes.ALL))),
+    Row("dtype", "x|dtype", _dtype, ("jax.lax",)),
     Row("array_repr array_str", "* **", always(values.STRING)),
 )

@@ -251,7 +251,7 @@ ROWS = (
     Row("atleast_1d", "a", _at_least(1)),
     Row("atleast_2d", "a", _at_least(2)),
     Row("tril triu", "m k", _triangle),
-    Row("tile", "A reps", _tile, (*FUNCTIONS, "jax.lax")),
+    Row("tile", "A|operand reps", _tile, (*FUNCTIONS, "jax.lax")),
     Row("repeat", "a repeats axis * total_repeat_length", _repeat, BOTH),
     Row("pad", "array pad_width mode **", _pad),
     Row("atleast_3d", "a", _at_least_3d),

@@ -153,7 +153,7 @@ def _segments(call: Arguments) -> Value:
 ROWS = (
     Row(
         "segment_sum segment_max segment_min segment_prod",
-        "data segment_ids num_segments **",
+        "data segment_ids num_segments indices_are_sorted unique_indices bucket_size mode",
         _segments,
         ("jax.ops",),
     ),

@@ -24,15 +24,13 @@ ROWS = (
     _each(
         "dawsn digamma entr erf erfc erfcinv erfcx erfinv exp1 expi expit factorial gamma gammaln "
         "gammasgn i0 i0e i1 i1e log_ndtr loggamma logit ndtr ndtri ndtri_exp spence wofz",
-        "x",
+        "x|y|n|p|z",
         _SPECIAL,
     ),
-    _each(
-        "beta betaln boxcox boxcox1p comb expn gammainc gammaincc gammainccinv gammaincinv iv jn "
-        "kl_div kn owens_t poch polygamma rel_entr xlog1py xlogy yn zeta",
-        "x y",
-        _SPECIAL,
-    ),
+    _each("beta betaln gammainc gammaincc gammainccinv gammaincinv", "a b|x|y", _SPECIAL),
+    _each("boxcox boxcox1p xlog1py xlogy zeta", "x y|lmbda|q", _SPECIAL),
+    _each("comb expn iv jn kn polygamma yn", "n|N|v x|k|z", _SPECIAL),
+    _each("kl_div rel_entr owens_t poch", "p|h|z q|a|m", _SPECIAL),
     _each("betainc hyp1f1", "a b x", _SPECIAL),
     _each("hyp2f1", "a b c x", _SPECIAL),
     _each("multigammaln", "a", _SPECIAL, more="d"),
@@ -86,12 +84,8 @@ ROWS = (
         _LAX,
         "number",
     ),
-    _each(
-        "atan2 atan2pi complex igamma igammac igamma_grad_a random_gamma_grad nextafter polygamma "
-        "zeta",
-        "x y",
-        _LAX,
-    ),
-    _each("betainc fma fmuladd", "a b c", _LAX, "number"),
+    _each("atan2 atan2pi complex nextafter zeta", "x|x1 y|x2|q", _LAX),
+    _each("igamma igammac igamma_grad_a random_gamma_grad polygamma", "a|m x", _LAX),
+    _each("betainc fma fmuladd", "a b c|x", _LAX, "number"),
     _each("clamp", "min x max", _LAX, "number"),
 )

@@ -26,7 +26,7 @@ def layer_class(
     fields: str = "",
 ) -> LibraryClass:
     """`fields` are its children as a pytree, if it keeps them all."""
-    method = replace(call, parameters=f"{call.parameters} **")
+    method = replace(call, parameters=f"{call.parameters} * key inference deterministic")
     children = fields.split() or None
 
     def initialised(made: Arguments) -> Attributes:
@@ -36,7 +36,12 @@ def layer_class(
         return found
 
     return LibraryClass(
-        name, f"{parameters} **", initialised, {"__call__": method}, label.split(), fields=children
+        name,
+        f"{parameters} * key",
+        initialised,
+        {"__call__": method},
+        label.split(),
+        fields=children,
     )
 
 

@@ -102,7 +102,12 @@ _MAP = "function|fun * in_axes out_axes axis_name axis_size"
 ROWS = (
     *rows_of(_HOME, MODULE),
     *forwarding(
-        Row("filter_jit filter_checkpoint", "function|fun * donate **", transform(_jit), _HOME),
+        Row(
+            "filter_jit filter_checkpoint",
+            "function|fun * donate prevent_cse policy",
+            transform(_jit),
+            _HOME,
+        ),
         Row("filter_vmap filter_pmap", _MAP, transform(mapping.vmap), _HOME),
         Row(
             "filter_grad filter_value_and_grad",

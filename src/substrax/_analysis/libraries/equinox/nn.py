@@ -155,7 +155,7 @@ ROWS = (
     *rows_of(
         NN,
         _SEQUENTIAL,
-        layer_class("Identity", "*", _nothing, Method("x", _identity, computes=False)),
+        layer_class("Identity", "* **", _nothing, Method("x", _identity, computes=False)),
         layer_class("Lambda", "fn", _new_lambda, Method("x", _lambda, computes=False)),
         layer_class(
             "Dropout", "p inference * deterministic", _new_dropout, Method(_DROPOUT, _dropout)

@@ -179,11 +179,32 @@ _OPTIONS = (
 )
 
 ROWS = (
-    Row("dot_product_attention", "query key value bias mask return_residual **", _jax, ("jax.nn",)),
-    Row("dot_product_attention", f"query key value {_OPTIONS} * **", _nnx, _NNX),
-    Row("dot_product_attention_with_rope", f"query key value * {_OPTIONS} **", _nnx, _NNX),
-    Row("dot_product_attention", f"query key value {_OPTIONS} * **", _linen, _LINEN),
-    Row("dot_product_attention_weights", f"query key {_OPTIONS} * **", _linen_weights, _LINEN),
+    Row(
+        "dot_product_attention",
+        "query key value bias mask * return_residual scale is_causal query_seq_lengths "
+        "key_value_seq_lengths local_window_size implementation",
+        _jax,
+        ("jax.nn",),
+    ),
+    Row("dot_product_attention", f"query key value {_OPTIONS} promote_dtype is_causal", _nnx, _NNX),
+    Row(
+        "dot_product_attention_with_rope",
+        f"query key value * {_OPTIONS} is_causal rope input_positions",
+        _nnx,
+        _NNX,
+    ),
+    Row(
+        "dot_product_attention",
+        f"query key value {_OPTIONS} force_fp32_for_softmax",
+        _linen,
+        _LINEN,
+    ),
+    Row(
+        "dot_product_attention_weights",
+        f"query key {_OPTIONS} force_fp32_for_softmax",
+        _linen_weights,
+        _LINEN,
+    ),
     Row(
         "make_attention_mask",
         "query_input key_input pairwise_fn extra_batch_dims dtype",

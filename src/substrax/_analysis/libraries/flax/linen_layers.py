@@ -228,9 +228,13 @@ _ATTENTION = (
 _ATTENDS = "mask deterministic dropout_rng"
 
 _LAYERS = (
-    _layer("Dense", "features use_bias", "inputs", _dense),
+    _layer("Dense", f"features use_bias {_DTYPES}", "inputs", _dense),
     _layer(
-        "DenseGeneral", "features axis batch_dims", "inputs", _dense_general, _features_or_shape
+        "DenseGeneral",
+        f"features axis batch_dims use_bias {_DTYPES}",
+        "inputs",
+        _dense_general,
+        _features_or_shape,
     ),
     _layer(
         "Conv ConvLocal",
@@ -243,13 +247,13 @@ _LAYERS = (
     ),
     _layer(
         "Embed",
-        "num_embeddings features",
+        f"num_embeddings features {_DTYPES}",
         "inputs",
         nnx_layers.look_up,
         _table,
         attend=Method("query", nnx_layers.attend),
     ),
-    _layer("Einsum", "shape einsum_str use_bias", "inputs einsum_str", _einsum),
+    _layer("Einsum", f"shape einsum_str use_bias {_DTYPES}", "inputs einsum_str", _einsum),
     _layer("LayerNorm InstanceNorm", f"epsilon {_NORM}", "x", _norm),
     _layer("RMSNorm", f"epsilon {_DTYPES} use_scale", "x", _norm),
     _layer("GroupNorm", f"num_groups group_size epsilon {_NORM}", "x", _group_norm),
@@ -279,7 +283,7 @@ _LAYERS = (
     recurrent.runner("Bidirectional", "forward_rnn backward_rnn", recurrent.bidirectional),
     LibraryClass(
         "Sequential",
-        "layers **",
+        "layers * name parent",
         _steps,
         {"__call__": Method("* **", nnx_layers.in_sequence, computes=False)},
     ),

@@ -254,7 +254,7 @@ MODULE = LibraryClass(
 ROWS = (
     *rows_of(LINEN, MODULE),
     *forwarding(
-        Row("compact nowrap", "function", functions.UNCHANGED, LINEN),
+        Row("compact nowrap", "function|fun", functions.UNCHANGED, LINEN),
         Row("freeze unfreeze", "x|xs", _same_variables, ("flax.core",)),
         Row("promote_dtype", "* dtype inexact", _promoted, ("flax.linen.dtypes",)),
         Row("merge_param", "name a b", _merge_param, LINEN),

@@ -102,9 +102,14 @@ ROWS = (
     *rows_of(("flax.nnx.metrics",), _stateful("MultiMetric Average Accuracy", _count, "* **")),
     *forwarding(
         Row("split", "node * **", _split, NNX),
-        Row("graphdef", "node **", _graph, NNX),
+        Row("graphdef", "node * graph", _graph, NNX),
         Row("merge", "graphdef * **", _merge, NNX),
-        Row("clone", "node **", lambda call: reaching.copied(call.get("node")), NNX),
+        Row(
+            "clone",
+            "node variables * arrays graph",
+            lambda call: reaching.copied(call.get("node")),
+            NNX,
+        ),
         Row("view", "node * **", _view, NNX),
         Row("update", "node * **", _update, NNX),
         Row("state variables display", "* **", always(UNKNOWN), NNX),

@@ -111,7 +111,7 @@ ROWS = (
             "inputs *",
             look_up,
             "num_embeddings features",
-            attend=Method("query * **", attend),
+            attend=Method("query", attend),
         ),
         layer_class(
             "Dropout",

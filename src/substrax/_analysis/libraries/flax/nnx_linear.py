@@ -11,7 +11,7 @@ from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax import pooling
 from substrax._analysis.libraries.flax.nnx_state import NNX, parameter
 from substrax._analysis.libraries.layers import (
-    DTYPE_OPTIONS,
+    OPTIONS,
     Apply,
     Attributes,
     axis_of,
@@ -209,9 +209,9 @@ LINEAR_GENERAL = layer_class(
 )
 LORA = LibraryClass(
     "LoRA",
-    f"in_features lora_rank out_features * base_module {DTYPE_OPTIONS}",
+    f"in_features lora_rank out_features * base_module {OPTIONS}",
     _low_rank,
-    {"__call__": Method("x **", _lora, computes=False)},
+    {"__call__": Method("x * **", _lora, computes=False)},
     ("in_features", "lora_rank", "out_features"),
 )
 
@@ -245,5 +245,11 @@ ROWS = (
             _WIDTHS,
         ),
     ),
-    Row("LoRALinear", f"{LINEAR.parameters} lora_rank", _lora_linear, NNX, computes=False),
+    Row(
+        "LoRALinear",
+        f"{LINEAR.parameters} lora_rank lora_dtype lora_param_dtype",
+        _lora_linear,
+        NNX,
+        computes=False,
+    ),
 )

@@ -103,7 +103,7 @@ def _in_any_dtype(result: Value) -> Value:
 
 def _wrapper(name: str, inputs: str, rule: layers.Apply) -> LibraryClass:
     call = Method(inputs, rule, computes=False)
-    return LibraryClass(name, "layer_instance **", _wrapped, {"__call__": call})
+    return LibraryClass(name, "layer_instance * **", _wrapped, {"__call__": call})
 
 
 _FLAGS, _LABEL = "use_bias use_scale", "num_features"

@@ -83,7 +83,7 @@ def initial(count: int) -> Apply:
 def _cell(name: str, attributes: Callable[[Arguments], Attributes], states: int) -> LibraryClass:
     sizes_given = "in_features hidden_features"
     rule = paired if states > 1 else single
-    start = Method("input_shape * **", initial(states))
+    start = Method("input_shape rngs carry_init", initial(states))
     return layers.layer_class(
         name, sizes_given, attributes, "carry inputs", rule, sizes_given, initialize_carry=start
     )
@@ -170,16 +170,24 @@ def bidirectional(layer: Object, call: Arguments) -> Value:
 
 
 def runner(name: str, parts: str, rule: Apply) -> LibraryClass:
-    flags = "time_major return_carry"
+    flags, order = "time_major return_carry", "reverse keep_order rngs"
 
     def attributes(made: Arguments) -> Attributes:
         known = layers.kept(made, f"{parts} {flags}", time_major=FALSE, return_carry=FALSE)
         return known | {"_merge": made.get("merge_fn")}
 
-    call = Method(f"inputs * initial_carry seq_lengths {flags} **", rule, computes=False)
-    return LibraryClass(name, f"{parts} * {flags} merge_fn **", attributes, {"__call__": call})
+    call = Method(
+        f"inputs * initial_carry seq_lengths {flags} {order} init_key", rule, computes=False
+    )
+    return LibraryClass(
+        name, f"{parts} * {flags} merge_fn {order} {_LOOP}", attributes, {"__call__": call}
+    )
 
 
+_LOOP = (
+    "name parent unroll state_axes broadcast_rngs variable_axes variable_broadcast variable_carry "
+    "split_rngs"
+)
 _FUSED = "dense_i dense_h"
 
 ROWS = rows_of(

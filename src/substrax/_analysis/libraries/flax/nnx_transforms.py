@@ -57,7 +57,12 @@ def _cached_partial(made: Arguments) -> Value:
 
 
 ROWS = forwarding(
-    Row("scan", "function|f * length in_axes out_axes **", tracing.transform(_scan), NNX),
+    Row(
+        "scan",
+        "function|f * length in_axes out_axes reverse unroll transform_metadata graph",
+        tracing.transform(_scan),
+        NNX,
+    ),
     Row("split_rngs", "node * **", _split_rngs, NNX),
-    Row("cached_partial", "function * **", _cached_partial, NNX),
+    Row("cached_partial", "function|f * **", _cached_partial, NNX),
 )

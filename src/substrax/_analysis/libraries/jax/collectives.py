@@ -109,7 +109,7 @@ def _axis_size(call: Arguments) -> Value:
 
 
 _LAX = ("jax.lax",)
-_SHARD_MAP = "function|f mesh in_specs out_specs * axis_names auto **"
+_SHARD_MAP = "function|f mesh in_specs out_specs * axis_names auto check_vma check_rep graph"
 
 ROWS = (
     *forwarding(
@@ -120,7 +120,12 @@ ROWS = (
             _collective(_kept),
             _LAX,
         ),
-        Row("all_gather", "x axis_name * axis tiled **", _collective(_gathered), _LAX),
+        Row(
+            "all_gather",
+            "x axis_name * axis tiled axis_index_groups to",
+            _collective(_gathered),
+            _LAX,
+        ),
         Row(
             "psum_scatter all_to_all pswapaxes",
             "x axis_name * **",

@@ -179,7 +179,7 @@ def _without_static(made: Arguments, function: Value, call: Call, axes: Value) -
     return Items(tuple(PYTHON_NONE if i in static else axis for i, axis in enumerate(each)))
 
 
-_VMAP = "function|fun|f in_axes out_axes axis_name axis_size spmd_axis_name transform_metadata"
+_VMAP = "function|fun|f in_axes out_axes axis_name axis_size spmd_axis_name * transform_metadata"
 _PMAP = (
     "function|fun|f axis_name * in_axes out_axes static_argnums|static_broadcasted_argnums "
     "axis_size donate_argnums devices backend"

@@ -132,22 +132,29 @@ def _entering(context: type) -> Rule:
 
 
 _STATIC = "static_argnums static_argnames"
-_JIT = f"function|fun|f * {_STATIC} donate_argnums donate_argnames in_shardings out_shardings **"
+_JIT = (
+    f"function|fun|f * {_STATIC} donate_argnums donate_argnames in_shardings out_shardings "
+    "keep_unused backend inline compiler_options graph"
+)
+_REMAT = f"function|fun|f * {_STATIC} prevent_cse policy graph"
 
 ROWS = forwarding(
     Row("jit", _JIT, transform(_jit, arguments.check_options), JAX_AND_NNX),
     Row("pjit", _JIT, transform(_jit, arguments.check_options), ("jax.experimental.pjit",)),
-    Row("remat", f"function|fun|f * {_STATIC} **", transform(_jit), JAX_AND_NNX),
-    Row("checkpoint", f"function|fun * {_STATIC} **", transform(_jit), ("jax",)),
-    Row("eval_shape", "function * **", _eval_shape, JAX_AND_NNX),
+    Row("remat", _REMAT, transform(_jit), JAX_AND_NNX),
+    Row("checkpoint", _REMAT, transform(_jit), ("jax",)),
+    Row("eval_shape", "function|fun|f * **", _eval_shape, JAX_AND_NNX),
     Row(
-        "custom_jvp custom_vjp", "function * **", functions.decorator(_with_custom_rules), ("jax",)
+        "custom_jvp custom_vjp",
+        "function|fun nondiff_argnums nondiff_argnames",
+        functions.decorator(_with_custom_rules),
+        ("jax",),
     ),
-    Row("named_call", "function|fun **", functions.UNCHANGED, ("jax",)),
+    Row("named_call", "function|fun * name", functions.UNCHANGED, ("jax",)),
     Row("named_scope", "name", functions.KEEPS_THE_FUNCTION, ("jax",)),
     Row("ensure_compile_time_eval", "", _entering(Eager), ("jax",)),
     Row("disable_jit", "* **", _entering(Muted), ("jax",)),
-    Row("device_put", "x device **", _device_put, ("jax",)),
+    Row("device_put", "x device * src donate may_alias", _device_put, ("jax",)),
     Row("device_get", "x", _to_host, ("jax",)),
     Row("block_until_ready", "x", lambda call: call.get("x"), ("jax",)),
     Row("checkpoint_name", "x name", lambda call: call.get("x"), ("jax",)),

@@ -67,13 +67,13 @@ KEEPS_THE_FUNCTION = always(Operation(lambda call: next(iter(call.arguments), No
 
 ROWS = forwarding(
     Row("partial", "function * **", _partial, ("functools",)),
-    Row("Partial", "function * **", _partial, ("jax.tree_util",)),
+    Row("Partial", "function|func * **", _partial, ("jax.tree_util",)),
     Row("Partial", "function * **", _partial, ("equinox",)),
     Row("cache", "function", UNCHANGED, ("functools",)),
-    Row("update_wrapper", "function * **", UNCHANGED, ("functools",)),
-    Row("jaxtyped", "function **", UNCHANGED, ("jaxtyping",)),
+    Row("update_wrapper", "function|wrapper * **", UNCHANGED, ("functools",)),
+    Row("jaxtyped", "function|fn * **", UNCHANGED, ("jaxtyping",)),
     Row("beartype", "function **", UNCHANGED, ("beartype",)),
-    Row("typechecked", "function **", UNCHANGED, ("typeguard",)),
-    Row("final override", "function", UNCHANGED, ("typing",)),
-    Row("abstractmethod", "function", UNCHANGED, ("abc",)),
+    Row("typechecked", "function|target * **", UNCHANGED, ("typeguard",)),
+    Row("final override", "function|f", UNCHANGED, ("typing",)),
+    Row("abstractmethod", "function|funcobj", UNCHANGED, ("abc",)),
 )
