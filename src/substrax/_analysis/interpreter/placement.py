@@ -6,6 +6,7 @@ from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.values import Array, Container, Items, Library, Object, Value
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.libraries.flax import nnx_state
 from substrax._analysis.libraries.python.records import Trait
 from substrax._spec.codes import Code
 
@@ -17,6 +18,7 @@ def note_store(frame: Frame, instance: Object, cls: Class, name: str, value: Val
         return
     if (
         cls.has(Trait.NNX)
+        and nnx_state.PLAIN_OBJECT not in cls.ancestry
         and frame.versions.at_least("flax", 0, 12)
         and cls.is_understood
         and not cls.has_options

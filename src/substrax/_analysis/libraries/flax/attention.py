@@ -93,9 +93,10 @@ def _linen(call: Arguments) -> Value:
     return _weighted(given)
 
 
-def is_fused(rate: Value, module: Value) -> bool:
+def is_fused(call: Arguments, rate: Value, module: Value) -> bool:
     """Whether NNX is sure to hand the work to `jax.nn`, where no mask can change the result."""
-    return values.truth(rate) is False and values.truth(module) is False
+    is_new = call.call.host.versions.at_least("flax", 0, 12)
+    return is_new and values.truth(rate) is False and values.truth(module) is False
 
 
 def _nnx(call: Arguments) -> Value:
@@ -103,7 +104,7 @@ def _nnx(call: Arguments) -> Value:
     given.agree("key", "value", _LENGTH)
     given.share_heads("key")
     rate, module = call.get("dropout_rate"), call.get("module")
-    if is_fused(rate, module):
+    if is_fused(call, rate, module):
         given.agree("key", "value", _HEADS, _DEPTH)
         masked(call, given.scores, may_flatten=True)
         return _result((*given.batch, *given.shapes["query"][-3:]))

@@ -47,7 +47,7 @@ def _attended(layer: Object, call: Arguments, queries: Dims, keys: Dims) -> Dims
     rate = slot(layer, "dropout_rate")
     is_flat = not values.truth(rate) and dims.rank(batch) not in (0, 1)
     scores = attention.masked(call, scores, may_flatten=is_flat)
-    if attention.is_fused(rate, call.get("sow_weights")) or not call.has("mask"):
+    if attention.is_fused(call, rate, call.get("sow_weights")) or not call.has("mask"):
         return (*batch, queries[-2])
     return (dims.VARIADIC, scores[-2]) if is_flat else (*scores[:-3], scores[-2])
 

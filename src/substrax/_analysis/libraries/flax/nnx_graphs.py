@@ -2,6 +2,7 @@
 
 from substrax._analysis.domain import dims, escaping, reaching, values
 from substrax._analysis.domain.dims import VARIADIC
+from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,
@@ -16,6 +17,7 @@ from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax.nnx_state import NNX
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding
+from substrax._spec.codes import Code
 
 _GRAPH = LibraryClass("GraphDef", "", lambda _: {}, fields=())
 
@@ -76,7 +78,21 @@ def _update(call: Arguments) -> Value:
     return _change(call, call.get("node"))
 
 
+def _takes_the_model(call: Arguments) -> bool:
+    return call.call.host.versions.at_least("flax", 0, 11)
+
+
+def _new_optimizer(made: Arguments) -> dict[str, Value]:
+    if _takes_the_model(made) and not made.has("wrt") and not made.rest:
+        problem = f"Since Flax 0.11, {made.name} needs to be told which variables it trains"
+        made.call.host.record(Misuse(Code.MODULE_STATE, problem, "Pass wrt=nnx.Param"))
+    return {}
+
+
 def _step(optimizer: Object, call: Arguments) -> Value:
+    if _takes_the_model(call) and not call.call.is_open and len(call.call.everything) == 1:
+        problem = f"Since Flax 0.11, the update of {call.name} needs the model and the gradients"
+        call.call.host.record(Misuse(Code.MODULE_STATE, problem, "Call update(model, grads)"))
     _change(call, call.get("model"), optimizer)
     return UNKNOWN
 
@@ -87,19 +103,26 @@ def _view(call: Arguments) -> Value:
     return copy
 
 
-def _stateful(name: str, update: layers.Apply, inputs: str) -> LibraryClass:
-    methods = {"update": Method(inputs, update, computes=False)}
-    return LibraryClass(name, "* **", lambda _: {}, methods, traits=Trait.NNX)
-
-
 def _count(metric: Object, call: Arguments) -> Value:
     return _change(call, metric)
 
 
+def _metric(name: str) -> LibraryClass:
+    methods = {"update": Method("* **", _count, computes=False)}
+    return LibraryClass(name, "* **", lambda _: {}, methods, traits=Trait.NNX)
+
+
+_OPTIMIZER = LibraryClass(
+    "Optimizer",
+    "model tx * wrt **",
+    _new_optimizer,
+    {"update": Method("model * **", _step, computes=False)},
+    traits=Trait.NNX,
+)
+
 ROWS = (
-    *rows_of(NNX, _stateful("Optimizer", _step, "model * **")),
-    *rows_of(NNX, _stateful("MultiMetric", _count, "* **")),
-    *rows_of(("flax.nnx.metrics",), _stateful("MultiMetric Average Accuracy", _count, "* **")),
+    *rows_of(NNX, _OPTIMIZER, _metric("MultiMetric")),
+    *rows_of(("flax.nnx.metrics",), _metric("MultiMetric Average Accuracy")),
     *forwarding(
         Row("split", "node * **", _split, NNX),
         Row("graphdef", "node * graph", _graph, NNX),

@@ -43,13 +43,15 @@ def _switch(*, is_evaluating: bool) -> Method:
 
 
 MODULE = LibraryClass(
-    "Module Object Pytree",
+    "Module Pytree",
     "",
     lambda _: {},
     {"train": _switch(is_evaluating=False), "eval": _switch(is_evaluating=True)},
     traits=Trait.MODEL | Trait.NNX,
     is_abstract=True,
 )
+# It is no pytree, and so may hold arrays anywhere.
+PLAIN_OBJECT = LibraryClass("Object", "", lambda _: {}, base=MODULE, is_abstract=True)
 
 
 def _held(made: Arguments) -> dict[str, Value]:
@@ -155,7 +157,7 @@ def _data(call: Arguments) -> Value:
 
 
 ROWS = (
-    *rows_of(NNX, MODULE, VARIABLE, RNGS),
+    *rows_of(NNX, MODULE, PLAIN_OBJECT, VARIABLE, RNGS),
     *forwarding(
         Row("List", "value|it", _list, NNX),
         Row("Dict", "* **", _dict, NNX),

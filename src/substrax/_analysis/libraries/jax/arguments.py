@@ -39,6 +39,9 @@ def selected(made: Arguments, option: str, function: Value, call: Call) -> set[P
 
 
 def check_options(made: Arguments, function: Value) -> None:
+    """Older versions of jax only warn."""
+    if not made.call.host.versions.at_least("jax", 0, 4, 38):
+        return
     for option in ("static", "donate") if isinstance(function, values.Callable) else ():
         try:
             positions, names = _written(made, option)

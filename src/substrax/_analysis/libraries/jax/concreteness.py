@@ -106,6 +106,8 @@ def _check_numpy_call(name: str, call: Call) -> bool:
 def check_row(call: Arguments) -> None:
     """A row of jax, or a method of an array, is called."""
     host, function = call.call.host, call.function
+    if function == "ShapeDtypeStruct" and not host.versions.at_least("jax", 0, 12):
+        return  # Older versions keep whatever they are given.
     for name in (*_SIZES, *_SIZES_OF.get(function, ())):
         if name in call.given:
             require(host, call.given[name], Need.SHAPE, call.name)

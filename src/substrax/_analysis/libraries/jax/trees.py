@@ -50,6 +50,8 @@ def _map(call: Arguments) -> Value:
         raise Unsure
 
     def differ(a: Value, b: Value) -> None:
+        if a == values.PYTHON_NONE and not call.call.host.versions.at_least("jax", 0, 4, 38):
+            return  # It was a prefix of any tree.
         problem = f"{call.name} gets trees of different structure"
         shown = f"{pytrees.outline(a)} and {pytrees.outline(b)}"
         tracing.refuse(call.call, f"{problem}: {shown}", "Give trees of one structure")
