@@ -85,7 +85,7 @@ class Arguments:
         self._is_open = call.is_open
         positional, names = _parsed(parameters)
         self._take_positional(positional)
-        self._drops_rest = "**" not in names and not all(type(e) is Variadic for e in self._rest)
+        self._drops_rest = "**" not in names and bool(set(map(type, self._rest)) - {Variadic})
         for keyword, value in call.keywords.items():
             if (
                 keyword in names

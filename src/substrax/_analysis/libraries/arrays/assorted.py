@@ -139,7 +139,7 @@ ROWS = (
     Row("unravel_index", "indices shape", _unravel_index),
     Row("ravel_multi_index", "* **", checked("-> * :int"), _JNP),
     Row("allclose array_equal array_equiv", "* **", checked("-> :bool"), _JNP),
-    Row("select choose", "* default mode", checked("-> * :any"), _JNP),
+    Row("select choose", "* **", checked("-> * :any"), _JNP),
     Row("block", "arrays", checked("-> * :any"), _JNP),
     Row("piecewise", "a|x condlist funclist", checked("a: ... -> ... :any"), _JNP),
     Row("fromfunction", "function shape * dtype", _from_function, _JNP),

@@ -73,7 +73,7 @@ def _with_given_weights(rule: Apply) -> Apply:
     def run(layer: Object, call: Arguments) -> Value:
         if linen_binding.has_own_weights(call.call):
             return rule(layer, call)
-        cast = {
+        cast: Attributes = {
             name: replace(each, dtype=layers.ANY_WEIGHT)
             for name, each in layer.slots.items()
             if isinstance(each, Array)

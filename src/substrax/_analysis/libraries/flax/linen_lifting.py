@@ -79,7 +79,10 @@ def _scan(made: Arguments, function: Value, call: Call) -> Value:
 
 
 _TARGET = "function|target variable_axes"
-_VMAP = f"{_TARGET} split_rngs in_axes out_axes axis_size axis_name spmd_axis_name metadata_params methods"
+_VMAP = (
+    f"{_TARGET} split_rngs in_axes out_axes axis_size axis_name spmd_axis_name "
+    "metadata_params methods"
+)
 _SCAN = (
     f"{_TARGET} variable_broadcast variable_carry split_rngs in_axes out_axes length "
     "reverse unroll ?data_transform metadata_params methods"

@@ -38,7 +38,9 @@ def _split(call: Arguments) -> Value:
     graph, origin = _graph(call), call.call.origin
     if call.call.is_open:
         return Items((graph, VARIADIC))
-    slots = ({"leaves": UNKNOWN, "_of": layers.slot(graph, "_mark")} for _ in call.rest or [None])
+    slots = (
+        {"leaves": UNKNOWN, "_of": layers.slot(graph, "_mark")} for _ in call.rest or [UNKNOWN]
+    )
     return Items((graph, *(Object(_STATE, origin, each, is_exact=False) for each in slots)))
 
 
