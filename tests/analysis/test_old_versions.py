@@ -16,9 +16,11 @@ from tests.support import environments, expressions, hazards, judging, layer_cal
 from tests.support.cases import INSTALLED
 
 OLDEST = (
-    *("jax==0.4.26", "jaxlib==0.4.26", "flax==0.8.5", "optax==0.2.2", "equinox==0.11.4"),
+    *("jax==0.4.26", "jaxlib==0.4.26", "rich", "optax==0.2.2", "equinox==0.11.4"),
     *("chex==0.1.86", "orbax-checkpoint==0.5.20", "numpy==1.26.4", "scipy==1.13.1", "einops"),
 )
+# What these report runs, and does its harm on any version.
+SILENT = ("key-reuse", "array-broadcast")
 IMPORTS = (
     "import jax, jax.numpy as jnp, numpy as np, optax, einops, equinox as eqx\n"
     "from flax import linen as nn, nnx\n"
@@ -64,7 +66,7 @@ def programs(tries):
 def reported(text, known):
     report = api.analyse(Source("case", "case.py", text), lambda _: None, known)
     assert not report.faults, report.faults
-    return [each.message for each in report.findings]
+    return [each.message for each in report.findings if each.code not in SILENT]
 
 
 def false_alarms(python, tries):
@@ -98,6 +100,7 @@ def test_an_nnx_object_may_hold_a_plain_list():
 @pytest.mark.slow
 def test_what_is_reported_fails_on_the_oldest_versions(tmp_path):
     python = environments.environment_on("3.12", tmp_path / "old", *OLDEST)
+    environments.install(python, "--no-deps", "flax==0.8.5")  # It asks for jax 0.4.27.
     count, false = false_alarms(python, tries=6)
     assert count > 500
     assert not false, "\n".join(f"{text}{messages}" for text, messages in false.items())
