@@ -44,9 +44,9 @@ benchmark: $(VENV)/installed
 mutants: $(VENV)/installed
 	$(BIN)/python -m tests.benchmarks.mutants --held-out
 
-# PACKAGES="flax optax" scans only those. SUBSTRAX_REAL_CODE names the folder that keeps them.
+# ARGS="research" or ARGS="flax optax" scans only those. SUBSTRAX_REAL_CODE names the folder that keeps them.
 real-code: $(VENV)/installed
-	$(BIN)/python -m tests.real_code $(PACKAGES)
+	$(BIN)/python -m tests.real_code $(ARGS)
 
 $(VENV)/installed: pyproject.toml $(CONSTRAINTS)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 12) and "substrax needs Python 3.12 or later: run make PYTHON=python3.12")'

@@ -58,7 +58,7 @@ def unrelated(): return jnp.ones(2) + jnp.ones(2)
 class Block(nnx.Module):
     def __init__(self, a, b, rngs): self.layer = nnx.Linear(a, b, rngs=rngs)
     def __call__(self, x): return self.layer(self.layer(x))
-def by_convention(n): return Block(n, {second}, None)
+def square(): return Block(3, {second}, None)
 """
 
 
@@ -74,10 +74,10 @@ def test_only_what_an_edit_reaches_is_checked_again(monkeypatch):
         return [each.span.line for each in session.report(source, nothing, nothing).findings]
 
     monkeypatch.setattr(checking, "record", record)
-    assert lines(3, "n") == []
-    assert lines(4, "n") == [5]
-    assert spared[1] == {"unrelated", "by_convention"}
-    assert lines(4, "7") == [5, 9]
+    assert lines(3, 3) == []
+    assert lines(4, 3) == [5]
+    assert spared[1] == {"unrelated", "Block", "square"}
+    assert lines(4, 7) == [5, 9]
 
 
 WHOLE = """\

@@ -65,7 +65,10 @@ def test_code_too_deep_to_follow_leaves_the_rest_checked():
     chain = "".join(f"a{n + 1} = a{n}\n" for n in range(2000))
     source = flow.source(f"def f(): return a2000\n{chain}jnp.ones(2) + jnp.ones(3)")
     report = api.analyse(source, lambda _: None)
-    assert [[each.span.line for each in e] for e in (report.faults, report.findings)] == [[2], [2003]]
+    assert [[each.span.line for each in e] for e in (report.faults, report.findings)] == [
+        [2],
+        [2003],
+    ]
 
 
 @pytest.mark.parametrize(

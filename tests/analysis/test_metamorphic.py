@@ -14,7 +14,7 @@ from tests.support.cases import INSTALLED, sources_in
 from tests.support.checkers import CASES, HAZARDS
 from tests.support.rewriting.commenting import add_comments, add_docstrings
 from tests.support.rewriting.moving import move_functions
-from tests.support.rewriting.padding import add_unrelated_code
+from tests.support.rewriting.padding import add_distractions, add_unrelated_code
 from tests.support.rewriting.program import Module
 from tests.support.rewriting.renaming import rename
 from tests.support.rewriting.reordering import reorder
@@ -25,7 +25,7 @@ SEEDS = range(int(os.environ.get("SUBSTRAX_FUZZ", "1")))
 # Comments come last, because the trees that the others rewrite do not hold them.
 STEPS = (
     *(move_functions, rename, reorder, respell_imports),
-    *(wrap_functions, add_unrelated_code, add_docstrings, add_comments),
+    *(wrap_functions, add_unrelated_code, add_distractions, add_docstrings, add_comments),
 )
 REWRITES = {step.__name__: (step,) for step in STEPS} | {"all_together": STEPS}
 
@@ -50,6 +50,11 @@ def findings_in(program):
 
 def place_of(finding, module, program):
     """A hazard in another module's function is reported at the call, and names its own line."""
+    if finding.home:
+        home = next(each for each in program.values() if each.source.path == finding.home.path)
+        return home.origin_at(finding.home.span)
+    if finding.message.startswith("Another method"):  # It is on the later of the two.
+        return module.source.path, 0, 0
     elsewhere = re.search(r"\(on line (\d+) of ([\w.]+)\)", finding.message)
     if not elsewhere or finding.code.replace("-", "_") not in HAZARDS:
         return module.origin_at(finding.span)
@@ -116,5 +121,8 @@ def test_the_findings_stay(name, seed, tmp_path):
     for module in program.values():
         compile(module.source.text, module.source.path, "exec")
         (tmp_path / f"{module.source.name}.py").write_text(module.source.text, encoding="utf-8")
-    wrong = differences(before, findings_in(program))
+    after = findings_in(program)
+    # A clock that has been added to a traced function is rightly reported.
+    clocks = {key for key, text in after.items() if "added" in key[0] and '"time.' in text}
+    wrong = differences(before, {key: after[key] for key in after.keys() - clocks})
     assert not wrong, "\n".join([*wrong, f"The rewritten cases are in {tmp_path}"])

@@ -33,6 +33,7 @@ def functions(module, prefix, monkeypatch):
     [
         *(f"array_shape.{m}" for m in (*FAIL_WHEN_RUN, "annotations", "jaxtyped")),
         "array_dtype.dtypes",
+        "array_annotation.loose",
     ],
 )
 def test_right_cases_run(module, monkeypatch):

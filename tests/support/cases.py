@@ -2,7 +2,7 @@
 
 from substrax._analysis import versions
 from substrax._analysis.project import environments
-from substrax._analysis.project.files import names_in
+from substrax._analysis.project.disk import names_in
 from substrax._analysis.project.source import Source
 from tests.support.checkers import CASES
 

@@ -16,13 +16,13 @@ class Widening(eqx.Module):
     def __init__(self, key):
         self.linear = eqx.nn.Linear(3, 8, key=key)
 
-    def __call__(self, x: Float[Array, "channels"]) -> Float[Array, "channels"]:
+    def __call__(self, x: Float[Array, "channels"]) -> Float[Array, "channels"]:  # finds: array-annotation
         return unseen([self.linear])(x)
 
-    def doubled(self, x: Float[Array, "features"]):
+    def doubled(self, x: Float[Array, "features"]):  # finds: array-annotation
         return 2 * x
 
-    def widened(self, x) -> Float[Array, "8"]:
+    def widened(self, x) -> Float[Array, "8"]:  # finds: array-annotation
         return unseen([self.linear])(x)
 
 
@@ -39,7 +39,7 @@ def right_argument_that_is_only_described():
 
 
 def wrong_result_with_a_number():
-    return widening().widened(jnp.ones(3)) @ jnp.ones(3)  # finds: array-shape
+    return widening().widened(jnp.ones(3)) @ jnp.ones(3)
 
 
 class Adding(eqx.Module):
@@ -51,7 +51,7 @@ class Adding(eqx.Module):
             raise ValueError
         self.inputs, self.states = inputs, states
 
-    def __call__(self, x: Float[Array, "n inputs"], h: Float[Array, "n states"]):
+    def __call__(self, x: Float[Array, "n inputs"], h: Float[Array, "n states"]):  # finds: array-annotation
         return x + h
 
 
@@ -71,7 +71,7 @@ def wrong_names_that_nothing_makes_equal():
     return Unguarded(3, 4)(jnp.ones((2, 3)), jnp.ones((2, 4)))
 
 
-def potential(x) -> Float[Array, "1"]:
+def potential(x) -> Float[Array, "1"]:  # finds: array-annotation
     return unseen([jnp.sum])(x)
 
 

@@ -59,11 +59,11 @@ class WrongSettings(nnx.Module):
         self.second = nnx.Linear(dmid, dout, rngs=rngs)
 
     def __call__(self, x):
-        return self.second(self.norm(self.first(x)))  # finds: array-shape
+        return self.second(self.norm(self.first(x)))
 
 
 def wrong_settings() -> object:
-    return WrongSettings(3, 4, 5, nnx.Rngs(0))(jnp.ones((2, 3)))
+    return WrongSettings(3, 4, 5, nnx.Rngs(0))(jnp.ones((2, 3)))  # finds: array-shape
 
 
 class RightSequence(nnx.Module):

@@ -33,11 +33,11 @@ class WrongBlock(nnx.Module):
 
     def __call__(self, x: Float[Array, "b t d"]) -> Float[Array, "b t d"]:
         x = x + self.attention(self.norm(x))
-        return x + self.down(nnx.gelu(self.up(x)))  # finds: array-shape
+        return x + self.down(nnx.gelu(self.up(x)))
 
 
 def wrong_block() -> object:
-    return WrongBlock(DIM, 16, nnx.Rngs(0))(jnp.ones((1, 3, DIM)))
+    return WrongBlock(DIM, 16, nnx.Rngs(0))(jnp.ones((1, 3, DIM)))  # finds: array-shape
 
 
 class RightHeads(nnx.Module):
@@ -116,7 +116,7 @@ def right_mask(x: Float[Array, "b t d"] = jnp.ones((2, 3, DIM))) -> object:
     return jnp.where(causal, scores, -jnp.inf)
 
 
-def wrong_mask(x: Float[Array, "b t d"] = jnp.ones((2, 3, DIM))) -> object:
+def wrong_mask(x: Float[Array, "b t d"] = jnp.ones((2, 3, DIM))) -> object:  # finds: array-annotation
     scores = x @ x.swapaxes(1, 2)
     causal = jnp.tril(jnp.ones((x.shape[0],) * 2, bool))
-    return jnp.where(causal, scores, -jnp.inf)  # finds: array-shape
+    return jnp.where(causal, scores, -jnp.inf)

@@ -29,19 +29,19 @@ def validation_split(frames):
     return frames[:1]
 
 
-def wrong_after_a_check(frames: Float[Array, "time mel"] = TALL):
+def wrong_after_a_check(frames: Float[Array, "time mel"] = TALL):  # finds: array-annotation
     check_in(frames)
-    return frames / frames.max(axis=-1)  # finds: array-shape
+    return frames / frames.max(axis=-1)
 
 
-def wrong_after_an_expectation(frames: Float[Array, "time mel"] = TALL):
+def wrong_after_an_expectation(frames: Float[Array, "time mel"] = TALL):  # finds: array-annotation
     expected_cost(frames)
-    return frames @ frames  # finds: array-shape
+    return frames @ frames
 
 
-def wrong_after_a_validation(frames: Float[Array, "time mel"] = TALL):
+def wrong_after_a_validation(frames: Float[Array, "time mel"] = TALL):  # finds: array-annotation
     validation_split(frames)
-    return frames + frames.T  # finds: array-shape
+    return frames + frames.T
 
 
 # Nor do the words of a comment or a docstring.
@@ -277,7 +277,7 @@ class Bottleneck(nnx.Module):
         self.norm = nnx.LayerNorm(wide, rngs=rngs)
 
     def __call__(self, x):
-        return self.norm(self.squeeze(x))  # finds: array-shape
+        return self.norm(self.squeeze(x))
 
 
 class Road:
@@ -289,7 +289,7 @@ ROAD = Road(3, 3)
 
 
 def wrong_beside_another_class():
-    return Bottleneck(6, 2, nnx.Rngs(0))(jnp.ones(6))
+    return Bottleneck(6, 2, nnx.Rngs(0))(jnp.ones(6))  # finds: array-shape
 
 
 # Each method is judged the same wherever it stands in its class.
@@ -297,7 +297,7 @@ def wrong_beside_another_class():
 
 class MistakeFirst(nnx.Module):
     def reconstruct(self, x):
-        return self.decoder(self.decoder(self.encoder(x)))  # finds: array-shape
+        return self.decoder(self.decoder(self.encoder(x)))
 
     def __call__(self, x):
         return self.decoder(self.encoder(x))
@@ -316,15 +316,15 @@ class MistakeLast(nnx.Module):
         return self.decoder(self.encoder(x))
 
     def reconstruct(self, x):
-        return self.decoder(self.decoder(self.encoder(x)))  # finds: array-shape
+        return self.decoder(self.decoder(self.encoder(x)))
 
 
 def wrong_in_the_first_method():
-    return MistakeFirst(6, 2, nnx.Rngs(0)).reconstruct(jnp.ones(6))
+    return MistakeFirst(6, 2, nnx.Rngs(0)).reconstruct(jnp.ones(6))  # finds: array-shape
 
 
 def wrong_in_the_last_method():
-    return MistakeLast(6, 2, nnx.Rngs(0)).reconstruct(jnp.ones(6))
+    return MistakeLast(6, 2, nnx.Rngs(0)).reconstruct(jnp.ones(6))  # finds: array-shape
 
 
 # A class is the same by any path.
@@ -372,9 +372,9 @@ def right_after_a_callees_guard(points: Float[Array, "n d"] = jnp.ones((2, 3))):
     return points @ jnp.ones(3)
 
 
-def wrong_after_an_assert_on_other_sizes(a: Float[Array, "n d"] = TALL, b: Float[Array, "m"] = FIVE):
+def wrong_after_an_assert_on_other_sizes(a: Float[Array, "n d"] = TALL, b: Float[Array, "m"] = FIVE):  # finds: array-annotation
     same_length(a, b)
-    return a @ b  # finds: array-shape
+    return a @ b
 
 
 def wrong_after_an_assert(points=jnp.ones((2, 3))):

@@ -6,6 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 from flax import nnx
+from flax.training.train_state import TrainState
 
 
 def quiet_shape_afterwards():
@@ -67,3 +68,11 @@ def quiet_nnx_optimizer():
     optimizer = nnx.ModelAndOptimizer(model, optax.sgd(0.1))
     score = nnx.jit(lambda optimizer, x: optimizer.model(x).sum(), donate_argnums=0)
     return [score(optimizer, jnp.ones(3)) for _ in range(2)]
+
+
+def quiet_state_rebound_in_a_long_loop():
+    step = jax.jit(lambda state: state.apply_gradients(grads=state.params), donate_argnums=0)
+    state = step(TrainState.create(apply_fn=None, params={"w": jnp.ones(3)}, tx=optax.sgd(0.1)))
+    for _ in range(15):
+        state = step(state)
+    return step(state)

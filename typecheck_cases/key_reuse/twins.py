@@ -34,9 +34,9 @@ def right_metropolis():
 
 
 def wrong_split_after_sampling():
-    """Reuses: the parent of a split has been sampled."""
+    """Reuses: randint has drawn from both halves of the split."""
     key = jax.random.key(1)
-    start = jax.random.normal(key, (4,))
+    start = jax.random.randint(key, (4,), 0, 9)
     key, subkey = jax.random.split(key)  # finds: key-reuse
     return start + jax.random.normal(subkey, (4,))
 

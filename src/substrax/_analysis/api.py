@@ -6,12 +6,13 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 
 from substrax._analysis.domain.events import Assigned, Event, Fault, Recording, Revealed, Spent
-from substrax._analysis.domain.sizes import Module
+from substrax._analysis.domain.places import Module
 from substrax._analysis.finding import Coverage, Fact, Finding, Loss, Note, Report, Span, printable
 from substrax._analysis.interpreter import checking
 from substrax._analysis.interpreter.frame import Detail
 from substrax._analysis.project.source import Finder, Source
 from substrax._analysis.rules import (
+    array_annotation,
     array_broadcast,
     array_dtype,
     array_mutation,
@@ -32,6 +33,7 @@ RULES = (
     array_spec,
     array_shape,
     array_dtype,
+    array_annotation,
     array_broadcast,
     array_mutation,
     key_reuse,

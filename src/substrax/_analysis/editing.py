@@ -11,19 +11,15 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from substrax._analysis import api
 from substrax._analysis.domain.events import Recording
-from substrax._analysis.domain.hazards import ReadAfterDonation
-from substrax._analysis.domain.mismatch import Mismatch
-from substrax._analysis.domain.sizes import Module
+from substrax._analysis.domain.places import Module
+from substrax._analysis.domain.transforming import ReadAfterDonation
 from substrax._analysis.finding import Fact, Report
 from substrax._analysis.interpreter import checking
 from substrax._analysis.interpreter.frame import Detail
 from substrax._analysis.project import scopes
 from substrax._analysis.project.changes import changes_in
 from substrax._analysis.project.source import Finder, Source
-from substrax._analysis.rules import mismatches
 from substrax._analysis.versions import Versions
-
-type Pairs = frozenset[frozenset[str]]
 
 
 def _words(text: str) -> frozenset[str]:
@@ -87,12 +83,9 @@ def _keys(
     }
 
 
-def _needs_all(recording: Recording, spared: Iterable[Pairs]) -> bool:
+def _needs_all(recording: Recording) -> bool:
     """Whether a finding may be excused by what a definition that was spared does."""
-    pairs = {mismatches.settings_in(each.about) for each in recording.of(Mismatch)}
-    names = {each[1] for each in pairs if each}
-    is_excused = any(not names.isdisjoint(each) for each in spared)
-    return is_excused or recording.is_read_back or bool(recording.of(ReadAfterDonation))
+    return recording.is_read_back or bool(recording.of(ReadAfterDonation))
 
 
 class Session:
@@ -102,7 +95,7 @@ class Session:
         self.versions = versions
         self._surroundings: Hashable = None
         self._words: dict[str, frozenset[str]] = {}
-        self._quiet: dict[Hashable, Pairs] = {}
+        self._quiet: set[Hashable] = set()
         self._others: dict[Module, Recording] = {}
 
     def report(self, source: Source, find: Finder, poll: Callable[[], None]) -> Report:
@@ -113,20 +106,21 @@ class Session:
         self._words = {each: self._words.get(each) or _words(each) for each in texts}
         keys = _keys(source, texts, [self._words[each] for each in texts])
         surroundings = _surroundings(source)
-        quiet = self._quiet if surroundings == self._surroundings else {}
-        spared = {each: quiet[key] for each, key in keys.items() if key in quiet}
+        quiet = self._quiet if surroundings == self._surroundings else set[Hashable]()
+        spared = {each for each, key in keys.items() if key in quiet}
 
         with api.deep_stack():
-            recording = checking.record(
-                source, find, self.versions, spared=spared.keys(), poll=poll
-            )
-            if spared and _needs_all(recording, spared.values()):
-                recording, spared = checking.record(source, find, self.versions, poll=poll), {}
+            recording = checking.record(source, find, self.versions, spared=spared, poll=poll)
+            if spared and _needs_all(recording):
+                recording, spared = (
+                    checking.record(source, find, self.versions, poll=poll),
+                    set[ast.stmt](),
+                )
             report = api.report_of(
                 recording, api.recorder_of(self._others, find, self.versions, poll)
             )
-        known = {} if _needs_all(recording, ()) else recording.quiet | spared
-        self._quiet = {key: known[each] for each, key in keys.items() if each in known}
+        known = () if _needs_all(recording) else recording.quiet | spared
+        self._quiet = {key for each, key in keys.items() if each in known}
         self._surroundings = surroundings
         return report
 

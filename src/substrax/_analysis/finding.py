@@ -21,6 +21,13 @@ class Related(NamedTuple):
     message: str
 
 
+class Home(NamedTuple):
+    """The place in another file on which a finding belongs."""
+
+    path: str
+    span: Span
+
+
 class Finding(NamedTuple):
     path: str
     span: Span
@@ -30,6 +37,8 @@ class Finding(NamedTuple):
     ignorable_lines: tuple[int, ...] = ()
     """The lines on which an ignore comment silences it."""
     related: tuple[Related, ...] = ()
+    home: Home | None = None
+    """A front that shows several files at once moves it there."""
 
 
 class Role(Enum):

@@ -16,6 +16,7 @@ class Code(StrEnum):
     ARRAY_SPEC = "array-spec"
     ARRAY_SHAPE = "array-shape"
     ARRAY_DTYPE = "array-dtype"
+    ARRAY_ANNOTATION = "array-annotation"
     ARRAY_BROADCAST = "array-broadcast"
     ARRAY_MUTATION = "array-mutation"
     KEY_REUSE = "key-reuse"
@@ -40,9 +41,10 @@ MEANINGS = {
     Code.ARRAY_SPEC: "A shape or dtype annotation is malformed",
     Code.ARRAY_SHAPE: "An array's shape cannot be right",
     Code.ARRAY_DTYPE: "An array's dtype cannot be right",
+    Code.ARRAY_ANNOTATION: "A jaxtyping annotation that nothing enforces disagrees with the code",
     Code.ARRAY_BROADCAST: "A column and a row broadcast to a square, which is then reduced whole",
     Code.ARRAY_MUTATION: "A JAX array is assigned into, or the result of an update is dropped",
-    Code.KEY_REUSE: "A PRNG key is consumed twice, or is no key",
+    Code.KEY_REUSE: "Two draws come from one PRNG key, or a value is no key",
     Code.TRACED_VALUE: "A traced value is needed as a Python value",
     Code.TRACED_EFFECT: "Code under a transform runs only once, or lets a tracer escape",
     Code.TRANSFORM_CALL: "A transform is given what it cannot take",

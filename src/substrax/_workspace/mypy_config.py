@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from substrax._analysis.project.files import read_bytes
+from substrax._analysis.project.disk import read_bytes
 from substrax._analysis.project.settings import SettingsError
 
 type _Section = Mapping[str, Any]

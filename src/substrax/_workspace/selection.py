@@ -6,7 +6,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from substrax._analysis.project.files import NOTEBOOK, SUFFIXES, Files, read_text
+from substrax._analysis.project.disk import read_text
+from substrax._analysis.project.files import NOTEBOOK, SUFFIXES, Files
 from substrax._analysis.project.settings import SettingsTree
 from substrax._stubs.tree import MANIFEST
 from substrax._workspace.mypy_config import MypyConfig

@@ -89,6 +89,7 @@ def results_of(
             contextlib.closing(work.reports([] if is_only_typed else heard))
         ):
             results.add_report(module, report)
+        results.add_the_moved()
         if wait:
             messages, complaints, has_failed = wait(progress)
             results.add_from_mypy(messages)

@@ -11,7 +11,8 @@ from functools import cache
 from typing import NamedTuple
 
 from substrax._analysis.project.cache import Store
-from substrax._analysis.project.files import SUFFIXES, digest_of, read_bytes
+from substrax._analysis.project.disk import read_bytes
+from substrax._analysis.project.files import SUFFIXES, digest_of
 from substrax._analysis.project.modules import Location, Search
 from substrax._analysis.project.source import Source
 from substrax.cli._graph import outermost_package, reached

@@ -28,6 +28,7 @@ class Results:
         self._project = project
         self._modules = {each.path: each for each in modules}
         self._ignores: dict[Module, Ignores] = {}
+        self._moved: list[Finding] = []
         self._unread: set[str] = set()
         self.digests = {each.path: project.files.digest(each.path) for each in modules}
         """Of each file as it was before it was checked."""
@@ -53,9 +54,20 @@ class Results:
         if module.path not in self._unread:
             self.coverage[module.path] = report.coverage
         for finding in report.findings:
-            self._add(module, finding)
+            if finding.home:
+                self._moved.append(finding)
+            else:
+                self._add(module, finding)
         for span, message in report.faults:
             self.failures.append(self._failure(message, module.path, span.line))
+
+    def add_the_moved(self) -> None:
+        """Each place gets one, however many files have met it, and none if it is not checked."""
+        for home, finding in {each.home: each for each in sorted(self._moved)}.items():
+            if home and (module := self._modules.get(home.path)):
+                lines = tuple(range(home.span.line, home.span.end_line + 1))
+                moved = Finding(*home, *finding[2:5], lines, finding.related[1:])
+                self._add(module, moved)
 
     def add_from_mypy(self, messages: Sequence[dict[str, Any]]) -> None:
         for each in messages:

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from substrax._analysis.finding import Finding
 from substrax._analysis.project import ignores
-from substrax._analysis.project.files import NOTEBOOK, decoded, digest_of, read_bytes
+from substrax._analysis.project.disk import read_bytes
+from substrax._analysis.project.files import NOTEBOOK, decoded, digest_of
 from substrax._analysis.project.ignores import Ignores, Insertion
 from substrax._analysis.project.source import Source
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Generator, Iterator, Sequence
 
 from substrax._analysis.finding import Report
-from substrax._analysis.project import cache
+from substrax._analysis.project import cache, disk
 from substrax._analysis.project.checksums import version
 from substrax._analysis.project.modules import Module, Search
 from substrax.cli._installed import Installed
@@ -19,7 +19,7 @@ _BYTES_TO_OUTLINE, _BYTES_TO_ANALYSE = 400_000, 30_000
 class Work:
     def __init__(self, search: Search, pool: Pool) -> None:
         self._files, self._pool = search.files, pool
-        self._store = cache.Store(cache.made(os.getcwd(), CACHE, "analysis"), version("cli"))
+        self._store = cache.Store(disk.cache_folder(os.getcwd(), CACHE, "analysis"), version("cli"))
         self._reports = cache.Reports(search, self._store)
         self.installed = Installed(search, self._store)
 

@@ -16,8 +16,8 @@ from mypy.errors import CompileError, ErrorInfo
 from mypy.plugin import Plugin
 from mypy.version import __version__ as mypy_version
 
-from substrax._analysis.project import cache
-from substrax._analysis.project.files import read_bytes
+from substrax._analysis.project import disk
+from substrax._analysis.project.disk import read_bytes
 from substrax.mypy import _internals
 
 
@@ -96,7 +96,7 @@ class Build:
         folder = os.path.abspath(self._manager.options.cache_dir)
         with contextlib.suppress(OSError):
             os.makedirs(folder, exist_ok=True)
-        return cache.made(folder, "substrax")
+        return disk.cache_folder(folder, "substrax")
 
     def search_folders(self) -> tuple[list[str], list[str]]:
         """Those of the project, and those of installed packages."""

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from mypy.options import Options
 
-from substrax._analysis.project import cache, environments
+from substrax._analysis.project import disk, environments
 from substrax._analysis.project.checksums import version
 from substrax._analysis.project.files import digest_of, is_init
 from substrax._spec.codes import UNCHECKED
@@ -157,7 +157,7 @@ def _check(batch: list[_Module], project: Options, cache: Path) -> Iterator[_Mes
 @contextlib.contextmanager
 def _cache_in(name: str) -> Generator[Path]:
     # The plugin is handed over as an object, so mypy cannot see when it changes.
-    folder = cache.made(os.getcwd(), name, "mypy", version("mypy"))
+    folder = disk.cache_folder(os.getcwd(), name, "mypy", version("mypy"))
     if folder and os.access(folder, os.W_OK) and all(map(_is_plain, Path(folder).rglob("*"))):
         for old in set(Path(folder).parent.iterdir()) - {Path(folder)}:
             if old.name.isdigit() and _is_plain(old) and (old / _MARK).exists():

@@ -10,7 +10,7 @@ import os
 import time
 from typing import IO
 
-from substrax._analysis.project.files import read_bytes
+from substrax._analysis.project.disk import read_bytes
 
 _SECOND = 1_000_000_000
 # A file can change again within one tick of its clock and keep its stamp.

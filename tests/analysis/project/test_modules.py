@@ -1,7 +1,8 @@
 import pytest
 
 from substrax._analysis.finding import Finding, Note, Related, Report, Span
-from substrax._analysis.project.cache import Reports, Store, made
+from substrax._analysis.project.cache import Reports, Store
+from substrax._analysis.project.disk import cache_folder
 from substrax._analysis.project.environments import Environment
 from substrax._analysis.project.files import Files
 from substrax._analysis.project.globs import Globs
@@ -54,7 +55,9 @@ def test_a_report_is_kept_until_something_that_it_asked_for_changes(tmp_path):
     report = Report((finding,), revealed=(Note(span, "note"),))
 
     def reports(version="1"):
-        return Reports(Search(files, [], Environment([], {})), Store(made(tmp_path, "c"), version))
+        return Reports(
+            Search(files, [], Environment([], {})), Store(cache_folder(tmp_path, "c"), version)
+        )
 
     def analyse(source, find, _):
         assert (find("a"), find("missing")) == (source, None)

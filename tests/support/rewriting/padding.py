@@ -50,3 +50,24 @@ def _snippets(tree, fresh, random):
     for snippet in SNIPPETS * 3:
         local, attribute = random.choice(variables), random.choice(attributes)
         yield snippet.format(new=fresh("unrelated"), local=local, attribute=attribute)
+
+
+DISTRACTIONS = (
+    "{time}.time()",
+    "{logging}.info('step %s', {time}.perf_counter())",
+    "assert not {numpy}.isclose(0.1, 0)",
+    "{numpy}.testing.assert_allclose(1.0, 1.0)",
+)
+
+
+def add_distractions(program, random):
+    """Clocks, comparisons, logging and imports, in every function and loop."""
+    for module in program.values():
+        fresh = names.Fresh(module.tree)
+        aliases = {name: fresh(name) for name in ("time", "logging", "numpy", "torch")}
+        for holder in nodes(module.tree, (*FUNCTIONS, ast.For, ast.While)):
+            if not _is_declaration(holder):
+                text = random.choice(DISTRACTIONS).format(**aliases)
+                insert_first(holder.body, ast.parse(text).body)
+        imports = "\n".join(f"import {name} as {alias}" for name, alias in aliases.items())
+        insert_first(module.tree.body, ast.parse(imports).body)

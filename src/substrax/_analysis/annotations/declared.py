@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from substrax._analysis.domain import comparing, dims, sizes
+from substrax._analysis.domain import comparing, dims, provenance, sizes
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic, show
 from substrax._analysis.domain.mismatch import Mismatch, wrong_dtype
-from substrax._analysis.domain.sizes import Kind, Origin, Size, Symbol
+from substrax._analysis.domain.places import Origin, Site
+from substrax._analysis.domain.sizes import Kind, Size, Symbol
 from substrax._analysis.domain.values import Abstract, Array, Library
 from substrax._spec import dtypes
 from substrax._spec.dtypes import Names
@@ -44,8 +45,9 @@ class Declared(Abstract):
     library: Library = Library.EITHER
     run: str | None = None
     """The name of the variadic axes."""
-    is_advisory: bool = False
-    """It is one of jaxtyping's, which much code writes as a comment that nothing checks."""
+    is_of_jaxtyping: bool = False
+    unenforced: Site | None = None
+    """Where it is written, if it is jaxtyping's and nothing checks it as the program runs."""
     refuses_paths: bool = False
     """To mypy it takes any value, so a path must be refused here."""
 
@@ -64,7 +66,8 @@ class Bindings:
 
 def instantiate(declared: Declared, bindings: Bindings, origin: Origin) -> Array:
     shape = (dim for slot in declared.slots for dim in _dims_of(slot, declared, bindings, origin))
-    return Array(dims.chained(shape), declared.dtype, declared.library)
+    array = Array(dims.chained(shape), declared.dtype, declared.library)
+    return provenance.declared_by(array, declared.unenforced) if declared.unenforced else array
 
 
 def _dims_of(slot: Slot, declared: Declared, bindings: Bindings, origin: Origin) -> Iterator[Dim]:
@@ -130,11 +133,7 @@ def _disagreeing(slot: Slot, given: Size, bindings: Bindings) -> list[Size]:
         return [given] * comparing.differ(given, sizes.exactly(slot.low))
     else:
         return [given] * comparing.exceeds(given, slot.low, slot.high)
-    return (
-        [given, expected]
-        if expected and comparing.differ(given, expected, at_boundary=True)
-        else []
-    )
+    return [given, expected] if expected and comparing.differ(given, expected) else []
 
 
 def _check_run(declared: Declared, shape: Dims, bindings: Bindings, problem: str, fix: str) -> None:

@@ -53,7 +53,7 @@ def parse(text: str, dtype: Names, inner: Declared) -> Declared:
         raise Unsure
     slots = (*(slot for slot, _ in parsed), *after)
     names = (dtype & inner.dtype) or dtypes.ALL
-    return Declared(slots, names, inner.library, (*runs, inner.run)[0], is_advisory=True)
+    return Declared(slots, names, inner.library, (*runs, inner.run)[0], is_of_jaxtyping=True)
 
 
 def _axis(word: str) -> tuple[Slot, str | None]:

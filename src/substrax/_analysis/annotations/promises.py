@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from substrax._analysis.annotations import declared, forms
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, joins, values
+from substrax._analysis.domain import dims, joins, provenance, values
 from substrax._analysis.domain.dims import VARIADIC, Variadic
 from substrax._analysis.domain.mismatch import Mismatch, wrong_dtype
-from substrax._analysis.domain.sizes import Origin
+from substrax._analysis.domain.places import Origin, Site
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     Array,
+    Identity,
     Items,
     Library,
     List,
@@ -22,7 +23,6 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._spec.shapes import Axis
 
 _SCALARS = {
     "builtins.int": values.INT,
@@ -77,19 +77,14 @@ def parameter(
     return (value and values.as_size(setting)) or setting
 
 
-def has_only_names(annotation: Value) -> bool:
-    """Whether it is, or holds, one of jaxtyping's that gives no axis a number but 1."""
+def unenforced(annotation: Value, site: Site) -> Value:
+    """The annotation, where nothing checks those of its parts that are jaxtyping's."""
     if isinstance(annotation, forms.Generic):
-        return any(map(has_only_names, annotation.arguments))
-    if not isinstance(annotation, declared.Declared) or not annotation.is_advisory:
-        return False
-    return not any(isinstance(e, Axis) and 1 != e.low == e.high for e in annotation.slots)
-
-
-def stands_for_a_scalar(annotation: Value) -> bool:
-    """Many write `Float[Array, "1"]` of one number."""
-    array = forms.as_declared(annotation)
-    return array is not None and array.is_advisory and array.slots == (Axis(1, 1),)
+        parts = tuple(unenforced(each, site) for each in annotation.arguments)
+        return annotation if parts == annotation.arguments else replace(annotation, arguments=parts)
+    if isinstance(annotation, declared.Declared) and annotation.is_of_jaxtyping:
+        return replace(annotation, unenforced=site)
+    return annotation
 
 
 def with_leading_axes(annotation: Value) -> Value:
@@ -112,7 +107,12 @@ def check(
     plain, value = forms.without_none(annotation), joins.present(value)
     array = forms.as_declared(plain)
     if array and isinstance(value, Array):
-        declared.check(array, value, bindings, subject)
+        try:
+            declared.check(array, value, bindings, subject)
+        except Mismatch as mismatch:
+            mismatch.declared_at = mismatch.rests_on = array.unenforced
+            provenance.blame(mismatch, [value])
+            raise
     elif array and array.refuses_paths and not converts and _is_path(value):
         fix = "Open it first. Only a pydantic model or validate_call reads a path as an array"
         raise wrong_dtype(f"{subject} is a path or a string, and is declared an array", fix)
@@ -159,20 +159,32 @@ def narrowed(given: Value, promise: Value | None) -> Value:
         return _in_place_of(given, promise)
     promise = joins.present(promise)
     if isinstance(given, Array) and isinstance(promise, Array):
-        dtype = (given.dtype & promise.dtype) or promise.dtype
+        if dims.ranks_differ(given.dims, promise.dims) or given.dtype.isdisjoint(promise.dtype):
+            return given
+        dtype = given.dtype & promise.dtype
         is_vague = given.library is Library.EITHER and promise.library is Library.JAX
         shape = dims.merged(given.dims, promise.dims)
         library = promise.library if is_vague else given.library
-        return Array(shape, dtype, library, given.trace, given.identity, given.reason)
+        is_told = dims.rank(given.dims) is None or dtype != given.dtype
+        identity = _identity_for(given, promise) if is_told else given.identity
+        return Array(shape, dtype, library, given.trace, identity, given.reason)
     items, promises = values.fixed_items(given), values.fixed_items(promise)
     if isinstance(given, Items) and items and promises and len(items) == len(promises):
         return Items(tuple(map(narrowed, items, promises)))
     return given
 
 
+def _identity_for(given: Array | Unknown, promise: Array) -> Identity | None:
+    """It stays the value that it was, of which more is now declared."""
+    if given.identity and promise.identity:
+        given.identity.declared = given.identity.declared or promise.identity.declared
+    return given.identity or promise.identity
+
+
 def _in_place_of(given: Unknown, promise: Value) -> Value:
     if isinstance(promise, Array):
-        return replace(promise, trace=given.trace, identity=given.identity, reason=given.reason)
+        identity = _identity_for(given, promise)
+        return replace(promise, trace=given.trace, identity=identity, reason=given.reason)
     if given.trace is not None and promise in (values.BOOL, values.INT, values.REAL):
         return Array(library=Library.JAX, trace=given.trace, identity=given.identity)
     if given.trace is not None or given.may_be:

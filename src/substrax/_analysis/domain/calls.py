@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from substrax._analysis.domain.dims import Variadic
-from substrax._analysis.domain.hazards import Over, Turn, Update
-from substrax._analysis.domain.places import Site
-from substrax._analysis.domain.sizes import Origin
+from substrax._analysis.domain.hazards import Update
+from substrax._analysis.domain.paths import Path, Turn
+from substrax._analysis.domain.places import Origin, Site
 from substrax._analysis.domain.state import State
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import Callable, Value
@@ -41,6 +41,8 @@ class Host(Protocol):
         ...
 
     @property
+    def path(self) -> Path: ...
+    @property
     def turns(self) -> tuple[Turn, ...]:
         """The loops that it is in, and the turn of each."""
         ...
@@ -54,7 +56,7 @@ class Host(Protocol):
     def attribute(self, owner: Value, name: str) -> Value: ...
     def tracing(self, trace: Trace) -> AbstractContextManager[None]: ...
     def inside(self, context: object) -> AbstractContextManager[None]: ...
-    def repeating(self, over: Over = Over.DATA) -> AbstractContextManager[Function[[], None]]:
+    def repeating(self) -> AbstractContextManager[Function[[], None]]:
         """A loop, with a function to call at the start of each turn."""
         ...
 

@@ -20,16 +20,18 @@ def resolved(size: Size, slot: Known = Known.EQUAL) -> Size:
     return size
 
 
-def differ(a: Size | None, b: Size | None, *, at_boundary: bool = False) -> bool:
-    """`at_boundary` is for a layer's input and for an annotation, where sizes are deliberate."""
+def differ(a: Size | None, b: Size | None) -> bool:
     if a is None or b is None or a == b:
         return False
     if a.number is not None and b.number is not None:
         return True
-    return any(
-        _differ(x, y, at_boundary) and not _tested_for_equality(x, y, at_boundary)
-        for x, y in {(resolved(a, slot), resolved(b, slot)) for slot in (Known.EQUAL, Known.NEEDED)}
+    # A name has the size of the layer that it has met, and still differs from another name.
+    learned, named = (
+        (resolved(a, slot), resolved(b, slot)) for slot in (Known.NEEDED, Known.EQUAL)
     )
+    are_names = learned[0] != learned[1] and all(each.lone_symbol for each in named)
+    pairs = {learned, named} if are_names else {learned}
+    return any(_differ(x, y) and not _tested_for_equality(x, y) for x, y in pairs)
 
 
 def _alternatives(*given: Size) -> Iterator[tuple[Symbol, Size | None]]:
@@ -37,21 +39,17 @@ def _alternatives(*given: Size) -> Iterator[tuple[Symbol, Size | None]]:
         yield from ((symbol, each) for each in symbol.slots.get(Known.MAY_EQUAL, ()))
 
 
-def _tested_for_equality(a: Size, b: Size, at_boundary: bool) -> bool:
+def _tested_for_equality(a: Size, b: Size) -> bool:
     alternatives = list(_alternatives(a, b))
-    if (first := a.lone_symbol) and b.lone_symbol in first.slots.get(Known.DISTINCT, ()):
-        # That one of them may be some number says nothing of the other.
-        seen = [size for _, size in alternatives]
-        alternatives = [e for e in alternatives if not e[1] or e[1].symbols or seen.count(e[1]) > 1]
     # One at a time, and all at once, as after `n == 3 and m == 3` or `a == b == c`.
     for chosen in (*({symbol: size} for symbol, size in alternatives), dict(alternatives)):
         x, y = (sizes.substituted(each, chosen.get) for each in (a, b))
-        if None in chosen.values() or x is None or y is None or not _differ(x, y, at_boundary):
+        if None in chosen.values() or x is None or y is None or not _differ(x, y):
             return True
     return False
 
 
-def _differ(a: Size, b: Size, at_boundary: bool) -> bool:
+def _differ(a: Size, b: Size) -> bool:
     difference = sizes.subtract(a, b)
     if difference is None or not difference.symbols:
         return difference is not None and bool(difference.terms)
@@ -63,10 +61,8 @@ def _differ(a: Size, b: Size, at_boundary: bool) -> bool:
         return kinds <= {Kind.ANY, Kind.RANGE} and (not number.is_setting or _outside(a, b))
     if kinds == {Kind.RANGE}:
         return _outside(a, b)
-    if kinds in ({Kind.ANY}, {Kind.NAMED}):
-        return len({symbol.scope for symbol in difference.symbols}) == 1 and _comparable(a, b)
-    first, second = a.lone_symbol, b.lone_symbol
-    return at_boundary and first is not None and second in first.slots.get(Known.DISTINCT, ())
+    is_one_scope = len({symbol.scope for symbol in difference.symbols}) == 1
+    return kinds in ({Kind.ANY}, {Kind.NAMED}) and is_one_scope and _comparable(a, b)
 
 
 def never_equal(a: Size, b: Size) -> bool:

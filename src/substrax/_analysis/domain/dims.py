@@ -131,6 +131,8 @@ def wrong_rank(problem: str, fix: str, *shapes: Dims) -> Mismatch:
     for shape in shapes:
         origins = [dim.origin for dim in shape if isinstance(dim, Size) and dim.origin]
         mismatch.origins += [(show(shape), origin) for origin in origins[-1:]]
+        declared = (dim.declared for dim in shape if isinstance(dim, Size))
+        mismatch.rests_on = mismatch.rests_on or next(filter(None, declared), None)
     return mismatch
 
 
@@ -163,6 +165,8 @@ def better(a: Dim, b: Dim) -> Dim:
     """Of two descriptions of one axis, the one that says more."""
     if isinstance(a, Size) and isinstance(b, Size) and a.number is None:
         return b if b.number is not None or comparing.may_be_one(a) > comparing.may_be_one(b) else a
+    if isinstance(a, Size) and isinstance(b, Size) and a.declared and a == b:
+        return b
     return a or b
 
 

@@ -4,32 +4,26 @@ import ast
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from substrax._analysis.domain.places import Site
-from substrax._analysis.domain.sizes import Module, Origin
+from substrax._analysis.domain.paths import Entered, Path
+from substrax._analysis.domain.places import Module, Origin, Site
 from substrax._analysis.domain.values import Value
 from substrax._analysis.finding import Role
-
-
-class Entered(NamedTuple):
-    """A call that was followed into its function."""
-
-    title: str
-    site: Site
-    arrays: int = 0
-    """How many of its arguments may be or hold arrays or floats."""
 
 
 class Event[T](NamedTuple):
     about: T
     site: Site
-    calls: tuple[Entered, ...]
+    path: Path
     """From the code being checked down to the function that holds `site`."""
-    conditions: int
-    """How many conditions that we cannot decide must hold for the code to get here."""
-    is_sure: bool
-    """No condition that we cannot decide lies between the first of those calls and here."""
-    is_behind_a_flag: bool
-    """Such a condition lies anywhere on the way, other than a test for an optional value."""
+    is_in_a_test: bool = False
+
+    @property
+    def calls(self) -> tuple[Entered, ...]:
+        return self.path.calls
+
+    @property
+    def sites(self) -> tuple[Site, ...]:
+        return (*(each.site for each in self.path.calls), self.site)
 
 
 class Assigned(NamedTuple):
@@ -56,23 +50,15 @@ class Fault(NamedTuple):
     error: Exception
 
 
-type EqualSettings = tuple[object, frozenset[str]]
-
-
 @dataclass
 class Recording:
     module: Module
     events: list[Event[object]] = field(default_factory=list[Event[object]])
-    equal_settings: set[EqualSettings] = field(default_factory=set[EqualSettings])
-    """Two parameters or fields that some call gives one size, and the function or class of them."""
-
     traced_bodies: set[object] = field(default_factory=set[object])
     """The functions that some call runs under a transform."""
 
-    quiet: dict[ast.stmt, frozenset[frozenset[str]]] = field(
-        default_factory=dict[ast.stmt, frozenset[frozenset[str]]]
-    )
-    """The definitions whose check met nothing to report, with the settings that it saw equal."""
+    quiet: set[ast.stmt] = field(default_factory=set[ast.stmt])
+    """The definitions whose check met nothing to report."""
     operations: dict[ast.expr, Origin | None] = field(default_factory=dict[ast.expr, Origin | None])
     """The module's operations on arrays, each with what lost its shape if no run has known it."""
     is_read_back: bool = False

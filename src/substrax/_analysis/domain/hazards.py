@@ -1,12 +1,10 @@
 """The events that the rules about keys, tracers, transforms and state read."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 
-from substrax._analysis.domain.places import Site
-from substrax._analysis.domain.sizes import Origin
-from substrax._analysis.domain.state import now
+from substrax._analysis.domain.paths import Turn
+from substrax._analysis.domain.places import Origin, Site
 from substrax._analysis.domain.traces import Trace
 from substrax._spec.codes import Code
 
@@ -21,6 +19,10 @@ class Muted:
 
 class Testing:
     """A context in which keys only make example data, and calls are made to see that they run."""
+
+
+class InMethod:
+    """A context in which a method is checked by itself, on an object that all of them share."""
 
 
 class Patched:
@@ -95,57 +97,12 @@ class Dropped(Hazard):
     function: str
 
 
-class Over(Enum):
-    """What a loop runs over."""
-
-    COUNT = auto()
-    SETTINGS = auto()
-    """Constants, functions or objects that the code lists, as a comparison of them does."""
-    DATA = auto()
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Repetition:
-    over: Over
-    depth: int
-    """How many calls lead to the function that holds the loop."""
-
-
-type Turn = tuple[Repetition, int]
-
-
-@dataclass(frozen=True, slots=True)
-class Draw(Hazard):
-    """One use of a key."""
-
-    function: str
-    signature: Hashable
-    """Equal for two uses that may give the same numbers."""
-    sites: tuple[Site, ...]
-    turns: "tuple[Turn, ...]"
-    time: int = field(default_factory=now)
-
-
-@dataclass(frozen=True, slots=True)
-class Reused(Hazard):
-    first: Draw
-    second: Draw
-    seed: Site | None
-    """Where the key is made anew from one constant, if that is why the two are the same."""
-
-
-@dataclass(frozen=True, slots=True)
-class Shared(Hazard):
-    """A key that is the same in each repetition or call of a trace."""
-
-    draw: Draw
-    trace: Trace
-    seed: Site | None
-
-
 @dataclass(frozen=True, slots=True)
 class Compared(Hazard):
-    """Arrays are tested for equality."""
+    """Two arrays are tested for equality."""
+
+    born: tuple[int, int]
+    """When each was made."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,25 +110,6 @@ class Alternatives(Hazard):
     """Of what these arguments give, each element of the result comes from one."""
 
     cases: tuple[Site, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Overwritten(Hazard):
-    """Some of a model's weights are replaced by others."""
-
-    model: Origin
-
-
-@dataclass(frozen=True, slots=True)
-class Timed(Hazard):
-    """A clock is read."""
-
-
-@dataclass(frozen=True, slots=True)
-class ReadAfterDonation(Hazard):
-    user: str
-    donor: Origin
-    donor_sites: tuple[Site, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,12 +3,21 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 
-from substrax._analysis.domain import dims, joins, learning, sizes, values
+from substrax._analysis.domain import dims, joins, learning, sizes, streams, values
 from substrax._analysis.domain.dims import Dims
-from substrax._analysis.domain.places import Site
-from substrax._analysis.domain.sizes import Origin, Size
-from substrax._analysis.domain.state import State, now
-from substrax._analysis.domain.values import Array, Identity, Items, Learned, Unknown, Value
+from substrax._analysis.domain.places import Origin
+from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.state import State
+from substrax._analysis.domain.streams import Key
+from substrax._analysis.domain.values import (
+    Array,
+    Constant,
+    Identity,
+    Items,
+    Learned,
+    Unknown,
+    Value,
+)
 
 
 def identified(value: Value, reason: Origin) -> Value:
@@ -71,28 +80,41 @@ def identity_of_part(owner: Identity, key: Hashable) -> Identity:
     parts = owner.parts = owner.parts if owner.parts is not None else {}
     place = (key, owner.slots.get(Learned.GENERATION))
     if place not in parts:
-        label = (f"{owner.name}.{key}" if isinstance(key, str) else f"{owner.name}[{key}]")[-60:]
+        label = (
+            f"{owner.name}.{key}" if isinstance(key, str) else f"{owner.name}[{_written(key)}]"
+        )[-60:]
         origin = owner.origin and owner.origin._replace(what=f'"{label}"')
         part = parts[place] = Identity(label, origin, owner)
-        part.born, part.seed = owner.born, owner.seed  # It was there all along.
-        part.is_attribute, part.key = isinstance(key, str), owner.key and key_of(owner, key)
+        part.born = owner.born  # It was there all along.
+        part.declared = owner.declared
+        part.is_attribute, part.place = isinstance(key, str), key if place[1] is None else place
     return parts[place]
 
 
-def key_of(identity: Identity, derivation: Hashable = None) -> Identity:
-    """The key that a value is, or that is derived from it in one way."""
-    key = identity.key or identity
-    return key if derivation is None else identity_of_part(key, derivation)
+def key_of(identity: Identity) -> Key:
+    """What the value is if it is used as a key."""
+    if identity.key is None:
+        owner = identity.scope
+        index = sizes.number_of(identity.place)
+        if isinstance(owner, Identity):
+            identity.key = key_of(owner).item(identity.place if index is None else index)
+        else:
+            identity.key = streams.root(identity.born)
+    return identity.key
 
 
-def seeded(state: State, sites: tuple[Site, ...], seed: int) -> Identity:
-    """One constant gives the same key each time that the code comes this way."""
-    known: dict[int, Identity] = state.seeded.setdefault(tuple(e.start for e in sites), {})
-    key = known.setdefault(seed, Identity())
-    if len(known) > 1:
-        return Identity()  # The seed varies, as the index of a loop does.
-    key.seed, key.seed_time = sites[-1], now()
-    return key
+def variable_of(identity: Identity) -> str | None:
+    """How the code would write the value, as in `keys[0]`."""
+    if identity.variable or not isinstance(identity.scope, Identity):
+        return identity.variable
+    owner, place = variable_of(identity.scope), identity.place
+    if owner is None or isinstance(place, tuple):
+        return None
+    return f"{owner}.{place}" if isinstance(place, str) else f"{owner}[{_written(place)}]"
+
+
+def _written(key: Hashable) -> str:
+    return repr(key.value) if isinstance(key, Constant) else str(getattr(key, "name", key))
 
 
 def part_of(owner: Unknown, key: Hashable) -> Value:

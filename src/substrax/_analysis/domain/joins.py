@@ -1,8 +1,11 @@
 """What is sure of a value that may be any of several: after branches, or as a list's item."""
 
+import operator
 from collections.abc import Callable as Function
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 from substrax._analysis.domain import dims
@@ -76,6 +79,7 @@ def _one_of(options: Sequence[Value]) -> Value:
     others = [each for each in options if each not in absent]
     if all(isinstance(each, Object | Callable | Name) for each in others):
         distinct = [e for i, e in enumerate(others) if not any(alike(e, o) for o in others[:i])]
+        distinct = [reduce(_blended, (o for o in others if alike(e, o)), e) for e in distinct]
         if len(distinct) == 1 and not absent:
             return distinct[0]
         return OneOf((*distinct, *absent)) if len(distinct) <= _MOST_OPTIONS else _lost(others)
@@ -84,6 +88,32 @@ def _one_of(options: Sequence[Value]) -> Value:
     value = join_all(others)
     is_useful = UNSET in absent or isinstance(value, Array | OneOf)
     return OneOf((*options_of(value), *absent)) if is_useful else _lost([value])
+
+
+def _blended(a: Value, b: Value) -> Value:
+    """Of two values that are `alike`, one that is neither's key and was donated as neither."""
+    if a is b or (isinstance(a, Object) and a.cls.is_module):
+        return a
+    if isinstance(a, Array | Unknown) and isinstance(b, Array | Unknown):
+        return a if a.identity in (None, b.identity) else replace(a, identity=None)
+    if isinstance(a, Items) and isinstance(b, Items):
+        items = tuple(map(_blended, a.items, b.items))
+        return a if all(map(operator.is_, items, a.items)) else Items(items, a.each)
+    if isinstance(a, Entries) and isinstance(b, Entries):
+        entries = _blended_entries(a.entries, b.entries)
+        return replace(a, entries=entries) if entries else a
+    if not isinstance(a, Container | Object) or not isinstance(b, Cell):
+        return a
+    if slots := _blended_entries(a.slots, b.slots):
+        a = copy(a)
+        a.slots = slots
+    return a
+
+
+def _blended_entries(a: Mapping[Any, Value], b: Mapping[Any, Value]) -> dict[Any, Value] | None:
+    """None if nothing of `a` changes."""
+    entries = {key: _blended(value, b[key]) for key, value in a.items()}
+    return None if all(map(operator.is_, entries.values(), a.values())) else entries
 
 
 def _lost(values: Sequence[Value]) -> Unknown:

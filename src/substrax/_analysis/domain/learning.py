@@ -76,13 +76,3 @@ def rule_out_zero(state: State, since: Mark) -> None:
     for symbol, key in list(state.written(since)):
         if key is Known.MAY_EQUAL and (known := symbol.slots.get(key, ()))[-1:] == (sizes.ZERO,):
             state.write(symbol, key, known[:-1] or None)
-
-
-def note_layer(state: State, inputs: Size | None, outputs: Size | None) -> None:
-    """A layer from one setting to another shows that their author takes them to differ."""
-    first, second = inputs and inputs.lone_symbol, outputs and outputs.lone_symbol
-    if not first or not second or first is second or first.scope is not second.scope:
-        return
-    if first.kind is second.kind is Kind.SETTING:
-        _add(state, first, Known.DISTINCT, second)
-        _add(state, second, Known.DISTINCT, first)

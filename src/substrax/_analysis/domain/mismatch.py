@@ -4,8 +4,8 @@ from collections.abc import Generator
 from contextlib import contextmanager
 
 from substrax._analysis.domain import comparing
-from substrax._analysis.domain.places import Site
-from substrax._analysis.domain.sizes import Known, Origin, Size
+from substrax._analysis.domain.places import Origin, Site
+from substrax._analysis.domain.sizes import Known, Size
 from substrax._spec.codes import Code
 
 
@@ -32,14 +32,14 @@ class Mismatch(Exception):
         """It is right for some of the sizes that the names stand for."""
         self.argument: int | str | None = None
         """The position or keyword of the argument at fault."""
-        self.is_against_an_annotation = False
-        self.declared_at: Origin | None = None
+        self.declared_at: Site | None = None
+        """The annotation that a value does not fit."""
+        self.rests_on: Site | None = None
+        """The unenforced annotation without which there might be no mismatch."""
         self.expression: str | None = None
         """The code that fails, as it is written."""
         self.layer: str | None = None
         """The name under which the layer that refuses its input is called."""
-        self.annotation: Site | None = None
-        """The annotation of the parameter that this argument has another rank than."""
 
 
 def _origin_of(size: Size) -> tuple[str, Origin] | None:

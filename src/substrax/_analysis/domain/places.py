@@ -1,12 +1,33 @@
-"""A place in the code that is being run."""
+"""Places in the code that is being run."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from substrax._analysis.domain.sizes import Module, Origin
 from substrax._analysis.finding import Span
 
 
+class Module(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def path(self) -> str: ...
+    def line_name(self, line: int) -> str: ...
+
+
+class Origin(NamedTuple):
+    """What gave a size, or lost a value."""
+
+    what: str
+    module: Module
+    line: int
+
+    def place(self, reader: Module) -> str:
+        other = "" if self.module.path == reader.path else f" of {self.module.name}"
+        return f"on {self.module.line_name(self.line)}{other}"
+
+
 class Site(NamedTuple):
+    """The exact place of an expression or a statement."""
+
     module: Module
     span: Span
     lines: range

@@ -1,11 +1,12 @@
 """The size of an axis, as a sum of products of symbols. `None` is a size that is not known."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
+from substrax._analysis.domain.places import Origin, Site
 from substrax._analysis.domain.state import Cell, Join
 
 type Product = tuple[Symbol, ...]
@@ -13,26 +14,6 @@ type Terms = dict[Product, int | Fraction]
 
 # Past these a size is unknown, so that a long function cannot grow an enormous formula.
 _MOST_TERMS, _MOST_FACTORS, _LONGEST_NAME, LARGEST = 8, 8, 60, 2**62
-
-
-class Module(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def path(self) -> str: ...
-    def line_name(self, line: int) -> str: ...
-
-
-class Origin(NamedTuple):
-    """What gave a size, or lost a value."""
-
-    what: str
-    module: Module
-    line: int
-
-    def place(self, reader: Module) -> str:
-        other = "" if self.module.path == reader.path else f" of {self.module.name}"
-        return f"on {self.module.line_name(self.line)}{other}"
 
 
 class Kind(Enum):
@@ -56,11 +37,9 @@ class Known(Enum):
     EQUAL = auto()
     """A size that it is, on this path."""
     NEEDED = auto()
-    """A size that a layer has needed it to be. It must still work as the name that it is."""
+    """The size that a layer has needed it to be."""
     MAY_EQUAL = auto()
     """Sizes that the code has tested it against, and so may rely on. `None` is any size."""
-    DISTINCT = auto()
-    """The settings that one layer turns this one into, or makes it from."""
 
 
 class Symbol(Cell):
@@ -93,6 +72,8 @@ class Size:
     """It is from a layer, an attribute or a constant, for which an annotation's name may stand."""
     is_added: bool = field(default=False, compare=False)
     """It is an axis of size 1 that the code has put there to broadcast."""
+    declared: Site | None = field(default=None, compare=False)
+    """The annotation that it rests on, if nothing enforces that one. Else it was computed."""
 
     def __hash__(self) -> int:
         return hash(frozenset(self.terms.items()) if self.number is None else self.number)
@@ -109,7 +90,11 @@ class Size:
         return product[0] if len(product) == 1 == factor else None
 
     def set_at(self, origin: Origin | None, *, as_setting: bool = False) -> "Size":
-        return Size(self.terms, self.number, origin, self.is_setting or as_setting, self.is_added)
+        is_setting = self.is_setting or as_setting
+        return Size(self.terms, self.number, origin, is_setting, self.is_added, self.declared)
+
+    def resting_on(self, annotation: Site | None) -> "Size":
+        return replace(self, declared=annotation) if annotation else self
 
     def __str__(self) -> str:
         terms = sorted(self.terms.items(), key=lambda term: not term[0])
@@ -152,13 +137,17 @@ def _computed(terms: Terms, a: Size, b: Size) -> Size | None:
         return None
     constant = terms.get(()) if len(terms) == 1 else None if terms else 0
     number = constant if isinstance(constant, int) else None
-    return Size(terms, number, None, a.is_setting or b.is_setting)
+    return _made_of(a, b, terms, number)
+
+
+def _made_of(a: Size, b: Size, terms: Terms, number: int | None) -> Size:
+    return Size(terms, number, None, a.is_setting or b.is_setting, False, a.declared or b.declared)
 
 
 def _from_number(number: int, a: Size, b: Size) -> Size | None:
     if abs(number) >= LARGEST:
         return None
-    return Size({(): number} if number else {}, number, None, a.is_setting or b.is_setting)
+    return _made_of(a, b, {(): number} if number else {}, number)
 
 
 def _collected(terms: Iterable[tuple[Product, int | Fraction]], a: Size, b: Size) -> Size | None:
@@ -261,7 +250,7 @@ def _quotient(a: Size, b: Size) -> Size | None:
     if (a, b) not in known:
         known[a, b] = Symbol(name, Kind.QUOTIENT)
         known[a, b].operands = (a, b)
-    return Size({(known[a, b],): 1}, None, None, a.is_setting or b.is_setting)
+    return _made_of(a, b, {(known[a, b],): 1}, None)
 
 
 def substituted(size: Size, value_of: Callable[[Symbol], Size | None]) -> Size | None:

@@ -35,6 +35,13 @@ class Cell:
         raise NotImplementedError
 
 
+class Options(Cell):
+    """What the code has set with `jax.config.update`. One that some branch sets counts as set."""
+
+    def merged(self, key: Any, contents: list[Any], join: Join) -> Any:
+        return next((each for each in contents if each is not None), None)
+
+
 class Mark(NamedTuple):
     writes: int
     time: int
@@ -59,8 +66,13 @@ class State:
         """Changes with anything that a called function could see."""
         self.has_donations = False
         """Until it has, no argument need be searched for one."""
+        self.has_declared = False
+        """Until an unenforced annotation has been believed, nothing can rest on one."""
+        self.last_draw = -1
+        """When a key was last drawn from."""
         self.seeded: dict[Hashable, Any] = {}
-        """The keys that are made from constants, by the place and then the constant."""
+        """The streams that are made from constants, by the place and then the constant."""
+        self.options = Options()
 
     def write(self, cell: Cell, key: Hashable, content: Any) -> None:
         self._trail.append((cell, key, cell.slots.get(key)))

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from substrax._analysis.domain.sizes import Origin, Size
+from substrax._analysis.domain.places import Origin
+from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.state import Cell, now
 
 
@@ -20,6 +21,8 @@ class Trace:
     """The one run stands for each turn of a loop, or each example of a batch."""
     is_compiled: bool = False
     """The one run stands for all later calls."""
+    chooses: bool = False
+    """Only one of its functions is run, as by `cond`."""
     is_dry: bool = False
     """Nothing is computed, as under `eval_shape`."""
     keeps_modules: bool = False
@@ -29,7 +32,7 @@ class Trace:
     born: int = field(default_factory=now)
     given: list[object] = field(default_factory=list[object])
     """The arguments, as opposed to what the function closes over."""
-    varying: set[Cell] = field(default_factory=set[Cell])
-    """The identities of the values that differ from one repetition to the next."""
+    draws: list[tuple[Cell, object]] = field(default_factory=list[tuple[Cell, object]])
+    """The streams that its function draws from, each with the draw."""
     pending: list[tuple[Cell, object]] = field(default_factory=list[tuple[Cell, object]])
     """The modules that were changed, each with the event to record if it is not returned."""

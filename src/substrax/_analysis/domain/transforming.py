@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from substrax._analysis.domain.hazards import Hazard, Misuse
-from substrax._analysis.domain.places import Site
-from substrax._analysis.domain.sizes import Origin
+from substrax._analysis.domain.places import Origin, Site
 
 
 @dataclass(eq=False)

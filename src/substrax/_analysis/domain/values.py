@@ -8,9 +8,10 @@ from typing import Any
 from substrax._analysis.domain import dims, sizes
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic
 from substrax._analysis.domain.hazards import Growth
-from substrax._analysis.domain.places import Site
-from substrax._analysis.domain.sizes import Kind, Origin, Size, Symbol
+from substrax._analysis.domain.places import Origin, Site
+from substrax._analysis.domain.sizes import Kind, Size, Symbol
 from substrax._analysis.domain.state import Cell, Join
+from substrax._analysis.domain.streams import Key
 from substrax._analysis.domain.traces import Trace
 from substrax._spec import dtypes
 from substrax._spec.dtypes import Names
@@ -42,8 +43,6 @@ class Learned(Enum):
     """The value as an array, with all that its uses have shown of its shape."""
     GENERATION = auto()
     """Changes when an unknown object may have, so that its attributes are read anew."""
-    CONSUMED = auto()
-    """The draw that has used it as a key."""
     DONATED = auto()
     """The call that has been given its buffer."""
 
@@ -57,11 +56,16 @@ class Identity(Cell):
     is_attribute = False
     maker: Origin | None = None
     """The operation that gave it, if we saw it made."""
-    key: "Identity | None" = None
-    """What it is as a PRNG key, if other arrays may be the same key."""
-    seed: Site | None = None
-    """Where it, or the key that it comes from, is made from a constant."""
-    seed_time = -1
+    operation: str | None = None
+    """The qualified name of that operation."""
+    declared: Site | None = None
+    """The unenforced annotation on which its number of axes, or its dtype, rests."""
+    place: Hashable = None
+    """Which attribute or item it is of the value that is its `scope`."""
+    variable: str | None = None
+    """The name under which the code last put it."""
+    key: Key | None = None
+    """What it is as a PRNG key, once that has been asked."""
     growth: Growth | None = None
 
     def __init__(self, name: str = "?", origin: Origin | None = None, scope: object = None) -> None:
@@ -272,6 +276,11 @@ class Type(Callable):
     @property
     def is_opaque(self) -> bool:
         """Whether it is sure that jax takes an instance for neither an array nor a pytree."""
+        return False
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether its annotations are checked as the program runs."""
         return False
 
     @property

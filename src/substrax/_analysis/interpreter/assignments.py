@@ -4,7 +4,7 @@ import ast
 
 from substrax._analysis.annotations import promises
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, identities, joins, sizes, values
+from substrax._analysis.domain import dims, identities, joins, provenance, sizes, values
 from substrax._analysis.domain.dims import VARIADIC, show
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Misuse
@@ -60,6 +60,7 @@ def bind(frame: Frame, target: ast.expr, value: Value, statement: ast.stmt | ast
     try:
         _bind(frame, target, value, statement)
     except Mismatch as mismatch:
+        provenance.blame(mismatch, [value])
         frame.record(mismatch, statement)
         variables.forget(frame, scopes.names_in(target))
     except Unsure:
@@ -76,6 +77,8 @@ def _bind(frame: Frame, target: ast.expr, value: Value, statement: ast.stmt | as
         owner = frame.evaluate(target.value)
         frame.node = target
         facts.note(frame, target, value)
+        if isinstance(target.value, ast.Name):
+            variables.note_name(value, f"{target.value.id}.{target.attr}")
         attributes.store(frame, owner, target.attr, value)
     elif isinstance(target, ast.Subscript):
         owner, index = frame.evaluate(target.value), frame.evaluate(target.slice)
@@ -92,6 +95,7 @@ def _bind_name(frame: Frame, target: ast.Name, value: Value) -> None:
     if name in frame.declared_only and name not in frame.scope.slots:
         value = _checked(frame, frame.declared_only[name], value, target, target)
     facts.note(frame, target, value)
+    variables.note_name(value, name)
     variables.write(frame, name, value)
 
 
@@ -165,6 +169,8 @@ def _checked(
         promises.check(annotation, value, names, f'The value of "{name}"', converts=converts)
     except Mismatch as mismatch:
         frame.record(mismatch, target, within)
+        if mismatch.rests_on:
+            return value
         value = UNKNOWN
     fresh = Bindings(Kind.NAMED, names.sizes, names.runs)
     origin = frame.origin(f'"{name}"', target)
@@ -173,7 +179,7 @@ def _checked(
 
 def annotate(frame: Frame, node: ast.AnnAssign) -> bool:
     target, is_a_default = node.target, frame.owner and frame.namespace and not frame.is_checking
-    annotation = UNKNOWN if is_a_default else functions.annotation(frame, node.annotation)
+    annotation = UNKNOWN if is_a_default else functions.declaration(frame, node.annotation)
     if node.value is None:
         if isinstance(target, ast.Name):
             frame.declared_only[target.id] = annotation
@@ -192,6 +198,7 @@ def augment(frame: Frame, node: ast.AugAssign) -> bool:
         call = frame.call_at(node, f'"{symbol}="', joins.present(target), joins.present(value))
         result = operators.in_place(symbol, call)
     except Mismatch as mismatch:
+        provenance.blame(mismatch, [target, value])
         frame.record(mismatch, node)
     if isinstance(target, Unknown):
         escape(frame.state, target.may_be)

@@ -10,6 +10,7 @@ from substrax._analysis.domain import identities, joins, values
 from substrax._analysis.domain.calls import Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Update
+from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
@@ -30,7 +31,7 @@ from substrax._analysis.interpreter import classes, enumerations, instances, pla
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Descriptor, Function, Unfollowed
-from substrax._analysis.libraries import effects, table
+from substrax._analysis.libraries import effects, table, tensors
 from substrax._analysis.libraries.arrays import indexing
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.python import dictionaries, literals, sequences
@@ -60,13 +61,14 @@ def read(frame: Frame, owner: Value, name: str) -> Value:
 
 
 def _of_array(frame: Frame, array: Array, name: str) -> Value | None:
-    return table.attribute(array, name, frame.call_at(frame.node, f'"{name}"'))
+    found = table.attribute(array, name, frame.call_at(frame.node, f'"{name}"'))
+    if isinstance(found, Operation) and array.library is values.Library.EITHER:
+        return tensors.method(name, found)
+    return found
 
 
 def _of_unknown(frame: Frame, owner: Unknown, name: str) -> Value | None:
-    if name in ("shape", "reshape", "at") and not frame.program.modules.has_other_tensors(
-        frame.source
-    ):
+    if name in ("shape", "reshape", "at"):
         return _of_array(frame, identities.as_array(owner), name)
     return identities.part_of(owner, name)
 
@@ -333,4 +335,7 @@ def _store_in_instance(frame: Frame, instance: Object, cls: Class, name: str, va
     frame.state.write(instance, name, kept)
     converts = cls.has(Trait.VALIDATED)
     names = Bindings(Kind.MEASURED)
-    promises.check(cls.annotation(name), value, names, f'Attribute "{name}"', converts=converts)
+    try:
+        promises.check(cls.annotation(name), value, names, f'Attribute "{name}"', converts=converts)
+    except Mismatch as mismatch:
+        frame.record(mismatch)

@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Callable, Sequence
 
-from substrax._analysis.domain import joins, values
+from substrax._analysis.domain import joins, provenance, values
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.state import Outcome
 from substrax._analysis.domain.values import BOOL, PYTHON_NONE, Condition, OneOf, Value
+from substrax._analysis.interpreter import repeating
 from substrax._analysis.interpreter.frame import Frame, Unreachable
 from substrax._analysis.libraries.jax import concreteness
 from substrax._analysis.libraries.python import conditions
@@ -14,12 +15,15 @@ from substrax._analysis.libraries.python import conditions
 type Branch = Callable[[], bool]
 
 
-def either(frame: Frame, branches: Sequence[Branch], *, is_flag: bool = True) -> bool:
+def either(
+    frame: Frame, branches: Sequence[Branch], *, is_flag: bool = True, test: ast.expr | None = None
+) -> bool:
     """Run each, and keep what is sure after those that go on. False if none does."""
     state, outcomes = frame.state, list[Outcome]()
-    mark, before = state.mark(), (frame.conditions, frame.flags, frame.jumps)
-    for branch in branches:
-        frame.conditions, frame.flags = before[0] + 1, before[1] + is_flag
+    mark, before, has_jumped = state.mark(), frame.path, False
+    tested = test and repeating.lasting_test(frame, test)
+    for index, branch in enumerate(branches):
+        frame.guard(tested and (tested, index), is_flag=is_flag)
         start = state.mark()
         try:
             goes_on = branch()
@@ -27,13 +31,15 @@ def either(frame: Frame, branches: Sequence[Branch], *, is_flag: bool = True) ->
             goes_on = False
         except BaseException:
             state.undo(start)
-            frame.conditions, frame.flags = before[:2]
             raise
+        finally:
+            has_jumped |= len(frame.path.guards) > len(before.guards) + 1
+            frame.path = before
         outcome = state.take_back(start)
-        outcomes += [outcome] * goes_on
-    # What follows a branch that returns or jumps runs only if that branch is not taken.
-    jumped = frame.jumps > before[2]
-    frame.conditions, frame.flags = before[0] + jumped, before[1] + (jumped and is_flag)
+        if goes_on:
+            outcomes.append(outcome)
+    if has_jumped:  # What follows runs only if the branch that returns or jumps is not taken.
+        frame.guard(tested and (tested, "after"), is_flag=is_flag)
     state.join(mark, outcomes)
     return bool(outcomes)
 
@@ -60,6 +66,7 @@ def as_condition(frame: Frame, value: Value, node: ast.expr) -> Value:
     try:
         return conditions.tested(frame.state, value)
     except Mismatch as mismatch:
+        provenance.blame(mismatch, [value])
         frame.record(mismatch, node)
         return BOOL
 
@@ -73,16 +80,15 @@ def test(frame: Frame, node: ast.expr) -> Value:
 def _test_in_turn(frame: Frame, nodes: Sequence[ast.expr], *, is_all: bool) -> Value:
     """Each operand is reached only if those before it have not settled the matter."""
     results: list[Value] = []
-    before = frame.conditions, frame.flags
+    before = frame.path
     for node in nodes:
         results.append(test(frame, node))
         truth = values.truth(results[-1])
         if truth is not None and truth != is_all:
             break
-        frame.conditions, frame.flags = (
-            e + (truth is None) for e in (frame.conditions, frame.flags)
-        )
-    frame.conditions, frame.flags = before
+        if truth is None:
+            frame.guard()
+    frame.path = before
     return conditions.both(results) if is_all else conditions.either(results)
 
 

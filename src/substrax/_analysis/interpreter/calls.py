@@ -7,12 +7,13 @@ from dataclasses import replace
 from functools import partial
 
 from substrax._analysis.annotations import forms
-from substrax._analysis.domain import identities, joins, learning, values
+from substrax._analysis.domain import identities, joins, learning, provenance, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call, Operation
 from substrax._analysis.domain.escaping import escape
-from substrax._analysis.domain.hazards import Alternatives, Compared, Dropped, Update
+from substrax._analysis.domain.hazards import Alternatives, Dropped, Update
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
+from substrax._analysis.domain.state import now
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,
@@ -40,7 +41,7 @@ from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Detail, Frame
 from substrax._analysis.interpreter.functions import Function, Unfollowed
 from substrax._analysis.libraries import effects, table
-from substrax._analysis.libraries.jax import concreteness
+from substrax._analysis.libraries.jax import concreteness, key_arrays, keys
 from substrax._analysis.libraries.python import sequences
 
 _COMPARISONS = ("allclose", "array_equal", "array_equiv", "isclose", "tree_equal")
@@ -113,7 +114,10 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
         if function.name in _CHOOSING and not any(type(e) is ast.Starred for e in node.args):
             frame.note(Alternatives(tuple(map(frame.site, node.args[1:]))), node)
     escape(frame.state, (owner, row.each))
+    start = now()
     result = invoke(frame, function, call)
+    if isinstance(result, Unknown) and frame.state.last_draw < start:
+        keys.sample_from_a_distribution(getattr(node.func, "attr", ""), call)
     if is_refused and isinstance(result, Array):  # Each use of it would be reported again.
         result = replace(result, trace=None)
     if is_statement:
@@ -180,6 +184,10 @@ def invoke(frame: Frame, function: Value, call: Call) -> Value:
         result = _invoke(frame, function, call)
     except Unsure:
         result = None
+    except Mismatch as mismatch:
+        held = function.holds if isinstance(function, Operation) else ()
+        provenance.blame(mismatch, (*held, *call.everything))
+        raise
     if result is not None:
         return result
     escape(frame.state, (function, *call.everything))
@@ -208,9 +216,9 @@ def _invoke(frame: Frame, function: Value, call: Call) -> Value | None:
 
 def _invoke_by_name(frame: Frame, name: str, call: Call) -> Value | None:
     if name.rpartition(".")[2] in _COMPARISONS or name.startswith(_ASSERTING):
-        frame.record(Compared())
+        keys.note_comparison(call)
     if name in table.ROWS:
-        return table.apply(name, call)
+        return key_arrays.with_its_keys(name, call, table.apply(name, call))
     if name in reflection.FUNCTIONS:
         return reflection.FUNCTIONS[name](frame, call)
     return forms.CALLS[name](call) if name in forms.CALLS else None

@@ -8,9 +8,6 @@ from substrax._analysis.domain.hazards import (
     Alternatives,
     Compared,
     Differentiated,
-    Draw,
-    Overwritten,
-    Timed,
 )
 from substrax._analysis.interpreter import attributes, calls, expressions, statements, variables
 from substrax._analysis.interpreter.frame import Detail, Frame, Program, Run, Semantics
@@ -22,7 +19,7 @@ _SEMANTICS = Semantics(expressions.evaluate, statements.execute, calls.invoke, a
 
 
 # They only tell how to judge the others.
-_CIRCUMSTANCES = (Draw, Compared, Timed, Differentiated, Overwritten, Alternatives)
+_CIRCUMSTANCES = (Compared, Differentiated, Alternatives)
 
 
 def record(
@@ -51,14 +48,11 @@ def record(
 
 def _check_and_sum_up(frame: Frame, statement: ast.stmt) -> None:
     recording = frame.program.recording
-    counts, known = (len(recording.events), len(frame.run.events)), recording.equal_settings
-    recording.equal_settings = set()
+    counts = len(recording.events), len(frame.run.events)
     _check(frame, statement)
     events = (*recording.events[counts[0] :], *frame.run.events[counts[1] :])
     if all(isinstance(each.about, _CIRCUMSTANCES) for each in events):
-        recording.quiet[statement] = frozenset(names for _, names in recording.equal_settings)
-    known |= recording.equal_settings
-    recording.equal_settings = known
+        recording.quiet.add(statement)
 
 
 def _check(frame: Frame, statement: ast.stmt) -> None:

@@ -111,6 +111,11 @@ class Class(Type):
         return self.has(Trait.TUPLE)
 
     @property
+    def is_checked(self) -> bool:
+        names = {each.name for each in self.decorators}
+        return self.has(Trait.VALIDATED) or bool(names & functions.CHECKERS)
+
+    @property
     def is_module(self) -> bool:
         return self.has(Trait.NNX)
 
@@ -299,7 +304,7 @@ class Class(Type):
     def _as_annotation(self, written: ast.expr) -> Value:
         frame = self.members.frame(written)
         functions.bind_type_parameters(frame, self.node)
-        return functions.annotation(frame, written)
+        return functions.declaration(frame, written)
 
     def definer(self, name: str, after: Type | None = None) -> "Class | LibraryClass | None":
         """The ancestor whose member of that name is used, if that is sure."""

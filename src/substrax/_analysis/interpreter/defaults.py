@@ -11,6 +11,7 @@ from substrax._analysis.domain.calls import Operation
 from substrax._analysis.domain.events import Event, Fault, Spent
 from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.paths import Path
 from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import PYTHON_NONE, Object, Unknown, Value
 from substrax._analysis.interpreter import exploring, functions, instances, makers
@@ -80,11 +81,12 @@ def _as_written(event: Event[object], source: Source) -> Event[object] | None:
     """The event as the check of the first function that it passes in this module would meet it."""
     if isinstance(event.about, Fault | Spent):
         return event
-    if not isinstance(event.about, Mismatch) or not event.calls or not event.is_sure:
+    if not isinstance(event.about, Mismatch) or not event.calls or not event.path.is_sure:
         return None
-    sites = [*(each.site for each in event.calls), event.site]
-    depth = next((i for i, each in enumerate(sites) if i and each.module is source), None)
-    return None if depth is None else event._replace(calls=event.calls[depth:])
+    depth = next((i for i, each in enumerate(event.sites) if i and each.module is source), None)
+    return (
+        None if depth is None else event._replace(path=Path(event.calls[depth:], event.path.guards))
+    )
 
 
 def _try[T](home: Frame, place: Node, run: Run, attempt: Callable[[Frame], T]) -> T | None:

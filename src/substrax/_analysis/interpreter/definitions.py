@@ -2,19 +2,19 @@
 
 import ast
 
-from substrax._analysis.domain import comparing, values
-from substrax._analysis.domain.hazards import Patched, Testing
+from substrax._analysis.domain import values
+from substrax._analysis.domain.hazards import InMethod, Patched, Testing
 from substrax._analysis.domain.mismatch import Mismatch
-from substrax._analysis.domain.values import UNKNOWN, Name, Object, Unknown, Value
+from substrax._analysis.domain.values import UNKNOWN, Name, Unknown, Value
 from substrax._analysis.interpreter import (
     classes,
     defaults,
     exploring,
     facts,
-    following,
     functions,
     instances,
     placement,
+    testing,
 )
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame, Run
@@ -24,10 +24,6 @@ from substrax._analysis.libraries.python import dictionaries
 from substrax._analysis.project.scopes import FunctionNode
 
 _WITHOUT_SELF = (Name("builtins.staticmethod"), Name("builtins.classmethod"))
-_TEST_CASES = [
-    Name(f"{home}.TestCase")
-    for home in ("unittest", "absl.testing.absltest", "absl.testing.parameterized", "chex")
-]
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -76,34 +72,20 @@ def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) ->
     frame = Frame(home.program, run, home.source, Scope(defined.closure, defined.body), node)
     frame.function, frame.owner, frame.is_checking = defined, defined.owner, True
     frame.expects_error = home.expects_error or Patched in map(type, home.contexts)
-    if Testing in map(type, home.contexts) or _is_a_test_case(defined.owner):
+    if Testing in map(type, home.contexts) or testing.is_a_test(defined):
         frame.enter(Testing())
     frame.scope.slots.update(instances.any_arguments(defined, frame.bindings))
     frame.scope.slots.update(_any_gathered(node))
     if _takes_self(home, defined, decorators) and isinstance(defined.owner, Class):
         instance = instances.self_in(defined.owner, defined.name)
         frame.set(defined.parameters[0].arg, instance)
-        frame.flags += _has_equal_settings(instance)
-    if defined.name == "__init__":
-        following.note_equal_settings(frame, node, defined.defaults)
+        frame.enter(InMethod())
     facts.note_parameters(frame, defined.parameters)
     run.running.append((defined, None))
     frame.execute(defined.body)
     if defined.name == "__init__":
         placement.check_containers(frame)
     return frame.returned
-
-
-def _has_equal_settings(instance: Object) -> bool:
-    """Whether `__init__` requires two to be equal, for which two axes' names may then stand."""
-    settings = {size for each in instance.slots.values() if (size := values.as_size(each))}
-    symbols = [each for each in settings if each.lone_symbol]
-    return len({comparing.resolved(each) for each in symbols}) < len(symbols)
-
-
-def _is_a_test_case(owner: Value | None) -> bool:
-    lineage = owner.lineage if isinstance(owner, Class) else ()
-    return any(base in _TEST_CASES for each in lineage for base in each.bases)
 
 
 def _any_gathered(node: FunctionNode) -> dict[str, Value]:

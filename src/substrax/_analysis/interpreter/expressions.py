@@ -7,7 +7,8 @@ from typing import Any
 
 from substrax._analysis.annotations import forms
 from substrax._analysis.annotations.declared import Declared
-from substrax._analysis.domain import identities, joins, values
+from substrax._analysis.domain import identities, joins, provenance, values
+from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
@@ -32,7 +33,6 @@ from substrax._analysis.interpreter import (
     generators,
     loops,
     reflection,
-    scalars,
     subscripts,
     variables,
 )
@@ -54,7 +54,6 @@ def evaluate(
         return Unknown(frame.origin("an operation on an unknown value", node))
     except Mismatch as mismatch:
         mismatch.expression = ast.unparse(node)
-        mismatch.origins = mismatch.origins or scalars.declared_in(frame, node)
         frame.record(mismatch, culprit(node, mismatch), node)
         return Unknown(frame.origin("the mistake", node))
     if frame.program.detail is Detail.USES and isinstance(node, ast.Name | ast.Attribute):
@@ -62,6 +61,14 @@ def evaluate(
     elif type(value) is Array and type(node) in _OPERATIONS:
         facts.count_an_operation(frame, node, value)
     return value
+
+
+def _operated(operate: Callable[[Call], Value], call: Call) -> Value:
+    try:
+        return operate(call)
+    except Mismatch as mismatch:
+        provenance.blame(mismatch, call.arguments)
+        raise
 
 
 def _unknown(frame: Frame, node: ast.expr) -> Value:
@@ -105,7 +112,8 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Value:
 
 def _subscript(frame: Frame, node: ast.Subscript) -> Value:
     owner, index = evaluate(frame, node.value), evaluate(frame, node.slice)
-    return values.current(subscripts.read(frame, frame.call_at(node, "the index", owner, index)))
+    call = frame.call_at(node, "the index", owner, index)
+    return values.current(_operated(partial(subscripts.read, frame), call))
 
 
 def _slice(frame: Frame, node: ast.Slice) -> Value:
@@ -137,14 +145,15 @@ def _binary(frame: Frame, node: ast.BinOp) -> Value:
         return forms.union(*operands)
     if any(isinstance(each, Object) for each in operands):
         return UNKNOWN  # Its class may give the operator any meaning.
-    return operators.binary(symbol, frame.call_at(node, f'"{symbol}"', *operands))
+    call = frame.call_at(node, f'"{symbol}"', *operands)
+    return _operated(partial(operators.binary, symbol), call)
 
 
 def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
     if isinstance(node.op, ast.Not):
         return conditions.negated(branching.test(frame, node.operand))
     symbol, operand = SYMBOLS[type(node.op)], joins.present(evaluate(frame, node.operand))
-    return operators.unary(symbol, frame.call_at(node, f'"{symbol}"', operand))
+    return _operated(partial(operators.unary, symbol), frame.call_at(node, f'"{symbol}"', operand))
 
 
 def _compare(frame: Frame, node: ast.Compare) -> Value:
@@ -152,10 +161,10 @@ def _compare(frame: Frame, node: ast.Compare) -> Value:
     if isinstance(node.ops[0], ast.In | ast.NotIn):
         frame.node = node
         concreteness.check_membership(frame, *operands[:2])
-    results = [
-        operators.compare(symbol, frame.call_at(node, f'"{symbol}"', *operands[i : i + 2]))
-        for i, symbol in enumerate(SYMBOLS[type(op)] for op in node.ops)
-    ]
+    results: list[Value] = []
+    for i, symbol in enumerate(SYMBOLS[type(op)] for op in node.ops):
+        call = frame.call_at(node, f'"{symbol}"', *operands[i : i + 2])
+        results.append(_operated(partial(operators.compare, symbol), call))
     if len(results) == 1 and isinstance(results[0], values.Constant):
         frame.compared = node, operands
     return results[0] if len(results) == 1 else conditions.both(results)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from substrax._analysis.domain import dims, joins, values
 from substrax._analysis.domain.events import Assigned
-from substrax._analysis.domain.sizes import Module, Size
+from substrax._analysis.domain.places import Module
+from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import Array, Object, Unknown, Value
 from substrax._analysis.finding import Role
 from substrax._analysis.interpreter.classes import Class

@@ -1,19 +1,20 @@
 """A call of one of the project's functions: checked by its annotations, and followed into it."""
 
 import ast
-import itertools
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from dataclasses import replace
 
-from substrax._analysis.annotations import forms, promises
+from substrax._analysis.annotations import promises
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, identities, joins, sizes, values
+from substrax._analysis.domain import dims, identities, joins, provenance, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
-from substrax._analysis.domain.events import Entered, Spent
-from substrax._analysis.domain.mismatch import Mismatch, Unsure, blaming
-from substrax._analysis.domain.sizes import Kind, Origin, Size, Symbol
+from substrax._analysis.domain.events import Spent
+from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.paths import Entered, Path
+from substrax._analysis.domain.places import Origin
+from substrax._analysis.domain.sizes import Kind, Size, Symbol
 from substrax._analysis.domain.state import Mark
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
@@ -30,15 +31,12 @@ from substrax._analysis.domain.values import (
     Value,
 )
 from substrax._analysis.interpreter import classes, facts, generators, placement, variables
-from substrax._analysis.interpreter.frame import Frame, Path, Unreachable, quiet_frame
+from substrax._analysis.interpreter.frame import Frame, Unreachable
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.interpreter.scope import Scope
-from substrax._analysis.project import scopes
-from substrax._spec.codes import Code
 
 DEEPEST = 40
 _HOLDING_ARRAYS = (Array, Unknown, Object, values.Container, values.OneOf, dims.Variadic)
-_CHECKERS = ("jaxtyping.jaxtyped", "beartype.beartype", "typeguard.typechecked")
 
 
 def _places(function: Function, given: Call) -> dict[str, int | str]:
@@ -52,31 +50,36 @@ def _places(function: Function, given: Call) -> dict[str, int | str]:
     return {**{name: name for name in named}, **dict(zip(positional, range(count), strict=False))}
 
 
-def _check(function: Function, name: str, value: Value, bindings: Bindings) -> None:
-    subject, declared = f'Argument "{name}" of "{function.title}"', function.annotations[name]
-    try:
-        promises.check(declared, value, bindings, subject, converts=function.converts)
-    except Mismatch as mismatch:
-        site = function.site_of_annotation(name)
-        mismatch.is_against_an_annotation, mismatch.declared_at = True, site.origin("")
-        if mismatch.code is Code.ARRAY_SHAPE and not mismatch.sizes:
-            mismatch.annotation = site
-        raise
-
-
-def _arguments(function: Function, given: Call, bindings: Bindings) -> dict[str, Value]:
+def _arguments(function: Function, given: Call) -> dict[str, Value]:
     places, arguments = _places(function, given), dict[str, Value]()
     for name in (each.arg for each in function.parameters):
         place = places.get(name)
         if place is None:
             arguments[name] = UNKNOWN if given.is_open else function.defaults.get(name, UNKNOWN)
-            continue
-        value = given.at(place)
-        if name in function.annotations:
-            with blaming(place):
-                _check(function, name, value, bindings)
-        arguments[name] = UNKNOWN if function.converts and not isinstance(value, Array) else value
+        else:
+            is_converted = function.converts and not isinstance(given.at(place), Array)
+            arguments[name] = UNKNOWN if is_converted else given.at(place)
     return arguments
+
+
+def _checked(function: Function, given: Call, arguments: dict[str, Value]) -> Bindings:
+    """What the names in its annotations stand for in this call."""
+    bindings = Bindings(Kind.MEASURED)
+    places = _places(function, given) if function.annotations else {}
+    for name in (name for name in function.annotations if name in places):
+        subject, declared = f'Argument "{name}" of "{function.title}"', function.annotations[name]
+        value = given.at(places[name])
+        try:
+            promises.check(declared, value, bindings, subject, converts=function.converts)
+        except Mismatch as mismatch:
+            mismatch.argument = places[name]
+            if not mismatch.declared_at:
+                mismatch.declared_at = function.site_of_annotation(name)
+                raise
+            given.host.record(mismatch)  # Nothing enforces it, so the call goes on.
+            if provenance.annotation_of([value]):  # Of two claims that disagree, neither is known.
+                arguments[name] = UNKNOWN
+    return bindings
 
 
 def _gathered(function: Function, given: Call) -> dict[str, Value]:
@@ -97,43 +100,12 @@ def _gathered(function: Function, given: Call) -> dict[str, Value]:
     return found
 
 
-def note_equal_settings(frame: Frame, scope: object, arguments: Mapping[str, Value]) -> None:
-    """`Block(dim, dim)` shows that two parameters of `Block` are equal by convention."""
-    by_size: dict[Size, list[str]] = {}
-    for name, value in arguments.items():
-        if size := values.as_size(value):
-            by_size.setdefault(size, []).append(name)
-    pairs = (pair for names in by_size.values() for pair in itertools.combinations(names[:16], 2))
-    frame.program.recording.equal_settings.update((scope, frozenset(pair)) for pair in pairs)
-
-
-def _may_be_misdeclared(caller: Frame, function: Function, given: Call, mismatch: Mismatch) -> bool:
-    """Two modules' unchecked annotations disagree. Only the body can show that one is right."""
-    is_at_home = function.source is caller.source is caller.program.checked
-    if not function.owner or is_at_home or mismatch.argument is None:
-        return False
-    argument = joins.present(given.at(mismatch.argument))
-    if isinstance(argument, Array) and all(sizes.number_of(e) is not None for e in argument.dims):
-        return False
-    declared = (forms.as_declared(forms.without_none(e)) for e in function.annotations.values())
-    return not _is_checked(function) and any(each and each.is_advisory for each in declared)
-
-
 def call(caller: Frame, function: Function, given: Call, *, is_followed: bool = True) -> Value:
-    bindings = Bindings(Kind.MEASURED)
     try:
-        arguments = _arguments(function, given, bindings)
+        arguments = _arguments(function, given)
+        bindings = _checked(function, given, arguments)
     except Unsure:
         return skip(caller, function, given)
-    except Mismatch as mismatch:
-        if not _may_be_misdeclared(caller, function, given, mismatch):
-            raise
-        return call(
-            caller, replace(function, ignores_annotations=True), given, is_followed=is_followed
-        )
-    if function.name == "__init__":
-        note_equal_settings(caller, function.node, arguments)
-    broken = caller.run.broken_promises
     if not is_followed or not _can_follow(caller, function, given):
         result = skip(caller, function, given)
     elif function.returns_at_once:
@@ -145,34 +117,14 @@ def call(caller: Frame, function: Function, given: Call, *, is_followed: bool = 
         skip(caller, function, given)
     if "return" not in function.annotations or not function.returns_at_once:
         return result
-    if broken != caller.run.broken_promises or (is_followed and _is_a_comment(function, "return")):
-        return result
     return promises.narrowed(result, _promise(function, given, bindings))
-
-
-def _is_checked(function: Function) -> bool:
-    frame = quiet_frame(function.program, function.source, function.closure, function.node)
-    written: list[ast.expr] = getattr(function.node, "decorator_list", [])
-    return any(classes.decorator_of(frame, each).name in _CHECKERS for each in written)
-
-
-def _is_a_comment(function: Function, name: str) -> bool:
-    """Whether an annotation only describes, as "channels" in and "channels" out so often do."""
-    written = function.annotations[name]
-    is_loose = promises.has_only_names if function.owner else promises.stands_for_a_scalar
-    return is_loose(written) and not (scopes.is_placeholder(function.node) or _is_checked(function))
 
 
 def _promise(function: Function, given: Call, bindings: Bindings) -> Value | None:
     written = getattr(function.node, "returns", None) or function.node
     origin = Origin(f'the annotation of "{function.title}"', function.source, written.lineno)
-    count, receiver = len(bindings.sizes), next(iter(given.arguments), None)
     promise = promises.promised(function.annotations["return"], bindings, origin)
-    # A base class writes the axes that its subclasses usually have.
-    is_inherited = (
-        function.owner and isinstance(receiver, Object) and receiver.cls is not function.owner
-    )
-    if promise is None or (is_inherited and len(bindings.sizes) > count):
+    if promise is None:
         return None
     # Numerical code says `float` of arrays too, and traced code `int` and `bool`.
     doubted = (values.REAL, values.INT, values.BOOL) if given.host.traces else (values.REAL,)
@@ -231,6 +183,8 @@ def _without_identity(value: Value, given: Call) -> Value:
     )
     if is_given or any(each.kind is not Kind.MEASURED for each in symbols):
         raise Unsure
+    if identity and identity.declared:
+        raise Unsure
     return replace(value, identity=None)
 
 
@@ -267,9 +221,10 @@ def _path_into(caller: Frame, function: Function, given: Call) -> Path:
     """A wrapper stands for its function, so nothing is reported inside it."""
     wrapper = caller.function
     if isinstance(wrapper, Function) and wrapper.wrapped is function and caller.path.calls:
-        return caller.path_to()
+        return caller.path
     data = sum(map(_may_be_data, given.everything))
-    return caller.path_to(Entered(function.title, caller.site(caller.node), data))
+    entered = Entered(function.title, caller.site(caller.node), data)
+    return Path((*caller.path.calls, entered), caller.path.guards)
 
 
 def _follow(
@@ -280,10 +235,9 @@ def _follow(
         value = identities.identified(arguments[each.arg], origin)
         if each.arg in function.annotations:
             promise = promises.promised(function.annotations[each.arg], bindings, origin)
-            value = (
-                value if _is_a_comment(function, each.arg) else promises.narrowed(value, promise)
-            )
+            value = promises.narrowed(value, promise)
         arguments[each.arg] = value
+        variables.note_name(value, each.arg, renames=False)
     caller.program.poll()
     start = caller.state.mark()
     scope = Scope(function.closure, function.body, arguments | _gathered(function, given))
@@ -317,6 +271,6 @@ def _leave(caller: Frame, frame: Frame, start: Mark, *, goes_on: bool) -> Value:
         state.join(start, [*frame.exits, *[last] * goes_on])
     if frame.scope.is_private:
         state.discard(start, frame.scope)
-    if not frame.returned and caller.conditions:
+    if not frame.returned and caller.is_conditional:
         raise Unreachable
     return joins.join_all(frame.returned)

@@ -10,22 +10,12 @@ from typing import Any, NamedTuple, Protocol
 from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import joins
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.events import Entered, Event, Recording, Spent
-from substrax._analysis.domain.hazards import (
-    Dropped,
-    Hazard,
-    Muted,
-    Over,
-    Patched,
-    Repetition,
-    Reused,
-    Shared,
-    Testing,
-    Turn,
-)
+from substrax._analysis.domain.events import Event, Recording, Spent
+from substrax._analysis.domain.hazards import Hazard, Muted, Patched, Testing
 from substrax._analysis.domain.mismatch import Mismatch
-from substrax._analysis.domain.places import Site
-from substrax._analysis.domain.sizes import Kind, Origin
+from substrax._analysis.domain.paths import Flow, Guard, Path, Repetition, Turn
+from substrax._analysis.domain.places import Origin, Site
+from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.state import Cell, Mark, Outcome, State, Writes
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import Object, Type, Value
@@ -74,7 +64,6 @@ class Names(Protocol):
 class Modules(Protocol):
     def global_name(self, source: Source, name: str) -> Value | None: ...
     def attribute(self, module: str, name: str) -> Value | None: ...
-    def has_other_tensors(self, source: Source) -> bool: ...
     def classes_in(self, source: Source) -> Sequence[Value]: ...
 
 
@@ -110,8 +99,6 @@ class Run:
     memo: dict[Hashable, Value] = field(default_factory=dict[Hashable, Value])
     yielded: list[Value] = field(default_factory=list[Value])
     """By the generator that is being run."""
-    broken_promises: int = 0
-    """Counts the results that have not fitted their annotations."""
     effects: int = 0
     """Counts the events, which a call that is answered from the memo would not repeat."""
 
@@ -121,22 +108,14 @@ class Run:
 
 @dataclass(eq=False, slots=True)
 class Loop:
+    node: ast.stmt
     start: Mark
     turn: Mark
     count_a_turn: Callable[[], None]
     used_up: Writes = field(default_factory=dict[tuple[Cell, Hashable], Any])
-    """The keys and donated arrays of its first turn."""
+    """The arrays that its first turn donates."""
     breaks: list[Outcome] = field(default_factory=list[Outcome])
     continues: list[Outcome] = field(default_factory=list[Outcome])
-
-
-class Path(NamedTuple):
-    """How the code got to a call."""
-
-    calls: tuple[Entered, ...] = ()
-    conditions: int = 0
-    flags: int = 0
-    is_sure: bool = True
 
 
 class _Deferred(NamedTuple):
@@ -159,11 +138,6 @@ class Frame:
     is_checking: bool = False
     """Its code is being checked, and is not run only for its result."""
     path: Path = field(default_factory=Path)
-    conditions: int = 0
-    """How many conditions that we cannot decide must hold for it to get here."""
-    flags: int = 0
-    """Those of them that are no test for an optional value."""
-    jumps: int = 0
     expects_error: bool = False
     loops: list[Loop] = field(default_factory=list[Loop])
     start: Mark | None = None
@@ -251,8 +225,10 @@ class Frame:
             del self.run.contexts[count:]
 
     @contextmanager
-    def repeating(self, over: Over = Over.DATA) -> Generator[Callable[[], None]]:
-        turns, loop = self.run.turns, Repetition(over, len(self.path.calls))
+    def repeating(self, loop: Repetition | None = None) -> Generator[Callable[[], None]]:
+        """With no `loop` it is a library's, such as that of `tree.map`."""
+        turns = self.run.turns
+        loop = loop or Repetition(len(self.path.calls), False, lambda *_: Flow.CARRIES)
         place = len(turns)
 
         def next_turn() -> None:
@@ -280,18 +256,20 @@ class Frame:
         lines = range(around.lineno, (around.end_lineno or around.lineno) + 1)
         return Site(self.source, span, lines, getattr(self.function, "node", None))
 
-    def path_to(self, entered: Entered | None = None) -> Path:
-        calls, conditions, flags, is_sure = self.path
-        return Path(
-            (*calls, entered) if entered else calls,
-            conditions + self.conditions,
-            flags + self.flags,
-            is_sure and not (calls and self.conditions),
-        )
+    @property
+    def is_conditional(self) -> bool:
+        """Whether a condition of its own code that cannot be decided lies on the way here."""
+        guards = self.path.guards
+        return bool(guards) and guards[-1].depth == len(self.path.calls)
+
+    def guard(self, outcome: Hashable = None, *, is_flag: bool = True) -> None:
+        """What follows is run only under a condition that cannot be decided."""
+        calls, guards = self.path
+        self.path = Path(calls, (*guards, Guard(outcome or object(), len(calls), is_flag)))
 
     def _event(self, about: object, node: Node, within: Node | None = None) -> Event[object]:
-        calls, conditions, flags, is_sure = self.path_to()
-        return Event(about, self.site(node, within), calls, conditions, is_sure, flags > 0)
+        is_in_a_test = Testing in map(type, self.run.contexts)
+        return Event(about, self.site(node, within), self.path, is_in_a_test)
 
     def note(self, about: object, node: Node, within: Node | None = None) -> None:
         self.run.events.append(self._event(about, node, within))
@@ -299,8 +277,6 @@ class Frame:
     def _is_expected(self, about: object) -> bool:
         contexts = set(map(type, self.run.contexts))
         if isinstance(about, Hazard) and Muted in contexts:
-            return True
-        if isinstance(about, Reused | Shared | Dropped) and Testing in contexts:
             return True
         return isinstance(about, Hazard | Mismatch) and (self.expects_error or Patched in contexts)
 

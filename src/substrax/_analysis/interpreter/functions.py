@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from substrax._analysis.annotations import forms
+from substrax._analysis.annotations import forms, promises
+from substrax._analysis.annotations.declared import Declared
 from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.places import Site
@@ -16,6 +17,8 @@ from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.project import scopes
 from substrax._analysis.project.scopes import FunctionNode
 from substrax._analysis.project.source import Source, expression_of
+
+CHECKERS = frozenset({"jaxtyping.jaxtyped", "beartype.beartype", "typeguard.typechecked"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +41,6 @@ class Function(values.Callable):
     """Those of its class, which its annotations can name."""
     converts: bool = False
     """pydantic validates its arguments."""
-    ignores_annotations: bool = False
     wrapped: "Function | None" = None
     """The one that `functools.wraps` has it stand for."""
 
@@ -64,21 +66,26 @@ class Function(values.Callable):
     @cached_property
     def annotations(self) -> dict[str, Value]:
         """Only those that are written."""
-        if self.ignores_annotations:
-            return {}
         written = {each.arg: each.annotation for each in self.parameters}
         written["return"] = getattr(self.node, "returns", None)
         frame = quiet_frame(self.program, self.source, self.closure, self.node)
-        frame.namespace, frame.owner = self.members, self.owner
+        frame.namespace, frame.owner, frame.function = self.members, self.owner, self
         with self.program.state.lasting():
             for generic in (getattr(self.owner, "node", None), self.node):
                 bind_type_parameters(frame, generic)
-            return {name: annotation(frame, node) for name, node in written.items() if node}
+            return {name: declaration(frame, node) for name, node in written.items() if node}
+
+    @cached_property
+    def decorators(self) -> frozenset[str]:
+        """The qualified names of those that are a library's, with or without arguments."""
+        frame = quiet_frame(self.program, self.source, self.closure, self.node)
+        written: list[ast.expr] = getattr(self.node, "decorator_list", [])
+        found = (frame.evaluate(e.func if isinstance(e, ast.Call) else e) for e in written)
+        return frozenset(each.name for each in found if isinstance(each, values.Name))
 
     def site_of_annotation(self, name: str) -> Site:
         written = next(each for each in self.parameters if each.arg == name)
-        frame = quiet_frame(self.program, self.source, None, written)
-        return frame.site(written.annotation or written)._replace(body=self.node)
+        return quiet_frame(self.program, self.source, None, written).site(written)
 
     @cached_property
     def returns_at_once(self) -> bool:
@@ -138,6 +145,23 @@ def annotation(frame: Frame, node: ast.expr) -> Value:
             ast.copy_location(part, node)
         node = inner
     return frame.evaluate(node)
+
+
+def declaration(frame: Frame, node: ast.expr) -> Value:
+    """The annotation of a parameter, a result, a field or a variable."""
+    value = annotation(frame, node)
+    if not isinstance(value, Declared | forms.Generic) or _is_enforced(frame):
+        return value
+    marked = promises.unenforced(value, frame.site(node))
+    frame.state.has_declared |= marked is not value
+    return marked
+
+
+def _is_enforced(frame: Frame) -> bool:
+    """Whether a type checker runs with the program, on the function or on its class."""
+    own = frame.function.decorators if isinstance(frame.function, Function) else frozenset[str]()
+    is_validated = getattr(frame.function, "converts", False)
+    return is_validated or bool(own & CHECKERS) or bool(frame.owner and frame.owner.is_checked)
 
 
 def bind_type_parameters(frame: Frame, definition: ast.AST | None) -> None:

@@ -2,7 +2,7 @@
 
 import ast
 
-from substrax._analysis.domain import dims, learning, values
+from substrax._analysis.domain import dims, learning, provenance, values
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import Value
@@ -51,8 +51,6 @@ def note_failure(frame: Frame, test: ast.expr, statement: ast.stmt) -> None:
     pairs = zip(_sizes(operands[0]), _sizes(operands[1]), strict=False)
     culprits = next((pair for pair in pairs if pair[0] != pair[1]), ())
     fix = "Give it the shape that it asks for, or correct the test"
-    frame.record(
-        Mismatch(problem, fix, *culprits),
-        test,
-        statement if type(statement) is ast.Assert else test,
-    )
+    mismatch = Mismatch(problem, fix, *culprits)
+    provenance.blame(mismatch, operands)
+    frame.record(mismatch, test, statement if type(statement) is ast.Assert else test)

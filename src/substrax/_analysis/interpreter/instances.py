@@ -13,9 +13,10 @@ from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
 from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
-from substrax._analysis.domain.sizes import Kind, Origin, Size
+from substrax._analysis.domain.places import Origin
+from substrax._analysis.domain.sizes import Kind, Size
 from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Object, Type, Value
-from substrax._analysis.interpreter import following, functions, placement
+from substrax._analysis.interpreter import functions, placement, variables
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Function
@@ -92,7 +93,6 @@ def _fill(frame: Frame, record: Object, cls: Class, call: Call) -> None:
         if value is not None or record.is_exact:
             is_kept = value is not None and not cls.has_validators
             frame.state.write(record, name, value if value and is_kept else UNKNOWN)
-    following.note_equal_settings(frame, cls, record.slots)
 
 
 def _default(cls: Class, name: str, call: Call) -> Value | None:
@@ -117,9 +117,11 @@ def _checked_fields(cls: Class, call: Call, places: Mapping[str, int | str]) -> 
                 promises.check(cls.annotation(name), value, names, subject, converts=converts)
                 bindings = names
             except Mismatch as mismatch:  # The other fields are as they are given.
-                mismatch.argument, mismatch.declared_at = places[name], field_origin(cls, name)
+                owner, written = cls.declarations[name]
+                mismatch.argument = places[name]
+                mismatch.declared_at = owner.members.frame(written).site(written)
                 mismatches.append(mismatch)
-                value = UNKNOWN
+                value = value if mismatch.rests_on else UNKNOWN
         is_as_given = isinstance(value, Array | Size | Object) or value in _NEVER_CONVERTED
         origin = call.origin._replace(what=f'"{cls.name}.{name}"')
         is_kept = not is_converted and (is_as_given or not converts)
@@ -159,6 +161,7 @@ def any_arguments(function: Function, bindings: Bindings) -> dict[str, Value]:
         if function.defaults.get(name) == PYTHON_NONE and not isinstance(value, values.Unknown):
             value = joins.join(value, PYTHON_NONE)
         found[name] = identities.identified(value, origin)
+        variables.note_name(joins.present(found[name]), name)
     return found
 
 

@@ -8,7 +8,6 @@ from substrax._analysis.domain import joins, values
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.events import Assigned, Spent
-from substrax._analysis.domain.hazards import Over
 from substrax._analysis.domain.state import Cell, Outcome, Writes
 from substrax._analysis.domain.values import UNKNOWN, Container, Dict, Items, List, Object, Value
 from substrax._analysis.interpreter import assignments, branching, repeating, variables
@@ -41,34 +40,35 @@ def _to_unroll(frame: Frame, row: Items) -> tuple[Value, ...] | None:
 
 def _turn(frame: Frame, loop: Loop, turn: Turn) -> bool:
     """Whether the code gets to the next turn."""
-    state, before = frame.state, (frame.conditions, frame.flags, len(frame.returned))
+    state, before, returns = frame.state, frame.path, len(frame.returned)
     loop.turn, loop.continues = state.mark(), []
     loop.count_a_turn()
     goes_on = turn()
     if loop.continues:
         last = state.take_back(loop.turn)
-        state.join(loop.turn, [*loop.continues, *[last] * goes_on])
-    if not loop.breaks and len(frame.returned) == before[2]:
-        frame.conditions, frame.flags = before[:2]
+        state.join(loop.turn, [*loop.continues, last] if goes_on else loop.continues)
+    if not loop.breaks and len(frame.returned) == returns:
+        frame.path = before
     return goes_on or bool(loop.continues)
 
 
-def _run(frame: Frame, node: LoopNode, over: Over, turns: Callable[[Loop], bool]) -> bool:
-    state, before = frame.state, (frame.conditions, frame.flags, frame.jumps, len(frame.returned))
-    with frame.repeating(over) as count_a_turn:
-        loop = Loop(state.mark(), state.mark(), count_a_turn)
+def _run(frame: Frame, node: LoopNode, row: Items | None, turns: Callable[[Loop], bool]) -> bool:
+    state, before, returns = frame.state, frame.path, len(frame.returned)
+    with frame.repeating(repeating.repetition(frame, node, row)) as count_a_turn:
+        loop = Loop(node, state.mark(), state.mark(), count_a_turn)
         frame.loops.append(loop)
         try:
             goes_on = turns(loop)
         finally:
             frame.loops.pop()
-    if len(frame.returned) == before[3]:
-        frame.conditions, frame.flags, frame.jumps = before[:3]
-    frame.conditions += bool(loop.breaks and node.orelse)
+    if len(frame.returned) == returns:
+        frame.path = before
+    if loop.breaks and node.orelse:
+        frame.guard(is_flag=False)
     goes_on = goes_on and frame.execute(node.orelse)
     if loop.breaks:
         last = state.take_back(loop.start)
-        state.join(loop.start, [*loop.breaks, *[last] * goes_on])
+        state.join(loop.start, [*loop.breaks, last] if goes_on else loop.breaks)
     return goes_on or bool(loop.breaks)
 
 
@@ -88,7 +88,7 @@ def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
         return goes_on
 
     items = _to_unroll(frame, row)
-    return _run(frame, node, repeating.kind_of(row), turns)
+    return _run(frame, node, row, turns)
 
 
 def while_loop(frame: Frame, node: ast.While) -> bool:
@@ -110,7 +110,7 @@ def while_loop(frame: Frame, node: ast.While) -> bool:
 
     is_constant = isinstance(node.test, ast.Constant)
     is_endless = isinstance(node.test, ast.Constant) and bool(node.test.value)
-    return _run(frame, node, Over.COUNT, turns)
+    return _run(frame, node, None, turns)
 
 
 def _decided(frame: Frame, test: ast.expr) -> bool | None:
@@ -131,7 +131,7 @@ def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Turn) -> bool:
     own = (bound - scope.slots.keys()).union(
         scopes.names_in(node.target) if not isinstance(node, ast.While) else ()
     )
-    is_cheap, conditions = _is_cheap(frame), frame.path_to().conditions
+    is_cheap, guards = _is_cheap(frame), len(frame.path.guards)
     variables.forget(frame, sorted(own if is_cheap else bound))
     for count in range(_MOST_PASSES if is_cheap else 1):
         first, mark = len(events), state.mark()
@@ -156,7 +156,7 @@ def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Turn) -> bool:
                 frame.set(name, outcome.writes.get((scope, name)) or UNKNOWN)
             return True
         # A branch that fails in the first turn may be there for later ones.
-        sure = (e for e in events[first:] if e.conditions <= conditions and count == 0)
+        sure = (e for e in events[first:] if len(e.path.guards) <= guards and count == 0)
         spent = [each for each in events[first:] if isinstance(each.about, Spent)]
         events[first:] = [*spent, *(e for e in sure if not isinstance(e.about, Assigned | Spent))]
         if count >= 2 or not is_cheap:
@@ -233,7 +233,7 @@ def _generate(
         return branching.either(frame, [produce, lambda: True]) if None in truths else produce()
 
     items = _to_unroll(frame, row)
-    with frame.repeating(repeating.kind_of(row)) as count_a_turn:
+    with frame.repeating(repeating.repetition(frame, node, row)) as count_a_turn:
         start = frame.state.mark()
         for element in [joins.element_of(row)] if items is None else items:
             count_a_turn()

@@ -27,8 +27,6 @@ EXCEPTIONS = frozenset(
     if isinstance(value, type) and issubclass(value, Exception) and not issubclass(value, Warning)
 )
 _ALSO_NUMPYS = frozenset({"abs", "all", "any", "bool", "divmod", "max", "min", "round", "sum"})
-# Their tensors have methods of the same names as an array's that do other things.
-_OTHER_TENSORS = frozenset({"torch", "tensorflow", "paddle", "mxnet", "mlx", "xarray", "haliax"})
 _SIMPLE = (
     ast.Assign,
     ast.AnnAssign,
@@ -146,10 +144,6 @@ class Namespace:
                 cell.born = -1  # It is older than any run that reads it.
 
     @cached_property
-    def packages(self) -> set[str]:
-        return {name.partition(".")[0] for name in self.source.imports}
-
-    @cached_property
     def starred(self) -> list[str]:
         stars = self.bindings.get("*", [])
         return [self.source.imported_module(s) for s in stars if isinstance(s, ast.ImportFrom)]
@@ -206,9 +200,6 @@ class Resolver:
             found = None if is_modelled else checked if name == checked.name else self._find(name)
             self._by_name[name] = self.namespace(found) if found else None
         return self._by_name[name]
-
-    def has_other_tensors(self, source: Source) -> bool:
-        return not _OTHER_TENSORS.isdisjoint(self.namespace(source).packages)
 
     def classes_in(self, source: Source) -> Sequence[Value]:
         """Those at its top level that have a base."""

@@ -1,18 +1,22 @@
 """What one turn of a loop uses up, such as a key or a donated array, and the next meets again."""
 
-from collections.abc import Callable
+import ast
+from collections.abc import Callable, Hashable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from substrax._analysis.domain import values
 from substrax._analysis.domain.events import Event, Spent
-from substrax._analysis.domain.hazards import Hazard, Over
+from substrax._analysis.domain.hazards import Hazard
+from substrax._analysis.domain.paths import Repetition
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.state import Mark, Writes
+from substrax._analysis.domain.streams import Stream
 from substrax._analysis.domain.values import Constant, Items, Learned, Name, Object, Value
+from substrax._analysis.interpreter import flows
 from substrax._analysis.interpreter.frame import Frame, Unreachable
-
-_USING_UP = (Learned.CONSUMED, Learned.DONATED)
+from substrax._analysis.project.changes import Changes, changes_in
 
 
 def _is_setting(value: Value) -> bool:
@@ -21,35 +25,66 @@ def _is_setting(value: Value) -> bool:
     return isinstance(value, Constant | Name | Object | values.Callable | values.Dtype)
 
 
-def kind_of(row: Items) -> Over:
-    """What a loop over these is for."""
-    if row.each == values.INT and row.shape_of is None:
-        return Over.COUNT
-    items = values.fixed_items(row) or ()
-    is_listed = all(isinstance(each, Size) or _is_setting(each) for each in items)
-    return Over.SETTINGS if items and is_listed else Over.DATA
+def repetition(frame: Frame, node: ast.stmt | ast.expr, row: Items | None) -> Repetition:
+    """`row` is what a `for` runs over."""
+    is_a_range = row is None or (row.each == values.INT and row.shape_of is None)
+    items = () if is_a_range else values.fixed_items(row) or ()
+    is_listed = bool(items) and all(isinstance(e, Size) or _is_setting(e) for e in items)
+    return Repetition(len(frame.path.calls), is_listed, partial(flows.of_the_call, node))
+
+
+def lasting_test(frame: Frame, test: ast.expr) -> Hashable:
+    """What is equal for two turns of a loop in which the test is sure to go the same way."""
+    if not frame.run.turns:
+        return None
+    changes, read = changes_in(frame.source), list[Hashable]()
+    for node in ast.walk(test):
+        if isinstance(node, ast.Name):
+            scope = frame.scope.holder(node.id)
+            value = scope.slots[node.id] if scope else None
+            is_bound = any(node.id in flows.bound_in(each.node) for each in frame.loops)
+            if is_bound or isinstance(value, values.Container) or node.id in changes.rebound:
+                return None
+            # Of a parameter that is just some bool, another call may be given the other.
+            read.append(id(getattr(value, "identity", None) or scope))
+        elif isinstance(node, ast.Call | ast.Subscript) or _may_be_set(node, changes):
+            return None
+    return test, *read
+
+
+def _may_be_set(node: ast.AST, changes: Changes) -> bool:
+    if not isinstance(node, ast.Attribute):
+        return False
+    own = (each.rebound for each in changes.classes.values())
+    return any(node.attr in each for each in (changes.attributes, *own))
 
 
 def once_more(frame: Frame, since: Mark, turn: Callable[[], object]) -> list[Event[object]]:
     """The hazards of the turn after the one just run. It leaves nothing else behind."""
     state, events = frame.state, frame.run.events
-    if not any(key in _USING_UP for _, key in state.written(since)):
+    if not any(
+        isinstance(cell, Stream) or key is Learned.DONATED for cell, key in state.written(since)
+    ):
         return []
     growing: list[list[Any]] = [frame.returned, frame.exits]
     growing += [each for loop in frame.loops for each in (loop.breaks, loop.continues)]
     lengths, first = [len(each) for each in growing], len(events)
-    before = frame.conditions, frame.flags, frame.jumps
+    before = frame.path
     with state.trial(), suppress(Unreachable):
         turn()
     for each, length in zip(growing, lengths, strict=True):
         del each[length:]
-    frame.conditions, frame.flags, frame.jumps = before
+    frame.path = before
     found = [each for each in events[first:] if isinstance(each.about, Hazard | Spent)]
     del events[first:]
     return found
 
 
 def used_up(frame: Frame, since: Mark) -> Writes:
-    """What the code since the mark has used up of the values that were there before it."""
+    """What the code since the mark has donated of the values that were there before it."""
     writes = frame.state.outcome(since).writes.items()
-    return {place: e for place, e in writes if place[1] in _USING_UP and place[0].born < since.time}
+    return {
+        place: e
+        for place, e in writes
+        if place[1] is Learned.DONATED and place[0].born < since.time
+    }

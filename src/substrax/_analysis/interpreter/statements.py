@@ -69,15 +69,13 @@ def _return(frame: Frame, node: ast.Return) -> bool:
             subject = f'The result of "{function.name}"'
             promises.check(function.annotations["return"], value, frame.bindings.copy(), subject)
         except Mismatch as mismatch:
-            mismatch.is_against_an_annotation = True
-            frame.run.broken_promises += 1
             frame.record(mismatch, node.value or node, node)
-            value = UNKNOWN
+            value = value if mismatch.rests_on else UNKNOWN
     if node.value and node.col_offset != node.value.col_offset:  # Not the body of a lambda.
         facts.note(frame, node, value)
     frame.returned.append(values.current(value))
-    frame.jumps += 1
-    is_nested = frame.conditions or frame.loops or frame.exits
+    is_nested = frame.is_conditional or frame.loops or frame.exits
+    frame.guard()
     if frame.start and is_nested and len(frame.exits) < _MOST_EXITS:
         frame.exits.append(frame.state.outcome(frame.start))
     elif frame.start and is_nested:
@@ -88,7 +86,7 @@ def _return(frame: Frame, node: ast.Return) -> bool:
 
 
 def _jump(frame: Frame, node: ast.Break | ast.Continue) -> bool:
-    frame.jumps += 1
+    frame.guard()
     for loop in frame.loops[-1:]:
         if isinstance(node, ast.Break):
             loop.breaks.append(frame.state.outcome(loop.start))
@@ -120,7 +118,7 @@ def _if(frame: Frame, node: ast.If) -> bool:
         return execute(frame, node.body if holds else node.orelse)
 
     branches = [partial(branch, True), partial(branch, False)]
-    return branching.either(frame, branches, is_flag=branching.is_flag(condition))
+    return branching.either(frame, branches, is_flag=branching.is_flag(condition), test=node.test)
 
 
 def _matches(frame: Frame, subject: Value, pattern: ast.pattern) -> bool | None:
@@ -198,7 +196,8 @@ def _try(frame: Frame, node: ast.Try | ast.TryStar) -> bool:
 
     def attempt() -> bool:
         if node.handlers:  # It is what happens unless something goes wrong.
-            frame.flags -= 1
+            *outer, own = frame.path.guards
+            frame.path = frame.path._replace(guards=(*outer, own._replace(is_flag=False)))
         return _attempt(frame, node.body, is_expected=is_expected) and execute(frame, node.orelse)
 
     def handle(handler: ast.ExceptHandler) -> bool:

@@ -25,10 +25,12 @@ from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.libraries import donation, effects
 from substrax._analysis.libraries.arrays import indexing
-from substrax._analysis.libraries.jax import concreteness
+from substrax._analysis.libraries.jax import concreteness, key_arrays
 from substrax._analysis.libraries.python import dictionaries, sequences
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import computed
+
+_WHOLE = (values.ELLIPSIS, values.Slice(*[values.PYTHON_NONE] * 3))
 
 
 def read(frame: Frame, place: Call) -> Value:
@@ -50,6 +52,8 @@ def read(frame: Frame, place: Call) -> Value:
     if isinstance(owner, Object):
         return place.of(frame.attribute(owner, "__getitem__"), index)
     if isinstance(owner, Unknown):
+        if index == values.PYTHON_NONE:
+            return key_arrays.as_copies(owner, replace(owner, identity=values.Identity()))
         key = values.key_of(index)
         return identities.part_of(owner, key) if key else replace(owner, identity=None)
     # A generic class is the class.
@@ -67,7 +71,9 @@ def _of_array(array: Array, index: Value, place: Call) -> Value:
     result, position = computed(part, place), sizes.number_of(index)
     if isinstance(result, Array) and position is not None:
         return sequences.element(array, position, result)
-    return result
+    parts = values.fixed_items(index) or (index,)
+    is_widened = parts[:1] == (values.PYTHON_NONE,) and all(each in _WHOLE for each in parts[1:])
+    return key_arrays.as_copies(array, result) if is_widened else result
 
 
 def _of_instance(frame: Frame, instance: Object, cls: Class, index: Value, place: Call) -> Value:

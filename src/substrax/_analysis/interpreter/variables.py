@@ -33,7 +33,15 @@ def read(frame: Frame, node: ast.Name) -> Value:
         # A join has made it, and from here on it is one value.
         value = identities.identified(value, frame.origin(f'the several values of "{name}"', node))
         frame.state.write(scope, name, value)
+        note_name(value, name)
     return values.current(value)
+
+
+def note_name(value: Value, variable: str, *, renames: bool = True) -> None:
+    """For messages. Inside a call, a value is best known by the name that the caller gave it."""
+    identity = value.identity if isinstance(value, Unknown | values.Array) else None
+    if identity and (renames or not identities.variable_of(identity)):
+        identity.variable = variable
 
 
 def write(frame: Frame, name: str, value: Value) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from substrax._analysis.domain import pytrees
 from substrax._analysis.domain.calls import Call, Host
-from substrax._analysis.domain.hazards import Frozen, Leaked, Misuse, Timed
+from substrax._analysis.domain.hazards import Frozen, Leaked, Misuse
 from substrax._analysis.domain.reaching import reachable
 from substrax._analysis.domain.state import Cell, now
 from substrax._analysis.domain.traces import Trace
@@ -57,8 +57,6 @@ def note_python_call(name: str, call: Call) -> None:
     if not is_random and name not in _CLOCKS:
         return
     traces = call.host.traces
-    if not is_random:
-        call.host.record(Timed())
     seeded = call.context(_Seeded) if is_random else None
     once = (each for each in traces if each.is_compiled or (each.repeats and each.stages))
     trace = next((each for each in once if not seeded or seeded.time < each.born), None)

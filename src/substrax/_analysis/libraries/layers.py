@@ -152,7 +152,7 @@ def takes(
     needed, [place] = dims.located(at_least(call, shape, least_rank), [axis], call.name)
     given = dims.size(needed[place])
     wanted = (*needed[:place], features, *needed[place + 1 :])
-    if comparing.differ(given, features, at_boundary=True):
+    if comparing.differ(given, features):
         shown = show((VARIADIC, features) if axis == -1 else wanted)
         problem = f"{call.name} takes {shown}, and gets {show(shape)}"
         raise Mismatch(problem, MATCH_THE_INPUT, given, features)
@@ -169,7 +169,7 @@ def takes_shape(call: Arguments, name: str, wanted: Dims, fix: str) -> Dims:
         raise dims.wrong_rank(problem, fix, shape)
     pairs = [(dims.size(shape[i]), dims.size(wanted[j])) for i, j in dims.paired(shape, wanted)]
     for given, needed in pairs:
-        if comparing.differ(given, needed, at_boundary=True):
+        if comparing.differ(given, needed):
             raise Mismatch(problem, fix, given, needed)
     for given, needed in pairs:
         learning.require_features(call.state, given, needed)

@@ -9,7 +9,6 @@ from typing import Any
 from substrax._analysis.domain import dims, identities, joins, learning, promotion, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
-from substrax._analysis.domain.hazards import Compared
 from substrax._analysis.domain.promotion import COMPLEX128, FLOAT64, INT64
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
@@ -26,6 +25,7 @@ from substrax._analysis.domain.values import (
     Value,
 )
 from substrax._analysis.libraries import table
+from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.python import conditions, dictionaries, literals, sequences
 from substrax._analysis.libraries.rows import as_array, computed, require_dtype
 from substrax._spec.shapes import MOST_AXES
@@ -205,6 +205,6 @@ def compare(symbol: str, call: Call) -> Value:
     operands = [joins.present(each) for each in call.arguments]
     if symbol in _FUNCTIONS and any(isinstance(each, Array) for each in operands):
         if symbol in ("==", "!=") and all(isinstance(each, Array | Unknown) for each in operands):
-            call.host.record(Compared())
+            keys.note_comparison(call)
         return _on_arrays(symbol, call.given(operands, {}))
     return conditions.compared(call.host.state, symbol, *call.arguments)

@@ -4,12 +4,22 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from substrax._analysis.domain import comparing, dims, identities, joins, promotion, sizes, values
+from substrax._analysis.domain import (
+    comparing,
+    dims,
+    identities,
+    joins,
+    promotion,
+    provenance,
+    sizes,
+    values,
+)
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import Dims, Variadic
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Mismatch, Unsure, wrong_dtype
-from substrax._analysis.domain.sizes import Origin, Size
+from substrax._analysis.domain.places import Origin
+from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.transforming import Setup
 from substrax._analysis.domain.values import (
@@ -266,7 +276,10 @@ def computed(result: Value, call: Call, *, may_be_given: bool = False) -> Value:
     staging = next((each for each in reversed(call.host.traces) if each.stages), None)
     if staging and (may_be_given or call.context(Eager)):
         staging = None
-    return _made(result, call.origin, (trace, staging), lost)
+    made = _made(result, call.origin, (trace, staging), lost)
+    if call.host.state.has_declared:
+        provenance.hand_on(call.everything, made)
+    return made
 
 
 def may_be_the_same(given: Value, result: Value) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from substrax._analysis.domain import dims, identities, sizes, values
+from substrax._analysis.domain import dims, identities, provenance, sizes, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Unsure
@@ -164,6 +164,8 @@ def apply(name: str, call: Call, shown: str | None = None) -> Value:
     if not row.computes:
         return result
     result = computed(result, call, may_be_given=_may_hand_back(name, call, result))
+    if isinstance(result, Array) and result.identity:
+        result.identity.operation = name
     broadcasts.follow(call, result, broadcasts=row in _BROADCASTING, sums=row in _REDUCING)
     return _without_gradient(result) if name.rpartition(".")[2] in _FLAT else result
 
@@ -207,7 +209,9 @@ def _resize(array: Array, call: Call) -> Value:
 
 def _rank(array: Array, _: Call) -> Value:
     rank = dims.rank(array.dims)
-    return INT if rank is None else sizes.exactly(rank)
+    return (
+        INT if rank is None else sizes.exactly(rank).resting_on(provenance.annotation_of([array]))
+    )
 
 
 def _shape(array: Array, call: Call) -> Value:
@@ -241,4 +245,4 @@ def attribute(array: Array, name: str, place: Call) -> Value | None:
         return ATTRIBUTES[name](array, place.after(array))
     if f"{METHOD}.{name}" not in ROWS:
         return None
-    return Operation(lambda call: apply(f"{METHOD}.{name}", call.after(array)))
+    return Operation(lambda call: apply(f"{METHOD}.{name}", call.after(array)), (array,))

@@ -7,26 +7,12 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from substrax._analysis.finding import Coverage, Finding, Loss, Note, Related, Report, Span
-from substrax._analysis.project.files import digest_of, read_bytes
+from substrax._analysis.finding import Coverage, Finding, Home, Loss, Note, Related, Report, Span
+from substrax._analysis.project.disk import read_bytes, write_new
+from substrax._analysis.project.files import digest_of
 from substrax._analysis.project.modules import Module, Search
 from substrax._analysis.project.source import Finder, Source
 from substrax._analysis.versions import Versions
-
-
-def made(top: str, *names: str) -> str | None:
-    """A folder of the cache in `top`. None if it cannot be made, or a link leads to it.
-
-    A repository can hold a link of any name, and what it points to is not ours to write.
-    """
-    for name in names:
-        top = os.path.join(top, name)
-        with contextlib.suppress(OSError):
-            os.mkdir(top)
-            _write_new(os.path.join(top, ".gitignore"), b"*\n")
-        if os.path.islink(top) or os.path.isjunction(top) or not os.path.isdir(top):
-            return None
-    return top
 
 
 class Store:
@@ -54,7 +40,7 @@ class Store:
         path, body = self._path(self.folder, key), json.dumps(value).encode()
         draft = f"{path}.{os.urandom(8).hex()}"
         try:
-            _write_new(draft, self._seal(stamp, body) + b"\n" + body)
+            write_new(draft, self._seal(stamp, body) + b"\n" + body)
             os.replace(draft, path)
         except OSError:
             with contextlib.suppress(OSError):
@@ -63,11 +49,6 @@ class Store:
     def _seal(self, stamp: str, body: bytes) -> bytes:
         """It covers the body too, so that a damaged entry is never believed."""
         return f"{self._version} {stamp} {zlib.crc32(body)}".encode()
-
-
-def _write_new(path: str, content: bytes) -> None:
-    with open(path, "xb") as file:
-        file.write(content)
 
 
 class Analysed(NamedTuple):
@@ -125,10 +106,7 @@ class Reports:
 def _report_of(findings: Any, revealed: Any, faults: Any, coverage: Any) -> Report:
     operations, known, losses, spent = coverage
     return Report(
-        findings=tuple(
-            Finding(path, Span(*span), code, text, fix, tuple(lines), _related_of(related))
-            for path, span, code, text, fix, lines, related in findings
-        ),
+        findings=tuple(map(_finding_of, findings)),
         revealed=_notes_of(revealed),
         faults=_notes_of(faults),
         coverage=Coverage(operations, known, tuple(Loss(*e) for e in losses), _notes_of(spent)),
@@ -139,5 +117,8 @@ def _notes_of(entries: Any) -> tuple[Note, ...]:
     return tuple(Note(Span(*span), text) for span, text in entries)
 
 
-def _related_of(entries: Any) -> tuple[Related, ...]:
-    return tuple(Related(*each) for each in entries)
+def _finding_of(entry: Any) -> Finding:
+    path, span, code, text, fix, lines, related, home = entry
+    others = tuple(Related(*each) for each in related)
+    home = home and Home(home[0], Span(*home[1]))
+    return Finding(path, Span(*span), code, text, fix, tuple(lines), others, home)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from substrax._analysis.project.files import names_in, read_text
+from substrax._analysis.project.disk import names_in, read_text
 from substrax._analysis.project.settings import SettingsError
 from substrax._analysis.project.source import statements_of
 

@@ -1,20 +1,18 @@
 """Reads each file and folder once, from the disk or from an editor's unsaved text."""
 
 import codecs
-import errno
 import hashlib
 import os
-import stat
 from collections.abc import Callable
 from importlib.util import decode_source
 
+from substrax._analysis.project.disk import read_bytes
 from substrax._analysis.project.source import Problem, Source
 
 NOTEBOOK = ".ipynb"
 SUFFIXES = (".py", ".pyi")
 """In order of preference: a stub has none of the code that runs."""
 
-_MOST_BYTES = 256 * 2**20
 
 # A syntax tree takes some 40 bytes for each character of its text.
 _MOST_CHARACTERS_KEPT = 3_000_000
@@ -22,34 +20,6 @@ _MOST_CHARACTERS_KEPT = 3_000_000
 
 def digest_of(content: bytes) -> str:
     return hashlib.blake2b(content, digest_size=12).hexdigest()
-
-
-def read_bytes(path: str) -> bytes:
-    """Raises OSError, also for a pipe or a device, whose reading might never end."""
-    found = os.stat(path)
-    if not stat.S_ISREG(found.st_mode):
-        raise OSError(errno.EINVAL, "it is not a regular file", path)
-    if found.st_size > _MOST_BYTES:
-        raise OSError(errno.EFBIG, f"it is larger than {_MOST_BYTES >> 20} MiB", path)
-    with open(path, "rb") as file:
-        # The kernel's own files claim to be empty, and some of them wait for more.
-        return file.read(found.st_size)
-
-
-def read_text(path: str) -> str:
-    """Empty if it cannot be read."""
-    try:
-        return read_bytes(path).decode("utf-8-sig", "replace")
-    except OSError:
-        return ""
-
-
-def names_in(folder: str) -> frozenset[str]:
-    """Empty if it cannot be read."""
-    try:
-        return frozenset(os.listdir(folder))
-    except OSError:
-        return frozenset()
 
 
 class Files:

@@ -26,6 +26,7 @@ SCRIPT = "__main__"
 _FOLLOWED_FOR = frozenset({"jax", "flax", "equinox", "jaxtyping", "substrax"})
 # Packages that link to each other would give each module endless names.
 _MOST_LINKS = 2
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "requirements.txt", "environment.yml")
 
 
 class Module(NamedTuple):
@@ -103,6 +104,17 @@ def _locate_in(files: Files, roots: Iterable[Root], part: str) -> Location | Non
     return Location(*portions[0][:2], tuple(portions), is_namespace=True) if portions else None
 
 
+def _top_of(start: str) -> str:
+    """Of the repository. With none, the outermost folder that has Python's files of a project."""
+    top = folder = start
+    while folder != (parent := os.path.dirname(folder)):
+        if any(os.path.exists(os.path.join(folder, name)) for name in (".git", ".hg")):
+            return folder
+        is_marked = any(os.path.exists(os.path.join(folder, name)) for name in _PROJECT_FILES)
+        top, folder = folder if is_marked or folder == os.getcwd() else top, parent
+    return top
+
+
 class Search:
     """Where all of a project's modules look, after their own root.
 
@@ -144,8 +156,7 @@ class Search:
         """The nearest pin of each library, up to the top of the repository."""
         if folder not in self._pinned:
             parent = os.path.dirname(folder)
-            entries = self.files.entries(folder) or frozenset()
-            is_top = parent == folder or not entries.isdisjoint((".git", ".hg"))
+            is_top = folder == _top_of(folder)
             outer = {} if is_top else self._pinned_for(parent)
             self._pinned[folder] = outer | pins.pinned_in(self.files, folder)
         return self._pinned[folder]

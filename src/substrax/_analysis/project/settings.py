@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
-from substrax._analysis.project.files import read_bytes
+from substrax._analysis.project.disk import read_bytes
 from substrax._analysis.project.globs import Globs
 from substrax._spec.codes import Code
 

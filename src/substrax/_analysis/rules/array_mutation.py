@@ -19,7 +19,8 @@ from substrax._analysis.domain.events import Recording
 from substrax._analysis.domain.hazards import Dropped, ItemAssigned, Update
 from substrax._analysis.finding import Finding
 from substrax._analysis.rules import hazards
-from substrax._analysis.rules.hazards import Claim, sites_of, sure
+from substrax._analysis.rules.exemptions import unexcused
+from substrax._analysis.rules.hazards import Claim, sure
 from substrax._analysis.rules.mismatches import Recorder
 from substrax._spec.codes import Code
 
@@ -35,15 +36,15 @@ def _claims(recording: Recording) -> Iterator[Claim]:
     for event in sure(recording, ItemAssigned):
         maker = event.about.maker
         yield Claim(
-            sites_of(event),
+            event.sites,
             "A JAX array cannot be assigned into",
             "Write x = x.at[index].set(value), or take a copy for NumPy with np.array(x)",
             maker and (f"it is from {maker.what}", maker),
         )
-    for dropped in recording.of(Dropped):
+    for dropped in unexcused(recording, Dropped):
         if fix := _FIXES.get(dropped.about.update):
             problem = f"{dropped.about.function} changes nothing, and its result is dropped"
-            yield Claim(sites_of(dropped), problem, fix)
+            yield Claim(dropped.sites, problem, fix)
 
 
 def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:

@@ -1,18 +1,14 @@
 """An array's shape cannot be right.
 
-Two shapes meet in an operation, a layer or an annotation, and do not fit. [Shapes](shapes.md) says
-what is followed.
+Two shapes meet in an operation, a layer or an enforced annotation, and do not fit.
+[Shapes](shapes.md) says what is followed.
 
 ```python
-from jaxtyping import Array, Float
+import jax.numpy as jnp
 
-
-def wrong(x: Float[Array, "n d"]) -> Float[Array, "n d"]:
-    return x - x.mean(axis=1)  # finds: array-shape
-
-
-def right(x: Float[Array, "n d"]) -> Float[Array, "n d"]:
-    return x - x.mean(axis=1, keepdims=True)
+x = jnp.ones((32, 10))
+wrong = x - x.mean(axis=1)  # finds: array-shape
+right = x - x.mean(axis=1, keepdims=True)
 ```
 """
 

@@ -18,11 +18,12 @@ right = new.sum()
 from collections.abc import Iterator
 
 from substrax._analysis.domain.events import Recording
+from substrax._analysis.domain.paths import parting
 from substrax._analysis.domain.transforming import Donation, ReadAfterDonation
 from substrax._analysis.finding import Finding
 from substrax._analysis.project.quoting import argument_at
 from substrax._analysis.rules import hazards
-from substrax._analysis.rules.hazards import Claim, sites_of, sure
+from substrax._analysis.rules.hazards import Claim, sure
 from substrax._analysis.rules.mismatches import Recorder
 from substrax._spec.codes import Code
 
@@ -39,11 +40,11 @@ def _claims(recording: Recording) -> Iterator[Claim]:
     donors: set[object] = set()
     for event in sure(recording, ReadAfterDonation):
         user, donation = event.about.user, event.about.donation
-        donor, sites = donation.donor, sites_of(event)
+        donor, sites = donation.donor, event.sites
         # Under another transform nothing is deleted.
         if donor not in donors and sites[0].body not in recording.traced_bodies:
             donors.add(donor)
-            sites = sites[: hazards.parting(donation.sites, sites) + 1]
+            sites = sites[: parting(donation.sites, sites) + 1]
             when = "the previous turn" if donor.line >= sites[-1].span.line else "the code"
             state = "has been deleted" if donation.is_sure else "may be deleted"
             yield Claim(

@@ -1,13 +1,13 @@
 """Which of the hazards that the interpreter met are reported, and where."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from substrax._analysis.domain.events import Event, Recording
 from substrax._analysis.domain.hazards import Misuse
-from substrax._analysis.domain.places import Site
-from substrax._analysis.domain.sizes import Origin
+from substrax._analysis.domain.places import Origin, Site
 from substrax._analysis.finding import Finding, Related
+from substrax._analysis.rules.exemptions import unexcused
 from substrax._analysis.rules.mismatches import Recorder
 from substrax._spec.codes import Code
 
@@ -25,25 +25,15 @@ class Claim(NamedTuple):
 type Claims = Callable[[Recording], Iterable[Claim]]
 
 
-def sites_of[T](event: Event[T]) -> tuple[Site, ...]:
-    return (*(each.site for each in event.calls), event.site)
-
-
-def parting(first: Sequence[Site], second: Sequence[Site]) -> int:
-    """How many calls the ways to two places have in common."""
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((i for i, (a, b) in pairs if a.start != b.start), len(second) - 1)
-
-
 def sure[T](recording: Recording, kind: type[T]) -> Iterator[Event[T]]:
-    return (each for each in recording.of(kind) if each.is_sure)
+    return (each for each in unexcused(recording, kind) if each.path.is_sure)
 
 
 def misuses(code: Code, recording: Recording) -> Iterator[Claim]:
     for event in sure(recording, Misuse):
         if (misuse := event.about).code is code:
             origin = misuse.origin
-            sites = sites_of(event)[: None if misuse.depth is None else misuse.depth + 1]
+            sites = event.sites[: None if misuse.depth is None else misuse.depth + 1]
             is_elsewhere = origin and (origin.module.path, origin.line) != sites[-1].start[:2]
             cause = (f"{origin.what} is", origin) if origin and is_elsewhere else None
             yield Claim(sites, misuse.problem, misuse.fix, cause)
@@ -57,7 +47,7 @@ def findings(
     for claim in claims(recording):
         own = [each for each in claim.sites if each.module.path == reader.path]
         last = claim.sites[-1]
-        if not own or {own[-1].start[:2], (last.start, claim.problem)} & seen:
+        if not own or {own[-1].start[:2], last.start} & seen:
             continue
         if last is not own[-1]:
             there = claims(recorder(last.module))
@@ -65,7 +55,7 @@ def findings(
                 continue  # It is wrong whoever calls it, and is reported in its own file.
         seen.add(own[-1].start[:2])
         if code is Code.MODULE_STATE:  # It lies in a class, however many calls make one.
-            seen.add((last.start, claim.problem))
+            seen.add(last.start)
         yield _finding(code, claim, own[-1])
 
 

@@ -1,20 +1,20 @@
-"""A PRNG key is consumed twice, or is no key.
+"""Two draws come from one PRNG key, or a value is no key.
 
-Sampling and splitting consume a key. A second use gives numbers that are equal to the first, or
-depend on them, and nothing raises. This is reported for a key that
+A key is a root and a path of `split` and `fold_in` steps. Two draws from one path give numbers that
+are equal or depend on each other, and nothing raises. From jax 0.5, `fold_in(key, i)` is
+`split(key)[i]`. This is reported:
 
-- is used twice, directly or through other functions;
-- is never renewed in a loop, in the body of `scan` and its kin, or under `vmap`;
-- is made from a constant inside a loop or a step of training;
-- is split, with the result dropped;
-- is an integer, or several keys that were not unpacked.
+- Two samplers are given one key, directly or through other functions.
+- A key is split twice, or is split and sampled, and some path is then drawn from twice. Samplers
+  such as `randint` and `permutation`, and Equinox's layers, split their key inside.
+- A key is never renewed in a loop, in the body of `scan` and its kin, or under `vmap`.
+- A key is made from a constant inside a loop or a compiled step of training.
+- Two methods fold the same data into a key of their object.
+- The result of `split` is dropped, or a key is an integer or several keys.
 
-`fold_in` with other data gives another key, and two branches, or the two cases of `where`, may each
-use one. These repeats are taken as meant: one function run on other arrays with the same noise, two
-equal draws that are compared, one shuffle for several arrays, a loop over settings or over whole
-runs of training, a timed loop, a fixed key beside one that is renewed, and new weights that
-`eqx.tree_at` puts in place of those that the key gave. Nothing is reported in the methods of a
-`TestCase`.
+These repeats are taken as meant: one shuffle for several arrays; one function run on other inputs
+under the same noise, as an evaluation is; a loop over listed settings, or one that drops its
+results; two equal draws that are compared; the two cases of `where`; and all in a test.
 
 ```python
 import jax
@@ -30,168 +30,133 @@ def right(key):
 ```
 """
 
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from substrax._analysis.domain import streams
 from substrax._analysis.domain.events import Event, Recording
-from substrax._analysis.domain.hazards import (
-    Alternatives,
-    Compared,
-    Differentiated,
-    Draw,
-    Dropped,
-    Hazard,
-    Over,
-    Overwritten,
-    Repetition,
-    Reused,
-    Shared,
-    Timed,
-    Update,
-)
-from substrax._analysis.domain.places import Site
+from substrax._analysis.domain.hazards import Differentiated, Dropped, Update
+from substrax._analysis.domain.paths import parting
+from substrax._analysis.domain.streams import Folded, Reused, Shared, Stream, Use
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.finding import Finding
 from substrax._analysis.rules import hazards
-from substrax._analysis.rules.hazards import Claim, sites_of, sure
+from substrax._analysis.rules.exemptions import unexcused
+from substrax._analysis.rules.hazards import Claim
 from substrax._analysis.rules.mismatches import Recorder
 from substrax._spec.codes import Code
 
 CODE = Code.KEY_REUSE
 _SPLIT = "Split first, as in key, subkey = jax.random.split(key), and use each key once"
-# One key puts several arrays in the same order.
-_SHUFFLES = ('"permutation"', '"choice"')
 _FOLD = "Carry a key and split it, or derive one with jax.random.fold_in(key, step)"
 
 
-def _loop_between(first: Draw, second: Draw) -> Repetition | None:
-    """The loop in two of whose turns the draws are."""
-    pairs = zip(first.turns, second.turns, strict=False)
-    return next((a[0] for a, b in pairs if a[0] is b[0] and a != b), None)
+def _named(use: Use) -> str:
+    return f'the key "{use.variable}"' if use.variable else "a key"
 
 
-def _loops_of(event: Draw | Differentiated) -> list[Repetition]:
-    return [loop for loop, _ in event.turns]
+def _harm(use: Use, draw: Use, verb: str) -> str:
+    """`use` is the draw itself, or what derives the key for it."""
+    return f"{'it' if use is draw else draw.function} {verb}"
 
 
-class _Surroundings:
-    """What else the code does, by which a repeat is known to be meant."""
-
-    def __init__(self, recording: Recording) -> None:
-        self.training = [each.about for each in recording.of(Differentiated)]
-        self._marks: dict[type, Sequence[Event[Hazard]]] = {
-            kind: recording.of(kind) for kind in (Compared, Timed)
-        }
-        self._choices = {each.about.cases for each in recording.of(Alternatives)}
-        models = (each.about.model for each in recording.of(Overwritten))
-        self._overwritten = {(each.module.path, each.line) for each in models}
-        repeated = {id(each.about.second) for each in recording.of(Reused)}
-        draws = (each.about for each in recording.of(Draw) if id(each.about) not in repeated)
-        self.renewing = {loop for draw in draws for loop, turn in draw.turns[-1:] if turn == 2}
-
-    def has(self, kind: type, draw: Draw, depth: int) -> bool:
-        """Whether the run of the function at that depth has such an event."""
-        calls, site = [each.start for each in draw.sites[:depth]], draw.sites[depth]
-        return any(
-            [each.site.start for each in event.calls[:depth]] == calls
-            and sites_of(event)[depth:][:1]
-            and sites_of(event)[depth].body is site.body
-            for event in self._marks[kind]
-        )
-
-    def is_meant_in(self, loop: Repetition, reused: Reused) -> bool:
-        draw = reused.second
-        if loop.over is Over.SETTINGS or self.has(Timed, draw, loop.depth):
-            return True
-        if draw.function in _SHUFFLES and loop.over is Over.DATA:
-            return True
-        steps = [each for each in self.training if loop in _loops_of(each)]
-        is_a_step = any(_loops_of(each)[-1] in _loops_of(draw) for each in steps)
-        if loop in self.renewing or (steps and not is_a_step):
-            return True
-        if reused.seed is None:
-            return False
-        is_the_same = reused.first.signature == draw.signature
-        return not is_the_same or not (loop.over is Over.COUNT or is_a_step)
-
-    def is_meant(self, event: Event[Reused]) -> bool:
-        first, second = event.about.first, event.about.second
-        made_in = {each.start[:2] for each in first.sites} & self._overwritten
-        if made_in - {each.start[:2] for each in second.sites[-1:]}:
-            return True
-        if first.function == second.function and first.function in _SHUFFLES:
-            return True
-        if (first.function, first.signature) != (second.function, second.signature):
-            return False
-        depth = hazards.parting(first.sites, second.sites)
-        # A function of other arrays beside the key is run on each under the same noise.
-        has_data = any(each.arrays > 1 for each in event.calls[depth : depth + 1])
-        is_one_function = has_data and first.sites[-1].start == second.sites[-1].start
-        return is_one_function or self.has(Compared, second, depth)
-
-    def are_cases(self, first: Site, second: Site) -> bool:
-        """Whether they are in two arguments between which `where` chooses."""
-        pairs = (pair for cases in self._choices for pair in itertools.combinations(cases, 2))
-        return any(a.holds(first) and b.holds(second) for a, b in pairs)
-
-    def trains_once_in(self, trace: Trace) -> bool:
-        inner = (e.traces[e.traces.index(trace) + 1 :] for e in self.training if trace in e.traces)
-        return any(not any(each.repeats and each.stages for each in traces) for traces in inner)
-
-
-def _from_a_seed(draw: Draw, seed: Site, where: str) -> Claim:
+def _from_a_seed(draw: Use, seed: Use, where: str) -> Claim:
     problem = f"This key is made from a constant {where}, so {draw.function} always draws the same"
-    return Claim((*draw.sites[:1], seed), problem, f"Make the key once, outside. {_FOLD}")
+    return Claim(seed.sites, problem, f"Make the key once, outside. {_FOLD}")
 
 
-def _reuse(event: Event[Reused], around: _Surroundings) -> Claim | None:
-    reused = event.about
-    first, second = reused.first, reused.second
-    if loop := _loop_between(first, second):
-        if around.is_meant_in(loop, reused):
-            return None
-        if reused.seed:
-            return _from_a_seed(second, reused.seed, "in each turn of a loop")
-        problem = f"{second.function} consumes the same key in each turn of a loop"
-        return Claim(second.sites[: loop.depth + 1], f"{problem}, and repeats its numbers", _SPLIT)
-    depth = hazards.parting(first.sites, second.sites)
-    before = first.sites[min(depth, len(first.sites) - 1)]
-    if reused.seed or around.is_meant(event) or around.are_cases(before, second.sites[depth]):
-        return None
-    earlier = before.origin(first.function)
-    problem = f"{second.function} consumes a used key, so its numbers depend on the earlier ones"
+def _refolded(draw: Use, fold: Use, depth: int) -> Claim:
     return Claim(
-        second.sites[: depth + 1], problem, _SPLIT, (f"{earlier.what} consumes it", earlier)
+        draw.sites[: depth + 1],
+        f"{draw.function} is given {_named(draw)} again in each turn of a loop",
+        "Fold in what is new in each turn, such as the index of the innermost loop",
+        (f"{fold.function} makes it from the same data", fold.site.origin(fold.function)),
     )
 
 
-def _sharing(shared: Shared, around: _Surroundings) -> Claim | None:
-    draw, trace = shared.draw, shared.trace
-    if not trace.repeats and not around.trains_once_in(trace):
+def _reuse(event: Event[Reused]) -> Claim | None:
+    draw, seed = event.about.second, event.about.seed
+    first, second = streams.parted(event.about.first, draw)
+    if loop := streams.loop_between(first, second):
+        if second.operation == "fold_in" and draw.before is second:
+            return _refolded(draw, second, loop.depth)
+        if second is seed:
+            return _from_a_seed(draw, seed, "in each turn of a loop")
+        problem = f"{second.function} is given {_named(second)} again in each turn of a loop"
+        harm = _harm(second, draw, "repeats its numbers")
+        return Claim(second.sites[: loop.depth + 1], f"{problem}, so {harm}", _SPLIT)
+    depth = parting(first.sites, second.sites)
+    # Under a condition of its own, a function that is called may never draw.
+    if second is seed or any(each.depth > depth for each in draw.path.guards):
         return None
-    each = "turn" if trace.repeats and trace.stages else "example" if trace.repeats else "call"
-    if shared.seed:
-        return _from_a_seed(draw, shared.seed, f"in each {each} of {trace.origin.what}")
-    problem = f"{draw.function} consumes the same key for each {each}, and repeats its numbers"
-    fix = _FOLD if each == "turn" else "Split the key into one for each example, and map over those"
-    return Claim(draw.sites, problem, fix, (f"it is repeated by {trace.origin.what}", trace.origin))
+    users = dict.fromkeys(each.function for each in (event.about.first, draw))
+    harm = f"{' and '.join(users)} draw" if len(users) > 1 else f"{draw.function} draws twice"
+    earlier = first.sites[min(depth, len(first.sites) - 1)].origin(first.function)
+    return Claim(
+        second.sites[: depth + 1],
+        f"{second.function} is given {_named(second)} again, so {harm} from one stream",
+        _SPLIT,
+        (f"{first.function} is given it", earlier),
+    )
+
+
+def _takes_a_step(trace: Trace, recording: Recording) -> bool:
+    """A compiled function that takes one gradient is called once for each step."""
+    found = (each.about.traces for each in recording.of(Differentiated))
+    inner = (traces[traces.index(trace) + 1 :] for traces in found if trace in traces)
+    return any(not any(each.repeats and each.stages for each in traces) for traces in inner)
+
+
+def _sharing(event: Event[Shared], recording: Recording) -> Claim | None:
+    draw, trace, seed = event.about.draw, event.about.trace, event.about.seed
+    # Whatever decides a condition in the body of `scan` is the same in each of its turns.
+    is_a_loop = trace.repeats and trace.stages and not trace.is_compiled
+    if not (is_a_loop or draw.path.is_sure) or not (
+        trace.repeats or _takes_a_step(trace, recording)
+    ):
+        return None
+    each = "turn" if is_a_loop else "example" if trace.repeats else "call"
+    if seed:
+        return _from_a_seed(draw, seed, f"in each {each} of {trace.origin.what}")
+    use = draw
+    while use.before and use.before.time > trace.born:
+        use = use.before
+    harm = _harm(use, draw, "repeats its numbers")
+    return Claim(
+        use.sites,
+        f"{use.function} is given {_named(use)} again for each {each}, so {harm}",
+        _FOLD if is_a_loop else "Split the key into one for each example, and map over those",
+        (f"it is repeated by {trace.origin.what}", trace.origin),
+    )
+
+
+def _folded_alike(recording: Recording) -> Iterator[Claim]:
+    first_by_stream: dict[Stream, Use] = {}
+    for event in unexcused(recording, Folded):
+        draw = event.about.draw
+        first = first_by_stream.setdefault(event.about.stream, draw)
+        if (fold := draw.before) and first.before and first.before.site.body is not fold.site.body:
+            yield Claim(
+                fold.sites,
+                f"Another method folds the same data into {_named(fold)}, so both draw alike",
+                "Fold in other data for each purpose",
+                ("it does so", first.before.site.origin(fold.function)),
+            )
 
 
 def _claims(recording: Recording) -> Iterator[Claim]:
     yield from hazards.misuses(CODE, recording)
     dropped: set[object] = set()
-    for event in recording.of(Dropped):
+    for event in unexcused(recording, Dropped):
         if event.about.update is Update.KEY:
             problem = f"{event.about.function} leaves the key as it is, and its result is dropped"
-            dropped.add(event.site.start)
-            yield Claim(sites_of(event), problem, _SPLIT)
-    around = _Surroundings(recording)
-    reuses = (e for e in sure(recording, Reused) if e.about.first.sites[-1].start not in dropped)
-    for claim in filter(None, (_reuse(each, around) for each in reuses)):
+            dropped.add(event.site.body)
+            yield Claim(event.sites, problem, _SPLIT)
+    for claim in filter(None, map(_reuse, unexcused(recording, Reused))):
         # Another module's own two uses are no mistake of its caller's.
-        if claim.sites[-1].module is recording.module:
+        if claim.sites[-1].module is recording.module and claim.sites[-1].body not in dropped:
             yield claim
-    yield from filter(None, (_sharing(each.about, around) for each in sure(recording, Shared)))
+    yield from filter(None, (_sharing(each, recording) for each in unexcused(recording, Shared)))
+    yield from _folded_alike(recording)
 
 
 def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:

@@ -26,7 +26,7 @@ from substrax._analysis.domain.events import Recording
 from substrax._analysis.domain.hazards import Frozen, Leaked
 from substrax._analysis.finding import Finding
 from substrax._analysis.rules import hazards
-from substrax._analysis.rules.hazards import Claim, sites_of, sure
+from substrax._analysis.rules.hazards import Claim, sure
 from substrax._analysis.rules.mismatches import Recorder
 from substrax._spec.codes import Code
 
@@ -38,11 +38,11 @@ def _claims(recording: Recording) -> Iterator[Claim]:
         origin = leak.about.trace.origin
         problem = f"A tracer escapes into {leak.about.holder}, and raises when it is next used"
         fix = "Return the value from the function, and store it outside the transform"
-        yield Claim(sites_of(leak), problem, fix, (f"it is traced by {origin.what}", origin))
+        yield Claim(leak.sites, problem, fix, (f"it is traced by {origin.what}", origin))
     for event in sure(recording, Frozen):
         frozen, origin = event.about, event.about.trace.origin
         yield Claim(
-            sites_of(event),
+            event.sites,
             f"{frozen.function} runs only as the code is traced, so its result never changes",
             "Pass a key, and use jax.random" if frozen.is_random else "Read the clock outside",
             (f"the code is traced by {origin.what}", origin),

@@ -28,7 +28,7 @@ from substrax._analysis.domain.events import Recording
 from substrax._analysis.domain.hazards import Concretised, Need
 from substrax._analysis.finding import Finding
 from substrax._analysis.rules import hazards
-from substrax._analysis.rules.hazards import Claim, sites_of, sure
+from substrax._analysis.rules.hazards import Claim, sure
 from substrax._analysis.rules.mismatches import Recorder
 from substrax._spec.codes import Code
 
@@ -55,7 +55,7 @@ def _claims(recording: Recording) -> Iterator[Claim]:
     for event in sure(recording, Concretised):
         origin, (needed, fix) = event.about.trace.origin, _WORDS[event.about.need]
         problem = f"{event.about.user} needs {needed}, and raises on a traced value"
-        yield Claim(sites_of(event), problem, fix, (f"it is traced by {origin.what}", origin))
+        yield Claim(event.sites, problem, fix, (f"it is traced by {origin.what}", origin))
 
 
 def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:

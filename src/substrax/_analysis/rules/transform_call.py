@@ -43,7 +43,7 @@ def _misfits(code: Code, recording: Recording) -> Iterator[Claim]:
         by_setup.setdefault(event.about.setup.sites[-1].start, []).append(event)
     for events in by_setup.values():
         first, setup = events[0], events[0].about.setup
-        callers = {tuple(site.start for site in hazards.sites_of(each)) for each in events}
+        callers = {tuple(site.start for site in each.sites) for each in events}
         is_blamed = first.about.is_written or len(callers) > 1
         is_own = setup.sites[-1].module.path == recording.module.path
         if is_blamed and is_own and not any(each.about.setup.has_fitted for each in events):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from substrax._analysis.domain.events import Event
 from substrax._analysis.domain.mismatch import Mismatch
-from substrax._analysis.domain.sizes import Module, Origin
+from substrax._analysis.domain.places import Module, Origin
 from substrax._analysis.finding import Finding, Related
 
 _LONGEST_EXPRESSION, _MOST_CALLS = 50, 3
@@ -36,8 +36,8 @@ def of_a_mismatch(event: Event[Mismatch], reader: Module) -> Finding:
     problem, sources = mismatch.problem, list(_sources(mismatch))
     related = [Related(each.module.path, each.line, words) for words, each in sources]
     if declared := mismatch.declared_at:
-        related.append(Related(declared.module.path, declared.line, "The annotation"))
-        problem = f"{problem} {declared.place(reader)}"
+        related.append(Related(declared.module.path, declared.span.line, "The annotation"))
+        problem = f"{problem} {declared.origin('').place(reader)}"
     if event.calls:
         inside = (*(each.site for each in event.calls[1:]), event.site)
         notes = (*(f'"{each.title}" is called' for each in event.calls[1:]), problem)
@@ -58,18 +58,4 @@ def of_a_mismatch(event: Event[Mismatch], reader: Module) -> Finding:
         mismatch.fix,
         tuple(first.lines),
         tuple(dict.fromkeys(related)),
-    )
-
-
-def of_an_annotation(event: Event[Mismatch]) -> Finding:
-    site, call = event.about.annotation or event.site, event.site.origin("")
-    problem = "This annotation fits neither the function's body nor its call"
-    return Finding(
-        site.module.path,
-        site.span,
-        event.about.code.value,
-        f"{problem} {call.place(site.module)}. {event.about.problem}",
-        "Correct the annotation. A space separates two axes",
-        tuple(site.lines),
-        (Related(call.module.path, call.line, event.about.problem),),
     )

@@ -17,6 +17,16 @@ NN = ("equinox.nn",)
 VMAP = "An Equinox layer takes one example. For a batch, map the layer with jax.vmap"
 
 
+# The paths of its key that a layer is sure to draw its weights from. Any other ignores its key.
+_DRAWN_FROM: dict[str, tuple[keys.Steps, ...]] = {
+    **dict.fromkeys(("Linear", "Conv", "ConvTranspose"), ((0,),)),
+    **dict.fromkeys(("GRUCell", "LSTMCell"), keys.HALVES),
+    "Embedding": keys.DIRECT,
+    "MLP": ((0, 0),),
+    "MultiheadAttention": tuple((index, 0) for index in range(4)),
+}
+
+
 def layer_class(
     name: str,
     parameters: str,
@@ -31,8 +41,9 @@ def layer_class(
 
     def initialised(made: Arguments) -> Attributes:
         found = attributes(made)
-        if key := made.call.keywords.get("key"):
-            keys.consume(made.call, key, made.call.origin.what)
+        paths = _DRAWN_FROM.get(made.function.rstrip("123d"))
+        if paths and (key := made.call.keywords.get("key")):
+            keys.consume(made.call, key, made.call.origin.what, paths, made.function)
         return found
 
     return LibraryClass(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from substrax._analysis.domain import promotion, pytrees, values
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.hazards import Overwritten, Update
+from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
@@ -90,13 +90,6 @@ def _filled(static: Value, dynamic: Value) -> Value:
     return static if dynamic == PYTHON_NONE else dynamic
 
 
-def _tree_at(call: Arguments) -> Value:
-    for tree in values.options_of(call.get("pytree")):
-        if isinstance(tree, Object):
-            call.call.host.record(Overwritten(tree.origin))
-    raise Unsure
-
-
 _MAP = "function|fun * in_axes out_axes axis_name axis_size"
 
 ROWS = (
@@ -119,6 +112,6 @@ ROWS = (
         Row("combine", "*", _combine, _HOME),
         Row("filter", "* **", always(values.UNKNOWN), _HOME),
         Row("error_if", "x * **", lambda call: call.get("x", values.UNKNOWN), _HOME),
-        Row("tree_at", "where pytree * **", _tree_at, _HOME, update=Update.FIELDS),
+        Row("tree_at", "where pytree * **", always(values.UNKNOWN), _HOME, update=Update.FIELDS),
     ),
 )

@@ -1,6 +1,6 @@
 """The layers of Equinox that multiply by a matrix."""
 
-from substrax._analysis.domain import comparing, dims, joins, learning, promotion, sizes, values
+from substrax._analysis.domain import comparing, dims, joins, promotion, sizes, values
 from substrax._analysis.domain.dims import Dim, Dims, show
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
@@ -61,7 +61,6 @@ def _inner(made: Arguments, inputs: Value | None, outputs: Value | None, flag: V
 
 def _new_linear(made: Arguments) -> Attributes:
     inputs, outputs = _side(made, "in_features"), _side(made, "out_features")
-    learning.note_layer(made.state, dims.size(inputs), dims.size(outputs))
     return _dense(made, inputs, outputs, made.get("use_bias", TRUE))
 
 
@@ -74,7 +73,7 @@ def _columns(call: Arguments, name: str, matrix: Dims, bias: Value) -> Dims:
     shape = dims.exposed(call.array(name).dims, 0, 2)
     (rows, columns), (outputs, inputs) = map(dims.size, shape[-2:]), map(dims.size, matrix)
     problem = f"{call.name} takes {show((inputs,))}, and gets {show(shape)}"
-    if comparing.differ(rows, inputs, at_boundary=True):
+    if comparing.differ(rows, inputs):
         raise Mismatch(problem, VMAP, inputs)
     if isinstance(bias, Array) and dims.unbroadcastable(columns, outputs):
         raise Mismatch(problem, VMAP, inputs)
@@ -124,7 +123,6 @@ def _mlp_layers(made: Arguments, inputs: Value, hidden: Value, outputs: Value) -
 def _new_mlp(made: Arguments) -> Attributes:
     names = ("in_size", "width_size", "out_size")
     inputs, hidden, outputs = sides = [_side(made, name) for name in names]
-    learning.note_layer(made.state, dims.size(inputs), dims.size(outputs))
     return {
         **dict(zip(names, sides, strict=True)),
         **layers.kept(made, "depth"),

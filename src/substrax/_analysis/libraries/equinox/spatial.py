@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from substrax._analysis.domain import dims, learning, promotion, sizes, values
+from substrax._analysis.domain import dims, promotion, sizes, values
 from substrax._analysis.domain.dims import Dims
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import ONE, ZERO, Size
@@ -50,7 +50,6 @@ def _new_window(made: Arguments, count: int) -> Attributes:
 def _new_convolution(made: Arguments, count: int) -> Attributes:
     inputs, outputs = width(made, "in_channels"), width(made, "out_channels")
     groups, known = made.size("groups", ONE), _new_window(made, count)
-    learning.note_layer(made.state, inputs, outputs)
     for each in (inputs, outputs):
         layers.require_multiple(made.call.origin.what, each, groups, "channels groups")
     extents = map(dims.size, _for_each_axis(made, "kernel_size", count).items)

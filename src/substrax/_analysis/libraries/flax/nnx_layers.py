@@ -56,7 +56,7 @@ def _dropout(layer: Object, call: Arguments) -> Value:
         elif not call.has("rngs"):
             effects.note_change(call.call, layer, f"The count of the keys of {call.name}")
         elif isinstance(source, Object):
-            next_key(source, call)
+            keys.consume(call.call, next_key(source, call), call.name)
         else:
             keys.consume(call.call, source if isinstance(source, Array) else UNKNOWN, call.name)
     return dropout(layer, call)

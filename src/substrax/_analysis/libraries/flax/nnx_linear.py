@@ -1,6 +1,6 @@
 """The layers of Flax NNX that multiply by a kernel."""
 
-from substrax._analysis.domain import dims, learning, sizes, values
+from substrax._analysis.domain import dims, sizes, values
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, show
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
@@ -9,7 +9,7 @@ from substrax._analysis.libraries import layers, windows
 from substrax._analysis.libraries.arrays import einsum
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax import pooling
-from substrax._analysis.libraries.flax.nnx_state import NNX, parameter
+from substrax._analysis.libraries.flax.nnx_state import NNX, draw_weights, parameter
 from substrax._analysis.libraries.layers import (
     OPTIONS,
     Apply,
@@ -27,13 +27,14 @@ _LAST = sizes.exactly(-1)
 
 
 def _weights(made: Arguments, kernel: Dims, bias: Dims) -> Attributes:
+    if "kernel_init" not in made.call.keywords:
+        draw_weights(made)
     biased = layers.optional(made, "use_bias", parameter(made, layers.weight(made, *bias)))
     return {"kernel": parameter(made, layers.weight(made, *kernel)), "bias": biased}
 
 
 def _widths(made: Arguments) -> tuple[Size | None, Size | None]:
     inputs, outputs = width(made, "in_features"), width(made, "out_features")
-    learning.note_layer(made.state, inputs, outputs)
     return inputs, outputs
 
 

@@ -95,21 +95,34 @@ def parameter(made: Arguments, value: Value) -> Object:
 
 
 def _new_streams(made: Arguments) -> dict[str, Value]:
-    """Streams that are made from one constant start with the same key each time."""
-    seeds = [sizes.number_of(each) for each in made.call.everything]
-    if len(seeds) != 1 or seeds[0] is None:
+    """Of one seed or key, the first key that they give is `fold_in(key, 0)`."""
+    if len(made.call.everything) != 1:
         return {}
-    first = Identity()
-    first.key = identities.seeded(made.state, made.call.host.sites, seeds[0])
-    return {"_first": Unknown(identity=first)}
+    [source] = made.call.everything
+    seed = sizes.number_of(source)
+    if seed is not None:
+        first = keys.holding(Unknown(identity=Identity()), keys.seeded(made.call, seed, made.name))
+    else:
+        first = keys.folded(made.call, source, sizes.ZERO, made.name, Unknown(identity=Identity()))
+    return {"_first": first}
 
 
 def next_key(streams: Object, call: Arguments) -> Value:
-    if first := streams.slots.get("_first"):
+    first = streams.slots.get("_first", UNKNOWN)
+    if first is not UNKNOWN:
         call.state.write(streams, "_first", UNKNOWN)
-        keys.consume(call.call, first, call.name)
     effects.note_change(call.call, streams, "The count of a stream of keys")
-    return keys.fresh(call.call)
+    return keys.holding(keys.fresh(call.call), keys.key_in(first))
+
+
+def draw_weights(made: Arguments) -> None:
+    """A layer is made, whose first weights are drawn with the next key of its `rngs`."""
+    streams = made.call.keywords.get("rngs")
+    if isinstance(streams, Object) and (first := streams.slots.get("_first")):
+        made.state.write(streams, "_first", UNKNOWN)
+        # Layers from a constant seed are made anew on purpose, as to load weights into them.
+        if (key := keys.key_in(first)) and key.made_by is not key.seed:
+            keys.consume(made.call, first, made.call.origin.what, operation=made.function)
 
 
 def _any_stream(streams: Object, call: Arguments) -> Value:

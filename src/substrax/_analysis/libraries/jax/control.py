@@ -4,30 +4,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
-from substrax._analysis.domain import dims, identities, promotion, pytrees, sizes, values
+from substrax._analysis.domain import dims, promotion, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.state import Outcome
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Object, Unknown, Value
 from substrax._analysis.libraries import donation
-from substrax._analysis.libraries.jax import keys, tracing
+from substrax._analysis.libraries.jax import key_arrays, tracing
 from substrax._analysis.libraries.jax.mapping import MappedAxis
 from substrax._analysis.libraries.jax.tracing import refuse
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding, require_one_element
 from substrax._spec import dtypes
 
 # What these make has a dtype of its own, which does not give way as a Python number's does.
-_FIRMLY_TYPED = frozenset(f'"{name}"' for name in ("zeros", "ones", "arange", "randint", "astype"))
+_FIRMLY_TYPED = ("zeros", "ones", "arange", "randint", "astype")
 
 
 def carry_in(tree: Value, trace: Trace) -> Value:
     """A weakly typed carry may take another dtype on the way."""
 
     def entered(leaf: Value) -> Value:
-        leaf = tracing.traced_leaf(leaf, trace)
-        if isinstance(leaf, Array | Unknown) and leaf.identity:
-            trace.varying.add(identities.key_of(leaf.identity))
+        leaf = key_arrays.carried(tracing.traced_leaf(leaf, trace), trace)
         is_weak = isinstance(leaf, Array) and len(leaf.dtype) > 1
         return replace(leaf, dtype=dtypes.ALL) if is_weak and isinstance(leaf, Array) else leaf
 
@@ -36,9 +34,8 @@ def carry_in(tree: Value, trace: Trace) -> Value:
 
 def _may_become(start: Array, end: Array) -> bool:
     """A weakly typed carry is promoted, and so never to a lower kind."""
-    maker = start.identity.maker if start.identity else None
-    is_listed = maker is not None and maker.what == '"array"' and bool(start.dims)
-    if len(start.dtype) == 1 or is_listed or (maker and maker.what in _FIRMLY_TYPED):
+    maker = ((start.identity.operation if start.identity else None) or "").rpartition(".")[2]
+    if len(start.dtype) == 1 or (maker == "array" and start.dims) or maker in _FIRMLY_TYPED:
         return False
     return not (start.dtype <= promotion.FLOAT and end.dtype <= promotion.INTEGER | promotion.BOOL)
 
@@ -58,7 +55,9 @@ def _agreed(call: Call, trees: Sequence[Value], what: str, *, is_carry: bool) ->
         if pytrees.is_leaf(a) and pytrees.node_of(b):
             differ(a, b)
         if not isinstance(a, Array):
-            return b if isinstance(a, Unknown) and isinstance(b, Array) else a
+            # It is neither of the two values, so it is not the key that either of them is.
+            known = b if isinstance(a, Unknown) and isinstance(b, Array) else a
+            return replace(known, identity=None) if isinstance(known, Array | Unknown) else known
         if not isinstance(b, Array):
             return Array(a.dims, library=Library.JAX)
         if a.dtype.isdisjoint(b.dtype) and not (is_carry and _may_become(a, b)) and _is_firm(a, b):
@@ -85,7 +84,7 @@ def _is_firm(a: Array, b: Array) -> bool:
 
 
 def carry_out(call: Call, trace: Trace, initial: Value, result: Value) -> Value:
-    keys.check_carry(call, trace, initial, result)
+    key_arrays.check_carry(call, trace, initial, result)
     what = f"The carry of {trace.origin.what} changes"
     return _agreed(call, (initial, result), what, is_carry=True)
 
@@ -146,7 +145,7 @@ def _branches(made: Arguments, functions: Sequence[Value]) -> Value:
     given = [made.get("operand")] if "operand" in made.given else made.rest
     call, state = made.call, made.state
     donation.read(call, given)
-    trace = tracing.begin(made, call.given(given, {}), stages=True)
+    trace = tracing.begin(made, call.given(given, {}), stages=True, chooses=True)
     mark, results, outcomes = state.mark(), list[Value](), list[Outcome]()
     for function in functions:
         start, inside = state.mark(), call.given([tracing.traced(e, trace) for e in given], {})

@@ -8,17 +8,17 @@ from functools import partial
 from substrax._analysis.domain import (
     comparing,
     dims,
-    identities,
     joins,
     learning,
+    provenance,
     pytrees,
     sizes,
+    streams,
     values,
 )
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.dims import Dim, show
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
-from substrax._analysis.domain.reaching import reachable
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import (
@@ -34,7 +34,7 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.arrays.rearranging import inserted
-from substrax._analysis.libraries.jax import arguments, tracing, transforms
+from substrax._analysis.libraries.jax import arguments, key_arrays, keys, tracing, transforms
 from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, refuse, transform
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding, number
 
@@ -82,8 +82,7 @@ class MappedAxis:
             return leaf
         if isinstance(leaf, Stacked):
             self.length = dims.better(self.length, leaf.length)
-            held = (e.identity for e in reachable([leaf.each]) if isinstance(e, Array | Unknown))
-            self.trace.varying.update(map(identities.key_of, filter(None, held)))
+            key_arrays.vary(leaf.each, self.trace)
             return leaf.each
         if isinstance(leaf, values.OneOf) and isinstance(array := joins.present(leaf), Array):
             return joins.join(self.slice_leaf(axis, array), PYTHON_NONE)
@@ -102,21 +101,25 @@ class MappedAxis:
             )
         if not isinstance(leaf, Unknown):
             return Unknown(identity=Identity())
-        return Unknown(leaf.reason, self._each(leaf), None if self.is_filtered else self.trace)
+        return Unknown(
+            leaf.reason, self._each(leaf, number(axis)), None if self.is_filtered else self.trace
+        )
 
     def _slice_array(self, leaf: Array, axis: int) -> Value:
         shape, [place] = dims.located(leaf.dims, [axis], self.user)
         self._agree(leaf, shape[place])
         part = replace(
-            leaf.shaped((*shape[:place], *shape[place + 1 :])), identity=self._each(leaf)
+            leaf.shaped((*shape[:place], *shape[place + 1 :])), identity=self._each(leaf, axis)
         )
         return tracing.traced_leaf(part, self.trace)
 
-    def _each(self, whole: Array | Unknown) -> Identity:
+    def _each(self, whole: Array | Unknown, axis: int) -> Identity:
         """One slice is told from another only as a key is."""
-        identity = Identity()
-        identity.key = whole.identity and identities.key_of(whole.identity, "slice")
-        self.trace.varying.add(identity.key or identity)
+        identity, key = Identity(), keys.key_in(whole)
+        identity.declared = provenance.annotation_of([whole])
+        is_along_it = key and (axis == 0 or not (key.is_split or key.items))
+        whole_key = key if key and is_along_it else streams.root(identity.born)
+        identity.key = whole_key.each_in(self.trace, sizes.number_of(self.length))
         return identity
 
     def _agree(self, array: Array, length: Dim) -> None:

@@ -8,7 +8,8 @@ from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.dims import show
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.mismatch import Unsure
-from substrax._analysis.domain.sizes import Origin, Size
+from substrax._analysis.domain.places import Origin
+from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,

@@ -5,7 +5,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from substrax._analysis.domain import dims, identities, joins, promotion, pytrees, values
+from substrax._analysis.domain import (
+    dims,
+    identities,
+    joins,
+    promotion,
+    provenance,
+    pytrees,
+    values,
+)
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.reaching import reachable
@@ -167,8 +175,9 @@ def returned(tree: Value, call: Call, *, converts: bool = True) -> Value:
         before, after = (
             e.identity if isinstance(e, Array | Unknown) else None for e in (leaf, new)
         )
+        provenance.hand_on([leaf], new)
         if before and after and identities.is_one_value(before):
-            after.key = identities.key_of(before)
+            after.key, after.variable = identities.key_of(before), before.variable
         return new
 
     return pytrees.mapped(leave_as_the_same_key, tree)

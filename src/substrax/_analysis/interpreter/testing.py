@@ -1,0 +1,27 @@
+"""Which functions are tests, by the rules with which unittest and pytest collect them."""
+
+import os
+from fnmatch import fnmatch
+
+from substrax._analysis.domain.values import Name
+from substrax._analysis.interpreter.classes import Class
+from substrax._analysis.interpreter.functions import Function
+
+_TEST_CASES = [
+    Name(f"{home}.TestCase")
+    for home in ("unittest", "absl.testing.absltest", "absl.testing.parameterized", "chex")
+]
+
+
+def is_a_test(function: Function) -> bool:
+    """A method of a `TestCase`, or one of pytest's tests or fixtures."""
+    owner = function.owner
+    lineage = owner.lineage if isinstance(owner, Class) else ()
+    if any(base in _TEST_CASES for each in lineage for base in each.bases):
+        return True
+    file = os.path.basename(function.source.path)  # noqa: PTH119
+    is_collected = fnmatch(file, "test_*.py") or fnmatch(file, "*_test.py")
+    if not is_collected and "pytest" not in function.source.imports:
+        return False
+    is_a_test = owner.name.startswith("Test") if owner else function.name.startswith("test")
+    return is_a_test or "pytest.fixture" in function.decorators

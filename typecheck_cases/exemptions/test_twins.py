@@ -1,0 +1,79 @@
+"""For each exemption, a function that it keeps quiet and a twin that is reported."""
+
+import jax
+import jax.numpy as jnp
+from jax import random
+
+from substrax.arrays import JaxArray, Shape
+
+
+def test_quiet_in_a_test(key):
+    return random.normal(key), random.uniform(key)
+
+
+def loud_in_a_test(key):
+    return random.normal(key), random.uniform(key)  # finds: key-reuse
+
+
+def quiet_names_behind_a_flag(x: JaxArray[Shape["n"]], y: JaxArray[Shape["m"]], residual):
+    return x + y if residual else y
+
+
+def loud_names_behind_a_flag(x: JaxArray[Shape["n"]], y: JaxArray[Shape["m"]]):
+    return x + y  # finds: array-shape
+
+
+def quiet_one_shuffle(key, inputs, labels):
+    return random.permutation(key, inputs), random.permutation(key, labels)
+
+
+def loud_one_shuffle(key, epochs):
+    return [random.permutation(key, 16) for _ in range(epochs)]  # finds: key-reuse
+
+
+def loss(params, batch, key):
+    return jnp.sum((params * batch - random.normal(key, (3,))) ** 2)
+
+
+def quiet_common_noise(params, batches, held_out, key, fixed):
+    scores = []
+    for batch in batches:
+        key, subkey = random.split(key)
+        params = params - jax.grad(loss)(params, batch, subkey)
+        scores.append(loss(params, held_out, fixed))
+    return scores, [scale * random.normal(key) for scale in (0.1, 1.0)]
+
+
+def loud_common_noise(params, batches, key):
+    for batch in batches:
+        params = params - jax.grad(loss)(params, batch, key)  # finds: key-reuse
+    return params
+
+
+def quiet_thrown_away(key):
+    for _ in range(100):
+        random.normal(key, (999, 999)).block_until_ready()
+
+
+def loud_thrown_away(key, total):
+    for _ in range(100):
+        total += random.normal(key, (999, 999)).block_until_ready()  # finds: key-reuse
+    return total
+
+
+def quiet_equal_and_compared(key):
+    first, second = random.normal(key, (3,)), random.normal(key, (3,))
+    return jnp.allclose(first, second)
+
+
+def loud_equal_and_compared(key, rate):
+    first, second = random.normal(key, (3,)), random.normal(key, (3,))  # finds: key-reuse
+    return first + second, jnp.allclose(rate, first)
+
+
+def quiet_cases_of_a_choice(key, is_wide):
+    return jnp.where(is_wide, 3 * random.normal(key, (4,)), random.uniform(key, (4,)))
+
+
+def loud_cases_of_a_choice(key):
+    return jnp.where(random.bernoulli(key, 0.5, (4,)), random.normal(key, (4,)), 0)  # finds: key-reuse
