@@ -114,7 +114,7 @@ def test_every_operation_in_the_table_exists():
     }
     missing = {
         f"{home}.{name}"
-        for home, _, name in (each.rpartition(".") for each in table.ROWS)
+        for home, _, name in (each.rpartition(".") for each in table.every_row())
         if not any(hasattr(pydoc.locate(each), name) for each in (home, *others.get(home, ())))
     }
     not_installed = ("beartype.", "typeguard.", "tqdm.")

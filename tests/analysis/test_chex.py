@@ -44,7 +44,7 @@ def test_what_fails_is_reported_and_what_is_learned_is_true(template):
 
 
 def test_every_assertion_has_a_row():
-    assert {f"chex.{e}" for e in vars(chex) if e.startswith("assert_")} <= table.ROWS.keys()
+    assert {f"chex.{e}" for e in vars(chex) if e.startswith("assert_")} <= table.every_row().keys()
 
 
 @pytest.mark.parametrize(

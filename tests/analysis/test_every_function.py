@@ -13,6 +13,7 @@ import pytest
 from substrax._analysis.domain.values import Unknown
 from substrax._analysis.libraries import table
 from tests.support import expressions, judging, library_calls
+from tests.support.operations_page import families
 
 FAMILIES = (
     *("Constructors", "Elementwise", "Products", "Reductions", "Rearranging", "Indexing"),
@@ -93,7 +94,7 @@ VIEWS = (judging.exact, judging.vague, judging.named)
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_each_row_is_reached_and_true(family):
-    rows = table.FAMILIES[family]
+    rows = families()[family]
     names = {f"{home}.{name}" for row in rows for home in row.homes for name in row.names.split()}
     verdicts = {name: judged(name) for name in sorted(names) if not name.startswith(ELSEWHERE)}
     wrong = [each for _, false in verdicts.values() for each in false]
@@ -113,6 +114,6 @@ def public_functions():
 def test_few_public_functions_have_no_row():
     names = set(public_functions())
     listed = Path(__file__).with_name("functions_without_a_row.txt").read_text("utf-8").split()
-    assert names - table.ROWS.keys() <= set(listed)
-    assert not table.ROWS.keys() & listed
-    assert len(names - table.ROWS.keys()) <= 0.05 * len(names)
+    assert names - table.every_row().keys() <= set(listed)
+    assert not table.every_row().keys() & listed
+    assert len(names - table.every_row().keys()) <= 0.05 * len(names)

@@ -10,7 +10,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from substrax._analysis.libraries.table import ROWS
+from substrax._analysis.libraries import table
 from substrax._spec.codes import Code
 from tests.support import flow
 from tests.support.judging import SCALE
@@ -38,14 +38,14 @@ CALLS = (
     *("jax.jit(f)(X, 2)", "jax.jit(f, static_argnums=1)(X, 2)", "jax.jit(lambda x: f(x, 2))(X)"),
     *("jax.jit(f, static_argnames='n')(X, n=2)", "jax.jit(f)(X, 2, 1)", "jax.grad(f)(X, 2)"),
     *("jax.value_and_grad(f)(X, 2)", "jax.jit(jax.grad(f))(X, 2)", "jax.checkpoint(f)(X, 2)"),
-    *("jax.vmap(f, (0, None))(ROWS, 2)", "jax.vmap(f, (None, 0))(X, jnp.arange(2))"),
-    "jax.vmap(jax.grad(f), (0, None))(ROWS, 2)",
-    "jax.lax.scan(lambda c, x: (c, f(x, 2)), 0, ROWS)",
+    *("jax.vmap(f, (0, None))(table.every_row(), 2)", "jax.vmap(f, (None, 0))(X, jnp.arange(2))"),
+    "jax.vmap(jax.grad(f), (0, None))(table.every_row(), 2)",
+    "jax.lax.scan(lambda c, x: (c, f(x, 2)), 0, table.every_row())",
     "jax.lax.fori_loop(0, 2, lambda i, c: c + f(X, i), 0.0)",
 )
 PROGRAM = """
 import math
-OUTER, X, ROWS = 2, jnp.ones(3), jnp.ones((2, 3))
+OUTER, X, table.every_row() = 2, jnp.ones(3), jnp.ones((2, 3))
 class Box:
     def __init__(self, held):
         self.held = held
@@ -107,6 +107,10 @@ def numpy_programs(name):
 
 def test_a_numpy_function_is_reported_only_if_it_refuses_a_tracer():
     # Generator's rows are methods, which crash the interpreter when they are called unbound.
-    names = [name for name in ROWS if name.startswith("numpy.") and ".Generator." not in name]
+    names = [
+        name
+        for name in table.every_row()
+        if name.startswith("numpy.") and ".Generator." not in name
+    ]
     texts = [text for name in names for text in numpy_programs(name)]
     assert_agrees_with_jax(texts, least=15, recall=0.85)

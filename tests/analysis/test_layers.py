@@ -97,7 +97,7 @@ def test_every_layer_has_a_row(module, home, others):
         n for n, e in vars(module).items() if getattr(e, "__module__", "").startswith(f"{home}.")
     )
     names = {n for n in own if ".nn." in getattr(module, n).__module__}
-    assert {name for name in names if f"{home}.{name}" not in table.ROWS} <= others
+    assert {name for name in names if f"{home}.{name}" not in table.every_row()} <= others
 
 
 @pytest.mark.parametrize(

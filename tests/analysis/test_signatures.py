@@ -64,7 +64,7 @@ def differences(ours, real):
 
 
 def test_each_row_has_the_real_parameters():
-    rows = table.ROWS
+    rows = table.every_row()
     compared = [e for name, row in rows.items() for e in real_ones(name, row) if e[2]]
     wrong = [f"{name}: {e}" for name, ours, real in compared for e in differences(ours, real)]
     assert len(compared) > 1800

@@ -108,7 +108,7 @@ def probed(source):
     given = []
     probe = Row("probe", "r", lambda call: given.append(call.get("r")) or values.PYTHON_NONE)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(table.ROWS, "jax.probe", probe)
+        patch.setitem(table.package_of("jax").rows, "jax.probe", probe)
         return flow.outcome(source) or next(iter(given), values.UNKNOWN)
 
 

@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 
-from substrax._analysis.libraries import table
+from substrax._analysis.libraries import members, table
 from substrax._analysis.libraries.rows import METHOD
 
 _STATS = "jax.scipy.stats"
@@ -29,10 +29,19 @@ def _grouped(rows):
     return names_in
 
 
+def families():
+    """The rows under each heading."""
+    found = defaultdict(list)
+    for package in table.every_package():
+        for heading, rows in package.families.items():
+            found[heading] += rows
+    return found
+
+
 def page():
-    attributes = ", ".join(f"`{name}`" for name in table.ATTRIBUTES)
+    attributes = ", ".join(f"`{name}`" for name in members.ATTRIBUTES)
     lines = [_INTRODUCTION, f"An array's attributes: {attributes}."]
-    for family, rows in table.FAMILIES.items():
+    for family, rows in families().items():
         lines += [f"\n## {family}\n", "| In | Names |", "|---|---|"]
         lines += [f"| {homes} | {' '.join(names)} |" for homes, names in _grouped(rows).items()]
     return "\n".join(lines) + "\n"

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from substrax._analysis.catalogue import ENTRIES
+
 type Version = tuple[int, ...]
 
-FOLLOWED = ("jax", "flax", "optax", "equinox", "orbax-checkpoint", "numpy")
+FOLLOWED = frozenset(each.distribution for each in ENTRIES.values() if each.distribution)
 """The distributions on whose versions a rule may depend."""
 _ENDLESS: Version = (1 << 62,)
 _METADATA = re.compile(r"([\w.]+?)-(\d[\w.+!]*?)(?:-py[\d.]+)?\.(?:dist|egg)-info")

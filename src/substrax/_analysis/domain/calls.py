@@ -26,6 +26,11 @@ class Host(Protocol):
     @property
     def versions(self) -> Versions: ...
     @property
+    def libraries(self) -> frozenset[str]:
+        """The listed packages that the checked code, or any that it has led to, imports."""
+        ...
+
+    @property
     def traces(self) -> Sequence[Trace]:
         """The transforms that it runs under, the innermost last."""
         ...

@@ -133,6 +133,13 @@ def is_leaf(value: Value) -> bool:
     return (is_number and value != PYTHON_NONE) or is_array or _is_scalar_array(value)
 
 
+def is_data(leaf: Value) -> bool:
+    """Whether it is sure to be one of jax's arrays, or a module that may hold some."""
+    if isinstance(leaf, values.Array):
+        return leaf.library is values.Library.JAX and bool(leaf.identity and leaf.identity.maker)
+    return isinstance(leaf, Object) and leaf.cls.is_module
+
+
 def _is_scalar_array(value: Value) -> bool:
     return isinstance(value, values.Array) and not value.dims
 

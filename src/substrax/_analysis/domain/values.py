@@ -254,6 +254,10 @@ class Callable(Abstract):
         """Whether it has a parameter of that position or name."""
         return None
 
+    def converting(self) -> "Callable | None":
+        """The same function, as one whose arguments are converted to fit its annotations."""
+        return None
+
     def rebinds(self) -> Sequence[tuple[Cell, str]]:
         """The variables outside it that it may set."""
         return ()

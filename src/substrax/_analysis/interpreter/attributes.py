@@ -31,12 +31,12 @@ from substrax._analysis.interpreter import classes, enumerations, instances, pla
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Descriptor, Function, Unfollowed
-from substrax._analysis.libraries import effects, table, tensors
+from substrax._analysis.libraries import effects, members, table
 from substrax._analysis.libraries.arrays import indexing
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.python import dictionaries, literals, sequences
 from substrax._analysis.libraries.python.functions import partial, unbound
-from substrax._analysis.libraries.python.records import Field, Trait
+from substrax._analysis.libraries.python.records import VALIDATING_CONSTRUCTORS, Field, Trait
 from substrax._analysis.project import scopes
 from substrax._analysis.project.changes import changes_in
 
@@ -61,10 +61,7 @@ def read(frame: Frame, owner: Value, name: str) -> Value:
 
 
 def _of_array(frame: Frame, array: Array, name: str) -> Value | None:
-    found = table.attribute(array, name, frame.call_at(frame.node, f'"{name}"'))
-    if isinstance(found, Operation) and array.library is values.Library.EITHER:
-        return tensors.method(name, found)
-    return found
+    return members.attribute(array, name, frame.call_at(frame.node, f'"{name}"'))
 
 
 def _of_unknown(frame: Frame, owner: Unknown, name: str) -> Value | None:
@@ -84,7 +81,7 @@ def _of_class(frame: Frame, cls: Class, name: str) -> Value | None:
     definer = cls.definer(name)
     if isinstance(definer, LibraryClass):
         return definer.constructor(cls, name)
-    if definer is None and cls.has(Trait.VALIDATED) and name in _VALIDATING_CONSTRUCTORS:
+    if definer is None and cls.has(Trait.VALIDATED) and name in VALIDATING_CONSTRUCTORS:
         return Operation(lambda call: Object(cls, call.origin, {}, is_exact=False))
     if not isinstance(definer, Class) or name in changes_in(frame.program.checked).attributes:
         return None
@@ -98,9 +95,6 @@ def _of_class(frame: Frame, cls: Class, name: str) -> Value | None:
     # A member of an enum is not its value.
     is_plain = cls.is_understood and None not in cls.ancestry
     return member if is_plain or isinstance(member, Function) else None
-
-
-_VALIDATING_CONSTRUCTORS = ("model_validate", "model_validate_json", "model_validate_strings")
 
 
 def _of_object(frame: Frame, instance: Object, name: str) -> Value | None:
@@ -313,7 +307,7 @@ def store(frame: Frame, owner: Value, name: str, value: Value) -> None:
 
 
 def note_change(frame: Frame, owner: Value) -> None:
-    """The contents of one of Flax's variables are set."""
+    """The contents of a library's object are set."""
     if isinstance(owner, Object) and isinstance(owner.cls, LibraryClass) and owner.cls.on_change:
         owner.cls.on_change(owner, frame.call_at(frame.node, "the assignment"))
 

@@ -9,7 +9,7 @@ from substrax._analysis.domain.state import Outcome
 from substrax._analysis.domain.values import BOOL, PYTHON_NONE, Condition, OneOf, Value
 from substrax._analysis.interpreter import repeating
 from substrax._analysis.interpreter.frame import Frame, Unreachable
-from substrax._analysis.libraries.jax import concreteness
+from substrax._analysis.libraries import table
 from substrax._analysis.libraries.python import conditions
 
 type Branch = Callable[[], bool]
@@ -62,7 +62,8 @@ def any_of(frame: Frame, makers: Sequence[Callable[[], Value]], *, is_flag: bool
 def as_condition(frame: Frame, value: Value, node: ast.expr) -> Value:
     if frame.run.traces:
         frame.node = node
-        concreteness.require_truth(frame, value)
+        for hook in table.hooks(frame):
+            hook.on_condition(frame, value)
     try:
         return conditions.tested(frame.state, value)
     except Mismatch as mismatch:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from substrax._analysis import catalogue
 from substrax._analysis.annotations import forms
 from substrax._analysis.domain import identities, joins, learning, provenance, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call, Operation
@@ -40,14 +41,8 @@ from substrax._analysis.interpreter import (
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Detail, Frame
 from substrax._analysis.interpreter.functions import Function, Unfollowed
-from substrax._analysis.libraries import effects, table
-from substrax._analysis.libraries.jax import concreteness, key_arrays, keys
+from substrax._analysis.libraries import applying, table
 from substrax._analysis.libraries.python import sequences
-
-_COMPARISONS = ("allclose", "array_equal", "array_equiv", "isclose", "tree_equal")
-_OF_ARRAYS = ("jax.", "numpy.", "flax.", "einops.", "optax.")
-_CHOOSING = ("jax.numpy.where", "jax.lax.select", "jax.lax.select_n")
-_ASSERTING = ("numpy.testing.", "chex.assert_trees_")
 
 
 def spread(frame: Frame, nodes: Sequence[ast.expr]) -> Items:
@@ -92,8 +87,8 @@ def _callee(frame: Frame, node: ast.expr) -> tuple[Value, Value]:
         return frame.evaluate(node), UNKNOWN
     owner = frame.evaluate(node.value)
     frame.node = node
-    traced = concreteness.method_of_a_tracer(owner, node.attr)
-    function = traced or frame.attribute(owner, node.attr)
+    known = (hook.method(owner, node.attr) for hook in table.hooks(frame))
+    function = next(filter(None, known), None) or frame.attribute(owner, node.attr)
     if frame.program.detail is Detail.USES and isinstance(function, Object):
         facts.note_use(frame, node, function)
     return function, owner if isinstance(owner, Unknown) and type(function) is Unknown else UNKNOWN
@@ -108,16 +103,13 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
     call = Call(row.items, keywords, frame.origin(f'"{name.removeprefix("builtins.")}"'), frame)
     if is_statement and (is_foreign or isinstance(function, Unknown)):
         _allow_for_a_guard(frame, call)
-    is_refused = isinstance(function, Name) and _is_refused(function.name, call)
-    if isinstance(function, Name):
-        effects.note_python_call(function.name, call)
-        if function.name in _CHOOSING and not any(type(e) is ast.Starred for e in node.args):
-            frame.note(Alternatives(tuple(map(frame.site, node.args[1:]))), node)
+    is_refused = isinstance(function, Name) and _announce(frame, function.name, call, node)
     escape(frame.state, (owner, row.each))
     start = now()
     result = invoke(frame, function, call)
     if isinstance(result, Unknown) and frame.state.last_draw < start:
-        keys.sample_from_a_distribution(getattr(node.func, "attr", ""), call)
+        for hook in table.hooks(frame):
+            hook.after_unknown_method(getattr(node.func, "attr", ""), call)
     if is_refused and isinstance(result, Array):  # Each use of it would be reported again.
         result = replace(result, trace=None)
     if is_statement:
@@ -131,21 +123,22 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
 
 
 def _gives_arrays(name: str) -> bool:
-    return name in table.ROWS and table.ROWS[name].computes and name.startswith(_OF_ARRAYS)
+    row = table.row(name)
+    return row is not None and row.computes and catalogue.has_arrays(name)
 
 
-def _is_refused(name: str, call: Call) -> bool:
-    """Whether it is given a traced value that it cannot take, which is then recorded."""
-    is_of_numpy = name.startswith("numpy.") and name in table.ROWS
-    return bool(call.host.traces) and concreteness.check_python_call(
-        name, call, is_numpy_row=is_of_numpy
-    )
+def _announce(frame: Frame, name: str, call: Call, node: ast.Call) -> bool:
+    """Tells the libraries of a call that is written in the code. Returns whether one refuses it."""
+    row = table.row(name)
+    if row and row.chooses and not any(type(each) is ast.Starred for each in node.args):
+        frame.note(Alternatives(tuple(map(frame.site, node.args[1:]))), node)
+    return any(hook.refuses(name, call) for hook in table.hooks(frame))
 
 
 def _note_a_dropped_update(frame: Frame, function: Value, call: Call) -> None:
     update = function.update if isinstance(function, Operation) else None
     if isinstance(function, Name):
-        row = table.ROWS.get(function.name)
+        row = table.row(function.name)
         update = (
             Update.FIELDS if function.name == "dataclasses.replace" else row.update if row else None
         )
@@ -176,7 +169,7 @@ def _arrays_or_itself(value: Value) -> Sequence[Value]:
 
 
 def is_modelled(name: str) -> bool:
-    return name in table.ROWS or name in forms.CALLS or name in reflection.FUNCTIONS
+    return table.row(name) is not None or name in forms.CALLS or name in reflection.FUNCTIONS
 
 
 def invoke(frame: Frame, function: Value, call: Call) -> Value:
@@ -215,10 +208,10 @@ def _invoke(frame: Frame, function: Value, call: Call) -> Value | None:
 
 
 def _invoke_by_name(frame: Frame, name: str, call: Call) -> Value | None:
-    if name.rpartition(".")[2] in _COMPARISONS or name.startswith(_ASSERTING):
-        keys.note_comparison(call)
-    if name in table.ROWS:
-        return key_arrays.with_its_keys(name, call, table.apply(name, call))
+    for hook in table.hooks(frame):
+        hook.on_call(name, call)
+    if table.row(name):
+        return applying.apply(name, call)
     if name in reflection.FUNCTIONS:
         return reflection.FUNCTIONS[name](frame, call)
     return forms.CALLS[name](call) if name in forms.CALLS else None

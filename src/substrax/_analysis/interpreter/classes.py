@@ -1,7 +1,7 @@
 """A project's own classes: their bases, members and fields."""
 
 import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from substrax._analysis.annotations import forms, promises
 from substrax._analysis.domain import values
+from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import UNKNOWN, Name, Object, Type, Value
 from substrax._analysis.interpreter import functions
@@ -17,7 +18,6 @@ from substrax._analysis.interpreter.namespaces import Namespace
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.classes import LibraryClass
-from substrax._analysis.libraries.python import records
 from substrax._analysis.libraries.python.records import Field, Trait
 from substrax._analysis.project.changes import ANY_ATTRIBUTE, changes_in
 from substrax._analysis.project.source import Source
@@ -29,6 +29,15 @@ _KNOWN_TO_JAX = Trait.PYTREE | Trait.REGISTERED | Trait.MODEL | Trait.DICTIONARY
 class Decorator(NamedTuple):
     name: str
     options: dict[str, Value]
+
+    @property
+    def traits(self) -> Trait | None:
+        """None if what it does to a class is not known."""
+        return table.package_of(self.name).decorators.get(self.name)
+
+    @property
+    def is_a_validator(self) -> bool:
+        return self.name in table.package_of(self.name).validators
 
 
 @dataclass(eq=False)
@@ -62,7 +71,7 @@ class Class(Type):
                 order += base.ancestry
             elif not isinstance(base, Name):
                 order.append(None)
-            elif base.name not in records.BASES:
+            elif base.name not in table.package_of(base.name).bases:
                 known = table.library_class(base.name)
                 order = [each for each in order if not known or each not in known.lineage]
                 order += known.lineage if known else [None]
@@ -77,6 +86,10 @@ class Class(Type):
         return [each for each in self.ancestry if isinstance(each, LibraryClass)]
 
     @cached_property
+    def initialisers(self) -> dict[str, Callable[[Value, Object, Call], None]]:
+        return {name: e for base in self.from_libraries for name, e in base.initialisers.items()}
+
+    @cached_property
     def is_closed(self) -> bool:
         """Whether we know of all that it inherits."""
         return None not in self.ancestry and all(e.is_abstract for e in self.from_libraries)
@@ -88,10 +101,16 @@ class Class(Type):
 
     @cached_property
     def own_traits(self) -> Trait:
-        found = [records.BASES.get(e.name, Trait.PLAIN) for e in self.bases if isinstance(e, Name)]
-        found += [records.DECORATORS.get(each.name, Trait.PLAIN) for each in self.decorators]
+        found = [
+            table.package_of(e.name).bases.get(e.name) for e in self.bases if isinstance(e, Name)
+        ]
+        found += [each.traits for each in self.decorators]
         found += [Trait.REGISTERED for each in self.decorators if "meta_fields" in each.options]
-        return reduce(Trait.__or__, found, Trait.FROZEN if self.option("frozen") else Trait.PLAIN)
+        return reduce(
+            Trait.__or__,
+            filter(None, found),
+            Trait.FROZEN if self.option("frozen") else Trait.PLAIN,
+        )
 
     @cached_property
     def traits(self) -> Trait:
@@ -112,16 +131,16 @@ class Class(Type):
 
     @property
     def is_checked(self) -> bool:
-        names = {each.name for each in self.decorators}
-        return self.has(Trait.VALIDATED) or bool(names & functions.CHECKERS)
+        names = (each.name for each in self.decorators)
+        return self.has(Trait.VALIDATED) or any(map(functions.is_a_checker, names))
 
     @property
     def is_module(self) -> bool:
-        return self.has(Trait.NNX)
+        return self.has(Trait.STATEFUL)
 
     @property
     def has_modes(self) -> bool:
-        return self.has(Trait.MODEL) and not self.has(Trait.LINEN)
+        return self.has(Trait.MODEL) and not self.has(Trait.FUNCTIONAL)
 
     @property
     def is_unhashable(self) -> bool:
@@ -151,7 +170,7 @@ class Class(Type):
 
     @cached_property
     def has_unknown_decorator(self) -> bool:
-        return any(d.name not in records.DECORATORS for e in self.lineage for d in e.decorators)
+        return any(d.traits is None for e in self.lineage for d in e.decorators)
 
     @cached_property
     def is_understood(self) -> bool:
@@ -163,7 +182,7 @@ class Class(Type):
     @cached_property
     def has_validators(self) -> bool:
         return self.has(Trait.VALIDATED) and any(
-            decorator_of(each.members.frame(method), written).name in records.VALIDATORS
+            decorator_of(each.members.frame(method), written).is_a_validator
             for each in self.lineage
             for method in each.node.body
             if isinstance(method, ast.FunctionDef)
@@ -279,7 +298,7 @@ class Class(Type):
     def holds_data(self) -> bool:
         """Whether it is a pytree and no layer, as a module of Equinox that cannot be called is."""
         is_called = self.has(Trait.MODEL) and any(e.has_value("__call__") for e in self.lineage)
-        is_a_layer = is_called or self.has(Trait.NNX | Trait.LINEN)
+        is_a_layer = is_called or self.has(Trait.STATEFUL | Trait.FUNCTIONAL)
         return self.has(Trait.PYTREE | Trait.REGISTERED) and not is_a_layer
 
     def annotation(self, name: str) -> Value:

@@ -49,7 +49,9 @@ def _entries(cls: Class) -> Iterator[Function]:
     """
     used = {name for each in cls.lineage for name in scopes.usage_of(each.node).attributes}
     written = (each for each in cls.lineage if each.source is cls.program.checked)
-    names = {name for each in written for name in each.members.bindings} - used - {"setup"}
+    names = (
+        {name for each in written for name in each.members.bindings} - used - {*cls.initialisers}
+    )
     plain = sorted(name for name in names if not name.startswith("__"))
     return filter(None, (_method(cls, name) for name in ("__call__", *plain)))
 

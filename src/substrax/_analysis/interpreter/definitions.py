@@ -84,7 +84,7 @@ def _check(home: Frame, run: Run, defined: Function, decorators: list[Value]) ->
     run.running.append((defined, None))
     frame.execute(defined.body)
     if defined.name == "__init__":
-        placement.check_containers(frame)
+        placement.end_the_constructor(frame)
     return frame.returned
 
 

@@ -38,8 +38,7 @@ from substrax._analysis.interpreter import (
 )
 from substrax._analysis.interpreter.assignments import SYMBOLS
 from substrax._analysis.interpreter.frame import Detail, Frame, culprit
-from substrax._analysis.libraries import operators, table
-from substrax._analysis.libraries.jax import concreteness
+from substrax._analysis.libraries import members, operators, table
 from substrax._analysis.libraries.python import conditions, dictionaries, literals
 
 _OPERATIONS = frozenset({ast.Call, ast.BinOp, ast.UnaryOp, ast.Subscript})
@@ -84,7 +83,8 @@ def _formatted(frame: Frame, node: ast.JoinedStr) -> Value:
         value = evaluate(frame, field.value if field else part)
         if field and field.conversion == -1 and getattr(field.format_spec, "values", None):
             frame.node = field.value
-            concreteness.check_format(frame, value)
+            for hook in table.hooks(frame):
+                hook.on_format(frame, value)
         is_plain = not field or (field.conversion == -1 and field.format_spec is None)
         parts.append(value if is_plain and not values.items_of(value) else UNKNOWN)
     text = literals.calculated(lambda *known: "".join(map(str, known)), *parts)
@@ -94,7 +94,7 @@ def _formatted(frame: Frame, node: ast.JoinedStr) -> Value:
 def _belies_its_annotation(owner: Value, attribute: str) -> bool:
     """What is declared an `int`, and has a `.size`, is an array."""
     is_declared = isinstance(owner, Size) and owner.number is None
-    return is_declared and attribute in table.ATTRIBUTES and not hasattr(int, attribute)
+    return is_declared and attribute in members.ATTRIBUTES and not hasattr(int, attribute)
 
 
 def _attribute(frame: Frame, node: ast.Attribute) -> Value:
@@ -160,7 +160,8 @@ def _compare(frame: Frame, node: ast.Compare) -> Value:
     operands = [evaluate(frame, each) for each in (node.left, *node.comparators)]
     if isinstance(node.ops[0], ast.In | ast.NotIn):
         frame.node = node
-        concreteness.check_membership(frame, *operands[:2])
+        for hook in table.hooks(frame):
+            hook.on_membership(frame, operands[0], operands[1])
     results: list[Value] = []
     for i, symbol in enumerate(SYMBOLS[type(op)] for op in node.ops):
         call = frame.call_at(node, f'"{symbol}"', *operands[i : i + 2])

@@ -259,7 +259,7 @@ def _follow(
     finally:
         caller.run.running.pop()
     if function.name == "__init__":
-        placement.check_containers(frame)
+        placement.end_the_constructor(frame)
     return _leave(caller, frame, start, goes_on=goes_on)
 
 

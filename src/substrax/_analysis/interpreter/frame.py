@@ -18,7 +18,7 @@ from substrax._analysis.domain.places import Origin, Site
 from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.state import Cell, Mark, Outcome, State, Writes
 from substrax._analysis.domain.traces import Trace
-from substrax._analysis.domain.values import Object, Type, Value
+from substrax._analysis.domain.values import Type, Value
 from substrax._analysis.finding import Span
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.project.source import Source
@@ -79,6 +79,7 @@ class Program:
     poll: Callable[[], None]
     """It may raise, to end work that is no longer wanted."""
     modules: Modules = field(init=False)
+    libraries: frozenset[str] = frozenset()
     state: State = field(default_factory=lambda: State(joins.join_all))
     checked_definitions: set[ast.AST] = field(default_factory=set[ast.AST])
 
@@ -145,10 +146,8 @@ class Frame:
     exits: list[Outcome] = field(default_factory=list[Outcome])
     returned: list[Value] = field(default_factory=list[Value])
     bindings: Bindings = field(default_factory=lambda: Bindings(Kind.ANY))
-    placed: list[tuple[Object, str, object]] = field(
-        default_factory=list[tuple[Object, str, object]]
-    )
-    """The plain containers that it has set on an NNX module, each with the event of a refusal."""
+    last_checks: list[Callable[[], None]] = field(default_factory=list[Callable[[], None]])
+    """What libraries have asked to run when it ends, if it is a constructor."""
     axes: tuple[str, ...] = ()
     """The variables into which it has unpacked a shape."""
     compared: tuple[ast.Compare, Sequence[Value]] | None = None
@@ -163,6 +162,10 @@ class Frame:
     @property
     def versions(self) -> Versions:
         return self.program.versions
+
+    @property
+    def libraries(self) -> frozenset[str]:
+        return self.program.libraries
 
     @property
     def traces(self) -> Sequence[Trace]:

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from substrax._analysis.annotations import forms, promises
@@ -14,11 +14,15 @@ from substrax._analysis.domain.state import Cell
 from substrax._analysis.domain.values import UNKNOWN, Type, Value
 from substrax._analysis.interpreter.frame import Frame, Names, Program, quiet_frame
 from substrax._analysis.interpreter.scope import Scope
+from substrax._analysis.libraries import table
 from substrax._analysis.project import scopes
 from substrax._analysis.project.scopes import FunctionNode
 from substrax._analysis.project.source import Source, expression_of
 
-CHECKERS = frozenset({"jaxtyping.jaxtyped", "beartype.beartype", "typeguard.typechecked"})
+
+def is_a_checker(decorator: str) -> bool:
+    """Whether it enforces annotations as the program runs."""
+    return decorator in table.package_of(decorator).checkers
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +44,7 @@ class Function(values.Callable):
     members: Names | None = None
     """Those of its class, which its annotations can name."""
     converts: bool = False
-    """pydantic validates its arguments."""
+    """Its arguments are converted to fit its annotations."""
     wrapped: "Function | None" = None
     """The one that `functools.wraps` has it stand for."""
 
@@ -119,6 +123,9 @@ class Function(values.Callable):
         held = [scope.slots[name] for name, scope in self._holders(names)]
         return [each for each in held if isinstance(each, values.Container | values.Callable)]
 
+    def converting(self) -> "Function":
+        return replace(self, converts=True)
+
     def rebinds(self) -> Sequence[tuple[Cell, str]]:
         names = scopes.usage_of(self.node).outer if self.closure else ()
         return [(scope, name) for name, scope in self._holders(names)]
@@ -161,7 +168,9 @@ def _is_enforced(frame: Frame) -> bool:
     """Whether a type checker runs with the program, on the function or on its class."""
     own = frame.function.decorators if isinstance(frame.function, Function) else frozenset[str]()
     is_validated = getattr(frame.function, "converts", False)
-    return is_validated or bool(own & CHECKERS) or bool(frame.owner and frame.owner.is_checked)
+    return (
+        is_validated or any(map(is_a_checker, own)) or bool(frame.owner and frame.owner.is_checked)
+    )
 
 
 def bind_type_parameters(frame: Frame, definition: ast.AST | None) -> None:

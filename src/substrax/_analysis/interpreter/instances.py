@@ -21,7 +21,6 @@ from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.libraries.classes import LibraryClass
-from substrax._analysis.libraries.flax.linen_binding import Binding
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments
 
@@ -67,10 +66,9 @@ def _finish(frame: Frame, instance: Object, cls: Class, call: Call) -> None:
         call.of(definer.members.get("__post_init__"), instance, VARIADIC)
     elif None in cls.ancestry:
         escape(frame.state, [instance])
-    if cls.has(Trait.LINEN) and isinstance(definer := cls.definer("setup"), Class):
-        # Linen runs it later, in each `init` and `apply`, with the same result.
-        with frame.inside(Binding()):
-            call.of(definer.members.get("setup"), instance)
+    for name, run in cls.initialisers.items():
+        if isinstance(definer := cls.definer(name), Class):
+            run(definer.members.get(name), instance, call)
 
 
 def field_origin(cls: Class, name: str) -> Origin:
@@ -205,7 +203,7 @@ def _has_an_array(value: Value) -> bool:
 
 def self_in(cls: Class, method: str) -> Object:
     origin = Origin(f'"{cls.name}"', cls.source, cls.node.lineno)
-    if method in ("__init__", "__post_init__") or (method == "setup" and cls.has(Trait.LINEN)):
+    if method in ("__init__", "__post_init__", *cls.initialisers):
         fresh = Object(cls, origin, {}, is_exact=False)
         names_of(fresh)
         return fresh

@@ -5,6 +5,7 @@ import builtins
 from collections.abc import Sequence
 from functools import cached_property
 
+from substrax._analysis import catalogue
 from substrax._analysis.annotations import forms
 from substrax._analysis.domain import identities, joins
 from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
@@ -17,7 +18,6 @@ from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import table
 from substrax._analysis.project import scopes
 from substrax._analysis.project.changes import changes_in
-from substrax._analysis.project.names import public_home
 from substrax._analysis.project.source import Finder, Source
 
 _BUILTINS = frozenset({*dir(builtins), "reveal_type"}) - {"__name__", "__doc__", "__debug__"}
@@ -126,7 +126,7 @@ class Namespace:
         if self.owner or not 1 < len(statements) <= 3 or not all(map(_is_an_alias, statements)):
             return UNKNOWN
         options = [self._work_out(name, each) for each in statements]
-        is_known = all(isinstance(each, Name) and each.name in table.ROWS for each in options)
+        is_known = all(isinstance(each, Name) and table.row(each.name) for each in options)
         return joins.join_all(options) if is_known else UNKNOWN
 
     def _settle(self, name: str, value: Value) -> None:
@@ -161,7 +161,7 @@ def _import_the_same(first: ast.stmt, other: ast.stmt, name: str) -> bool:
         if not isinstance(statement, ast.Import | ast.ImportFrom):
             return statement
         alias = _alias_of(statement, name)
-        home = public_home(getattr(statement, "module", "") or "")
+        home = table.public_home(getattr(statement, "module", "") or "")
         full = ".".join(filter(None, (home, alias.name if alias.asname else name)))
         return getattr(statement, "level", 0), full
 
@@ -190,12 +190,14 @@ class Resolver:
     def namespace(self, source: Source) -> Namespace:
         if source not in self._by_source:
             self._by_source[source] = Namespace(self._program, source, source.body)
+            tops = {name.partition(".")[0] for name in source.imports}
+            self._program.libraries |= tops & catalogue.ENTRIES.keys()
         return self._by_source[source]
 
     def _module(self, name: str) -> Namespace | None:
         if name not in self._by_name:
             checked = self._program.checked
-            is_modelled = name.partition(".")[0] in table.PACKAGES
+            is_modelled = catalogue.entry_of(name) is not None
             self._program.recording.is_read_back |= name == checked.name
             found = None if is_modelled else checked if name == checked.name else self._find(name)
             self._by_name[name] = self.namespace(found) if found else None
@@ -226,10 +228,12 @@ class Resolver:
                 isinstance(value, Name) or name not in changes_in(self._program.checked).attributes
             )
             return value if is_fixed else None
-        qualified = f"{public_home(module)}.{name}"
-        if qualified not in table.ROWS and public_home(f"{module}.{name}") != f"{module}.{name}":
+        qualified = f"{table.public_home(module)}.{name}"
+        if not table.row(qualified) and table.public_home(f"{module}.{name}") != f"{module}.{name}":
             qualified = f"{module}.{name}"  # A module on the way to a definition.
-        found = (namespace and self._starred(namespace, name)) or table.CONSTANTS.get(qualified)
+        found = (namespace and self._starred(namespace, name)) or table.package_of(
+            qualified
+        ).constants.get(qualified)
         return found or (Name(qualified) if len(qualified) < _LONGEST_NAME else None)
 
     def _starred(self, namespace: Namespace, name: str) -> Value | None:
@@ -247,5 +251,5 @@ class Resolver:
         other = self._module(module)
         if other is not None:
             return other.get(name) if name in other.bindings else self._starred(other, name)
-        qualified = f"{public_home(module)}.{name}"
-        return Name(qualified) if qualified in table.ROWS or forms.knows(qualified) else None
+        qualified = f"{table.public_home(module)}.{name}"
+        return Name(qualified) if table.row(qualified) or forms.knows(qualified) else None

@@ -114,7 +114,7 @@ _CLASSES_OF: dict[type, tuple[str, ...]] = {
     bool: ("builtins.bool", "builtins.int", "numbers.Integral", *_NUMBERS),
     str: ("builtins.str", *_SEQUENCES, *_ITERABLES),
     type(None): (),
-    Array: ("jax.Array", "jax.numpy.ndarray", "jaxtyping.Array", *_ITERABLES),
+    Array: _ITERABLES,
 }
 _DECIDED = frozenset(name for names in _CLASSES_OF.values() for name in names)
 
@@ -127,6 +127,8 @@ def _is_instance(value: Value, cls: Value) -> bool | None:
         return None
     if isinstance(cls, Class):
         return False if not cls.traits and None not in cls.ancestry and kind is not Items else None
+    if isinstance(cls, Name) and cls.name in table.package_of(cls.name).array_classes:
+        return kind is Array
     if not isinstance(cls, Name) or cls.name not in _DECIDED:
         return None
     # What is annotated as a sequence may be a list or a tuple.
@@ -186,14 +188,6 @@ def _reveal(frame: Frame, call: Call) -> Value:
     return value
 
 
-def _validate_call(_: Frame, call: Call) -> Value:
-    def converting(given: Call) -> Value | None:
-        function = next(iter(given.arguments), None)
-        return replace(function, converts=True) if isinstance(function, Function) else None
-
-    return converting(call) or UNKNOWN if call.arguments else Operation(converting)
-
-
 def _wraps(_: Frame, call: Call) -> Value:
     wrapped = next(iter(call.arguments), None)
 
@@ -225,7 +219,6 @@ FUNCTIONS: dict[str, Builtin] = {
     "typing.cast": _cast,
     "typing.reveal_type": _reveal,
     "builtins.reveal_type": _reveal,
-    "pydantic.validate_call": _validate_call,
     "dataclasses.replace": instances.replaced,
     "substrax.records.read_record": _of_the_given_type,
     "substrax.records.load_record": _of_the_given_type,

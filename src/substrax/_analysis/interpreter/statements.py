@@ -27,17 +27,13 @@ from substrax._analysis.interpreter import (
 )
 from substrax._analysis.interpreter.frame import STEPS_PER_STATEMENT, Frame, Unreachable
 from substrax._analysis.interpreter.scope import Scope
+from substrax._analysis.libraries import table
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.python import conditions
 from substrax._analysis.project import scopes
 
 # Past this many ways out of one call, the state after it is given up instead of joined.
 _MOST_EXITS = 32
-_RAISED_BY_A_MISMATCH = frozenset(
-    {f"builtins.{name}Error" for name in ("Type", "Value", "Index", "Lookup", "Assertion")}
-    | {"builtins.Exception", "builtins.BaseException", "pydantic.ValidationError"}
-    | {"numpy.exceptions.AxisError", "numpy.AxisError", "numpy.linalg.LinAlgError"}
-)
 
 
 def execute(frame: Frame, body: Sequence[ast.stmt]) -> bool:
@@ -161,13 +157,9 @@ def _match(frame: Frame, node: ast.Match) -> bool:
 def _may_catch_a_mismatch(caught: Value) -> bool:
     classes = values.fixed_items(caught) or (caught,)
     return any(
-        isinstance(each, Name) and (each.name in _RAISED_BY_A_MISMATCH or _is_an_error_of_jax(each))
+        isinstance(each, Name) and each.name.startswith(table.package_of(each.name).errors)
         for each in classes
     )
-
-
-def _is_an_error_of_jax(name: Name) -> bool:
-    return name.name.startswith(("jax.errors.", "flax.errors.", "einops.", "jaxtyping."))
 
 
 def _attempt(frame: Frame, body: Sequence[ast.stmt], *, is_expected: bool) -> bool:

@@ -23,22 +23,28 @@ from substrax._analysis.domain.values import (
 from substrax._analysis.interpreter import attributes
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
-from substrax._analysis.libraries import donation, effects
+from substrax._analysis.libraries import donation, effects, table
 from substrax._analysis.libraries.arrays import indexing
-from substrax._analysis.libraries.jax import concreteness, key_arrays
 from substrax._analysis.libraries.python import dictionaries, sequences
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import computed
-
-_WHOLE = (values.ELLIPSIS, values.Slice(*[values.PYTHON_NONE] * 3))
 
 
 def read(frame: Frame, place: Call) -> Value:
     """`place` holds the value and the index."""
     owner, index = joins.present(place.arguments[0]), place.arguments[1]
-    concreteness.check_index(frame, owner.array if isinstance(owner, indexing.At) else owner, index)
-    if isinstance(owner, Array):
-        return _of_array(owner, index, place)
+    hooks = table.hooks(frame)
+    for hook in hooks:
+        hook.on_index(frame, owner.array if isinstance(owner, indexing.At) else owner, index)
+    if isinstance(owner, Array | Unknown):
+        result = (
+            _of_array(owner, index, place)
+            if isinstance(owner, Array)
+            else _of_unknown(owner, index)
+        )
+        for hook in hooks:
+            result = hook.after_index(owner, index, result)
+        return result
     if row := values.items_of(owner):
         return sequences.item(owner, row, index, place)
     if isinstance(owner, Name):
@@ -51,11 +57,6 @@ def read(frame: Frame, place: Call) -> Value:
         return _of_instance(frame, owner, owner.cls, index, place)
     if isinstance(owner, Object):
         return place.of(frame.attribute(owner, "__getitem__"), index)
-    if isinstance(owner, Unknown):
-        if index == values.PYTHON_NONE:
-            return key_arrays.as_copies(owner, replace(owner, identity=values.Identity()))
-        key = values.key_of(index)
-        return identities.part_of(owner, key) if key else replace(owner, identity=None)
     # A generic class is the class.
     return owner if isinstance(owner, Class) else UNKNOWN
 
@@ -71,9 +72,14 @@ def _of_array(array: Array, index: Value, place: Call) -> Value:
     result, position = computed(part, place), sizes.number_of(index)
     if isinstance(result, Array) and position is not None:
         return sequences.element(array, position, result)
-    parts = values.fixed_items(index) or (index,)
-    is_widened = parts[:1] == (values.PYTHON_NONE,) and all(each in _WHOLE for each in parts[1:])
-    return key_arrays.as_copies(array, result) if is_widened else result
+    return result
+
+
+def _of_unknown(owner: Unknown, index: Value) -> Value:
+    if index == values.PYTHON_NONE:
+        return replace(owner, identity=values.Identity())
+    key = values.key_of(index)
+    return identities.part_of(owner, key) if key else replace(owner, identity=None)
 
 
 def _of_instance(frame: Frame, instance: Object, cls: Class, index: Value, place: Call) -> Value:

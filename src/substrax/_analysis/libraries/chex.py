@@ -20,6 +20,9 @@ from substrax._analysis.domain.hazards import Patched
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import PYTHON_NONE, Array, Name, Value
+from substrax._analysis.libraries.jax.package import PACKAGE as JAX
+from substrax._analysis.libraries.package import Package
+from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import (
     Arguments,
     Row,
@@ -285,4 +288,14 @@ ROWS = (
     ),
     Row("assert_max_traces", "fn n", _max_traces, _CHEX, computes=False),
     Row("fake_jit fake_pmap fake_pmap_and_jit", "* **", _patch, _CHEX, computes=False),
+)
+
+PACKAGE = Package(
+    {"chex": ROWS},
+    builds_on=[JAX],
+    homes={
+        r"chex\._src\.\w+": "chex",
+    },
+    decorators={"chex.dataclass": Trait.RECORD | Trait.PYTREE},
+    test_cases=("chex.TestCase",),
 )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from substrax._analysis.domain.calls import Call, Operation
+from substrax._analysis.domain.calls import Call, Host, Operation
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.values import Library, Object, Type, Value
@@ -49,6 +49,12 @@ class LibraryClass(Type):
     """Its class methods."""
     on_change: Callable[[Object, Call], None] | None = None
     """It is told when the contents of an instance are set."""
+    initialisers: Mapping[str, Callable[[Value, Object, Call], None]] = field(
+        default_factory=dict[str, Callable[[Value, Object, Call], None]]
+    )
+    """The methods of a subclass that set attributes after its constructor, and what runs each."""
+    on_store: Callable[[Object, str, Value, Host], Callable[[], None] | None] | None = None
+    """It is told when a subclass sets a new attribute. What it returns is run as `__init__` ends."""
 
     def __call__(self, made: Arguments) -> Value:
         """As the rule of a row, it constructs an instance."""
@@ -69,11 +75,11 @@ class LibraryClass(Type):
 
     @property
     def is_module(self) -> bool:
-        return self.has(Trait.NNX)
+        return self.has(Trait.STATEFUL)
 
     @property
     def has_modes(self) -> bool:
-        return self.has(Trait.MODEL) and not self.has(Trait.LINEN)
+        return self.has(Trait.MODEL) and not self.has(Trait.FUNCTIONAL)
 
     def changeable(self, instance: Object) -> Sequence[str]:
         return [self.contents] if self.contents else self.changing

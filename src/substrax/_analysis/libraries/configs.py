@@ -7,6 +7,7 @@ from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.values import Dict, Object, Value
 from substrax._analysis.libraries.classes import LibraryClass, rows_of
+from substrax._analysis.libraries.package import Package
 from substrax._analysis.libraries.rows import Arguments
 
 
@@ -49,3 +50,5 @@ ROWS = (
         _Bag("ConfigDict", "initial_dictionary * type_safe", _entries),
     ),
 )
+
+PACKAGE = Package({"Configs": ROWS})

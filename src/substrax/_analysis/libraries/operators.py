@@ -24,8 +24,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries import table
-from substrax._analysis.libraries.jax import keys
+from substrax._analysis.libraries import applying, table
 from substrax._analysis.libraries.python import conditions, dictionaries, literals, sequences
 from substrax._analysis.libraries.rows import as_array, computed, require_dtype
 from substrax._spec.shapes import MOST_AXES
@@ -62,7 +61,7 @@ def _on_arrays(symbol: str, call: Call) -> Value:
             else UNKNOWN
         )
     home = "jax.numpy" if promotion.library_of(arrays) is Library.JAX else "numpy"
-    return table.apply(f"{home}.{_FUNCTIONS[symbol]}", call, call.origin.what.strip('"'))
+    return applying.apply(f"{home}.{_FUNCTIONS[symbol]}", call, call.origin.what.strip('"'))
 
 
 def _with_tracers_as_arrays(call: Call, *, is_arithmetic: bool) -> Call:
@@ -195,7 +194,7 @@ def unary(symbol: str, call: Call) -> Value:
     if isinstance(value, Array):
         name = {"-": "negative", "+": "positive", "~": "invert"}[symbol]
         home = "jax.numpy" if value.library is Library.JAX else "numpy"
-        return table.apply(f"{home}.{name}", call, symbol)
+        return applying.apply(f"{home}.{name}", call, symbol)
     return binary(symbol, call.after(sizes.ZERO)) if symbol != "~" else UNKNOWN
 
 
@@ -205,6 +204,7 @@ def compare(symbol: str, call: Call) -> Value:
     operands = [joins.present(each) for each in call.arguments]
     if symbol in _FUNCTIONS and any(isinstance(each, Array) for each in operands):
         if symbol in ("==", "!=") and all(isinstance(each, Array | Unknown) for each in operands):
-            keys.note_comparison(call)
+            for hook in table.hooks(call.host):
+                hook.on_comparison(call)
         return _on_arrays(symbol, call.given(operands, {}))
     return conditions.compared(call.host.state, symbol, *call.arguments)

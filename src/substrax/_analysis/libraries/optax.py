@@ -1,12 +1,15 @@
-"""optax's losses."""
+"""The record of optax, and its losses."""
 
 from substrax._analysis.domain import dims, promotion
 from substrax._analysis.domain.dims import Dims, show
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import Array, Library, Value
+from substrax._analysis.libraries import optimizers
 from substrax._analysis.libraries.arrays.reductions import reduced
 from substrax._analysis.libraries.arrays.signatures import broadcasting, checked, described
-from substrax._analysis.libraries.rows import Arguments, Row, require_dtype
+from substrax._analysis.libraries.jax.package import PACKAGE as JAX
+from substrax._analysis.libraries.package import Package
+from substrax._analysis.libraries.rows import Arguments, Row, having, require_dtype
 from substrax._spec import dtypes
 
 _OPTAX = ("optax",)
@@ -58,7 +61,7 @@ def _each(call: Arguments) -> Value:
     return _loss(_broadcast(call))
 
 
-ROWS = (
+ROWS = having(
     Row("l2_loss squared_error", "a|predictions b|targets", _of_equal_shapes, _OPTAX),
     Row("huber_loss log_cosh", "a|predictions b|targets * delta", _each, _OPTAX),
     Row(
@@ -118,4 +121,13 @@ ROWS = (
         checked("-> *"),
         _OPTAX,
     ),
+    broadcasts=True,
+)
+
+PACKAGE = Package(
+    {"Losses": ROWS, "Optimizers": optimizers.ROWS},
+    builds_on=[JAX],
+    homes={
+        r"optax\.losses(?:\._\w+)?|optax\._src\.\w+": "optax",
+    },
 )

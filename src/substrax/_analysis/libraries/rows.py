@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 from substrax._analysis.domain import (
     comparing,
@@ -51,6 +52,8 @@ type Rule = Callable[["Arguments"], Value]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Row:
+    """What one or several functions of a library give and do."""
+
     names: str
     parameters: str
     """Those that the rule models or that have no effect. Any other makes the result unknown.
@@ -60,17 +63,41 @@ class Row:
     """
     rule: Rule
     homes: tuple[str, ...] = FUNCTIONS
+    """The modules that have it."""
     computes: bool = True
     """Its result is new arrays. If not, it may hand on, call or change what it is given."""
     update: Update | None = None
+    """It changes nothing, and returns what the caller may have wanted changed."""
+    broadcasts: bool = False
+    """It broadcasts its arguments against each other."""
+    sums: bool = False
+    """It adds elements up, as a loss does."""
+    rearranges: bool = False
+    """It only moves elements, so its first argument is no Python number."""
+    chooses: bool = False
+    """Each element of its result comes from one of its arguments after the first."""
+    reads_elements: bool = True
+    """It needs more than shapes and dtypes, so no argument may have been donated."""
+    is_flat: bool = False
+    """Its derivative is zero, so `grad` does not trace its result."""
+    is_lazy: bool = False
+    """It returns its argument if that needs no change."""
+    consumes: "Callable[[Arguments], None] | None" = None
+    """Uses up what can be used once, as a sampler does its key."""
 
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def having(*rows: Row, **fields: Any) -> tuple[Row, ...]:
+    """The rows, each with these fields set."""
+    return tuple(replace(row, **fields) for row in rows)
+
+
 def forwarding(*rows: Row) -> tuple[Row, ...]:
-    return tuple(replace(row, computes=False) for row in rows)
+    """The rows, as ones that may hand on what they are given."""
+    return having(*rows, computes=False)
 
 
 @cache

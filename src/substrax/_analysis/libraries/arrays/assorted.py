@@ -187,5 +187,5 @@ ROWS = (
     ),
     Row("sem", "a * **", checked("-> *"), ("jax.scipy.stats",)),
     Row("mode", "a * **", checked("-> * :number, * :number"), ("jax.scipy.stats",)),
-    Row("view", "a dtype", described("a: ... n -> ... ? :any"), (METHOD,)),
+    Row("view", "a dtype", described("a: ... n -> ... ? :any"), (METHOD,), is_lazy=True),
 )

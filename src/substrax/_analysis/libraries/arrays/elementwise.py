@@ -14,6 +14,7 @@ from substrax._analysis.libraries.rows import (
     Row,
     as_array,
     broadcast_all,
+    having,
     require_dtype,
 )
 from substrax._spec import dtypes
@@ -102,12 +103,19 @@ def _binary(names: str, policy: Policy) -> Row:
     return Row(names, "x|x1|a y|x2|b", _of("x y", policy))
 
 
-ROWS = (
+ROWS = having(
     _binary("add subtract multiply maximum minimum fmax fmin", promotion.kept),
-    _binary("floor_divide mod remainder fmod power pow gcd lcm", promotion.counted),
+    *having(
+        _binary("floor_divide", promotion.counted),
+        _binary("heaviside", promotion.floats_kept),
+        _unary("sign", promotion.kept),
+        _unary("floor ceil trunc rint", promotion.floats_kept),
+        is_flat=True,
+    ),
+    _binary("mod remainder fmod power pow gcd lcm", promotion.counted),
     _binary("divide true_divide", promotion.divided),
     _binary(
-        "arctan2 atan2 hypot logaddexp logaddexp2 copysign heaviside nextafter",
+        "arctan2 atan2 hypot logaddexp logaddexp2 copysign nextafter",
         promotion.floats_kept,
     ),
     _binary("equal not_equal less less_equal greater greater_equal", promotion.boolean),
@@ -116,11 +124,11 @@ ROWS = (
     Row("bitwise_and bitwise_or bitwise_xor", "x y", _bitwise),
     Row("left_shift right_shift bitwise_left_shift bitwise_right_shift", "x y", _shift),
     Row("invert bitwise_not bitwise_invert", "x", _bitwise),
-    _unary("negative positive sign", promotion.kept),
+    _unary("negative positive", promotion.kept),
     _unary("square reciprocal", promotion.counted),
     _unary("abs absolute real imag", promotion.real),
     _unary("conj conjugate", promotion.counted, BOTH),
-    _unary("floor ceil trunc rint fabs", promotion.floats_kept),
+    _unary("fabs", promotion.floats_kept),
     _unary("exp exp2 expm1 log log2 log10 log1p sqrt cbrt deg2rad rad2deg", promotion.inexact),
     _unary("sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arctanh", promotion.inexact),
     _unary(
@@ -134,12 +142,12 @@ ROWS = (
     _unary("copy", promotion.kept, BOTH),
     _unary("block_until_ready", promotion.kept, (METHOD,)),
     _unary("rsqrt erf logistic", promotion.floats_kept, ("jax.lax",)),
-    Row("round", "x|a decimals", _of("x", promotion.floats_kept), BOTH),
-    Row("around", "x|a decimals", _of("x", promotion.floats_kept)),
+    Row("round", "x|a decimals", _of("x", promotion.floats_kept), BOTH, is_flat=True),
+    Row("around", "x|a decimals", _of("x", promotion.floats_kept), is_flat=True),
     Row("nan_to_num", "x copy nan posinf neginf", _of("x", promotion.kept)),
     Row("clip", "x|a|arr low|min|a_min high|max|a_max", _of("x low high", promotion.kept), BOTH),
-    Row("where", "condition x y", _where),
-    Row("astype", "x dtype", _astype, BOTH),
+    Row("where", "condition x y", _where, chooses=True),
+    Row("astype", "x dtype", _astype, BOTH, is_lazy=True),
     _unary(
         "relu relu6 sigmoid silu swish softplus soft_sign log_sigmoid selu hard_tanh "
         "hard_sigmoid hard_silu hard_swish tanh",
@@ -161,4 +169,5 @@ ROWS = (
     Row("standardize", "x axis mean variance epsilon where", _normalised, ACTIVATIONS),
     Row("flip", "x|m axis", _along(promotion.kept)),
     Row("roll", "x|a shift axis", _along(promotion.kept)),
+    broadcasts=True,
 )

@@ -14,6 +14,7 @@ from substrax._analysis.libraries.rows import (
     as_shape,
     broadcast_all,
     computed,
+    having,
     require_one_element,
 )
 from substrax._spec import dtypes
@@ -92,19 +93,22 @@ def _tolist(call: Arguments) -> Value:
 
 
 ROWS = (
-    Row("shape", "a", _shape),
-    Row("ndim", "a", _ndim),
-    Row("size", "a axis", _size),
-    Row("broadcast_shapes", "*", _broadcast_shapes, (*FUNCTIONS, "jax.lax")),
-    Row("finfo iinfo", "type|dtype|int_type", _limits),
+    *having(
+        Row("shape", "a", _shape),
+        Row("ndim", "a", _ndim),
+        Row("size", "a axis", _size),
+        Row("broadcast_shapes", "*", _broadcast_shapes, (*FUNCTIONS, "jax.lax")),
+        Row("finfo iinfo", "type|dtype|int_type", _limits),
+        Row(
+            "iscomplexobj isrealobj isscalar iterable issubdtype isdtype can_cast",
+            "* **",
+            always(values.BOOL),
+        ),
+        Row("result_type promote_types", "* **", always(Dtype(dtypes.ALL))),
+        Row("dtype", "x|dtype", _dtype, ("jax.lax",)),
+        Row("array_repr array_str", "* **", always(values.STRING)),
+        reads_elements=False,
+    ),
     Row("item", "a *", _item, (METHOD,)),
     Row("tolist", "a", _tolist, (METHOD,)),
-    Row(
-        "iscomplexobj isrealobj isscalar iterable issubdtype isdtype can_cast",
-        "* **",
-        always(values.BOOL),
-    ),
-    Row("result_type promote_types", "* **", always(Dtype(dtypes.ALL))),
-    Row("dtype", "x|dtype", _dtype, ("jax.lax",)),
-    Row("array_repr array_str", "* **", always(values.STRING)),
 )

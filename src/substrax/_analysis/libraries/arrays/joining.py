@@ -190,13 +190,13 @@ def unpacked(array: Array, count: int) -> Array:
 
 
 ROWS = (
-    Row("concatenate concat", "arrays axis * dtype", _concatenate),
+    Row("concatenate concat", "arrays axis * dtype", _concatenate, is_lazy=True),
     Row("stack", "arrays axis * dtype", _stack),
     Row("hstack", "tup * dtype", _hstack),
     Row("vstack", "tup * dtype", _vstack),
     Row("split array_split hsplit vsplit dsplit", "ary indices_or_sections axis", _split),
     Row("unstack", "x axis", _unstack, (*FUNCTIONS, "jax.lax")),
-    Row("concatenate", "arrays|operands axis|dimension", _concatenate, ("jax.lax",)),
+    Row("concatenate", "arrays|operands axis|dimension", _concatenate, ("jax.lax",), is_lazy=True),
     Row("stack", "arrays|operands axis", _stack, ("jax.lax",)),
     Row("append", "arr values axis", _append),
     Row("column_stack dstack", "tup", _columns),

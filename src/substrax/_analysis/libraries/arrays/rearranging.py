@@ -17,6 +17,7 @@ from substrax._analysis.libraries.rows import (
     Arguments,
     Row,
     as_shape,
+    having,
     number,
 )
 
@@ -235,19 +236,20 @@ def _pad(call: Arguments) -> Value:
     return array.shaped([sizes.add(dims.size(dim), more) for dim, more in grown])
 
 
-ROWS = (
-    Row("reshape", "a shape|newshape order", _reshape),
-    Row("reshape", "a shape *", _reshape, (METHOD,)),
+ROWS = having(
+    Row("reshape", "a shape|newshape order", _reshape, is_lazy=True),
+    Row("reshape", "a shape *", _reshape, (METHOD,), is_lazy=True),
     Row("ravel", "a order", _ravel, BOTH),
     Row("flatten", "a order", _ravel, (METHOD,)),
-    Row("transpose permute_dims", "a axes", _transpose),
-    Row("transpose", "a axes *", _transpose, (METHOD,)),
+    Row("transpose", "a axes", _transpose, is_lazy=True),
+    Row("permute_dims", "a axes", _transpose),
+    Row("transpose", "a axes *", _transpose, (METHOD,), is_lazy=True),
     Row("matrix_transpose", "a", _matrix_transpose, FUNCTIONS + LINALG),
     Row("swapaxes", "a axis1 axis2", _swapaxes, BOTH),
-    Row("moveaxis", "a source destination", _moveaxis),
+    Row("moveaxis", "a source destination", _moveaxis, is_lazy=True),
     Row("expand_dims", "a axis", _expand_dims),
-    Row("squeeze", "a axis", _squeeze, BOTH),
-    Row("broadcast_to", "array shape", _broadcast_to),
+    Row("squeeze", "a axis", _squeeze, BOTH, is_lazy=True),
+    Row("broadcast_to", "array shape", _broadcast_to, is_lazy=True),
     Row("atleast_1d", "a", _at_least(1)),
     Row("atleast_2d", "a", _at_least(2)),
     Row("tril triu", "m k", _triangle),
@@ -255,8 +257,9 @@ ROWS = (
     Row("repeat", "a repeats axis * total_repeat_length", _repeat, BOTH),
     Row("pad", "array pad_width mode **", _pad),
     Row("atleast_3d", "a", _at_least_3d),
-    Row("reshape", "a|operand shape|new_sizes dimensions", _reshape, ("jax.lax",)),
-    Row("transpose", "a|operand axes|permutation", _transpose, ("jax.lax",)),
+    Row("reshape", "a|operand shape|new_sizes dimensions", _reshape, ("jax.lax",), is_lazy=True),
+    Row("transpose", "a|operand axes|permutation", _transpose, ("jax.lax",), is_lazy=True),
     Row("expand_dims", "a|array axis|dimensions", _expand_dims, ("jax.lax",)),
-    Row("squeeze", "a|array axis|dimensions", _squeeze, ("jax.lax",)),
+    Row("squeeze", "a|array axis|dimensions", _squeeze, ("jax.lax",), is_lazy=True),
+    rearranges=True,
 )

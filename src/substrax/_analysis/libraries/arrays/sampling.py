@@ -7,7 +7,8 @@ from substrax._analysis.domain.promotion import FLOAT64, INT64
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import Array, Value
 from substrax._analysis.libraries.arrays.constructors import made, permutation
-from substrax._analysis.libraries.rows import Arguments, Row, Rule, as_array, broadcast_all
+from substrax._analysis.libraries.jax import keys
+from substrax._analysis.libraries.rows import Arguments, Row, Rule, as_array, broadcast_all, having
 from substrax._spec.dtypes import Names
 
 _RANDOM = ("jax.random",)
@@ -96,7 +97,7 @@ def _sampler(names: str, parameters: str, default: Names = FLOAT64) -> Row:
     return Row(names, f"key {parameters} shape dtype method", _drawn(default, firsts), _RANDOM)
 
 
-ROWS = (
+ROWS = having(
     _sampler("normal exponential laplace logistic cauchy maxwell", ""),
     _sampler("rademacher", "", INT64),
     _sampler("gamma loggamma chisquare pareto rayleigh wald", "a|b|df|scale|mean"),
@@ -125,4 +126,5 @@ ROWS = (
     Row("orthogonal", "key n shape dtype m", _orthogonal, _RANDOM),
     Row("choice", "key a shape replace p axis mode", _choice, _RANDOM),
     Row("permutation", "key x axis independent", permutation, _RANDOM),
+    consumes=keys.draw,
 )

@@ -1,7 +1,7 @@
 """The special functions and the densities of `jax.scipy`, and `jax.lax`'s work on each element."""
 
 from substrax._analysis.libraries.arrays.signatures import broadcasting, checked, described
-from substrax._analysis.libraries.rows import Row
+from substrax._analysis.libraries.rows import Row, having
 
 _SPECIAL, _LAX = ("jax.scipy.special",), ("jax.lax",)
 
@@ -20,7 +20,7 @@ def _density(families: str, names: str, parameters: str) -> Row:
 
 _PDF, _PMF, _TAILS = "pdf logpdf", "pmf logpmf", "pdf logpdf cdf logcdf sf logsf"
 
-ROWS = (
+ROWS = having(
     _each(
         "dawsn digamma entr erf erfc erfcinv erfcx erfinv exp1 expi expit factorial gamma gammaln "
         "gammasgn i0 i0e i1 i1e log_ndtr loggamma logit ndtr ndtri ndtri_exp spence wofz",
@@ -63,15 +63,20 @@ ROWS = (
         ("jax.scipy.stats.multivariate_normal",),
     ),
     _each(
-        "acos acosh acospi asin asinh asinpi atan atanh atanpi bessel_i0e bessel_i1e cbrt ceil cos "
-        "cosh cospi digamma erf_inv erfc exp exp2 exp2m1 expm1 floor lgamma log log1p log2 log2p1 "
+        "acos acosh acospi asin asinh asinpi atan atanh atanpi bessel_i0e bessel_i1e cbrt cos "
+        "cosh cospi digamma erf_inv erfc exp exp2 exp2m1 expm1 lgamma log log1p log2 log2p1 "
         "sin sinh sinpi sqrt tan tanh tanpi conj real imag",
         "x",
         _LAX,
         more="accuracy",
     ),
-    _each("round", "x", _LAX, "same", "rounding_method"),
-    _each("neg sign square bitwise_not clz population_count", "x", _LAX, "same"),
+    *having(
+        _each("ceil floor", "x", _LAX, more="accuracy"),
+        _each("round", "x", _LAX, "same", "rounding_method"),
+        _each("sign", "x", _LAX, "same"),
+        is_flat=True,
+    ),
+    _each("neg square bitwise_not clz population_count", "x", _LAX, "same"),
     _each("abs reciprocal one_minus_square", "x", _LAX, "number"),
     _each("integer_pow", "x", _LAX, "same", "y"),
     _each("reduce_precision", "operand", _LAX, "same", "exponent_bits mantissa_bits"),
@@ -88,4 +93,5 @@ ROWS = (
     _each("igamma igammac igamma_grad_a random_gamma_grad polygamma", "a|m x", _LAX),
     _each("betainc fma fmuladd", "a b c|x", _LAX, "number"),
     _each("clamp", "min x max", _LAX, "number"),
+    broadcasts=True,
 )

@@ -16,10 +16,10 @@ from substrax._analysis.domain.values import (
     Object,
     Value,
 )
-from substrax._analysis.libraries import layers, windows
+from substrax._analysis.libraries import attention, layers, windows
 from substrax._analysis.libraries.arrays import einsum
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of, with_base
-from substrax._analysis.libraries.flax import attention, linen_binding, nnx_layers, pooling
+from substrax._analysis.libraries.flax import linen_binding, nnx_layers, pooling
 from substrax._analysis.libraries.flax import nnx_recurrent as recurrent
 from substrax._analysis.libraries.flax.linen_binding import features_of
 from substrax._analysis.libraries.flax.linen_module import LINEN, MODULE

@@ -242,13 +242,21 @@ _METHODS = {
     ),
 }
 
+
+def _set_up(method: Value, module: Object, call: Call) -> None:
+    """Linen runs `setup` later, in each `init` and `apply`, with the same result."""
+    with call.host.inside(Binding()):
+        call.of(method, module)
+
+
 MODULE = LibraryClass(
     "Module",
     "",
     lambda _: {},
     {name: replace(method, computes=False) for name, method in _METHODS.items()},
-    traits=Trait.RECORD | Trait.INHERITED | Trait.FROZEN | Trait.MODEL | Trait.LINEN,
+    traits=Trait.RECORD | Trait.INHERITED | Trait.FROZEN | Trait.MODEL | Trait.FUNCTIONAL,
     is_abstract=True,
+    initialisers={"setup": _set_up},
 )
 
 ROWS = (

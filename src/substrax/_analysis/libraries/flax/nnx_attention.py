@@ -3,9 +3,8 @@
 from substrax._analysis.domain import dims, promotion, sizes, values
 from substrax._analysis.domain.dims import Dims
 from substrax._analysis.domain.values import PYTHON_NONE, Array, Library, Object, Value
-from substrax._analysis.libraries import layers
+from substrax._analysis.libraries import attention, layers
 from substrax._analysis.libraries.classes import rows_of
-from substrax._analysis.libraries.flax import attention
 from substrax._analysis.libraries.flax.nnx_linear import inner_general
 from substrax._analysis.libraries.flax.nnx_state import NNX
 from substrax._analysis.libraries.layers import Attributes, layer_class, size_of, slot, takes, width

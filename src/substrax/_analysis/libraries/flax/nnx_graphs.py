@@ -14,7 +14,7 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.libraries import effects, layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
-from substrax._analysis.libraries.flax.nnx_state import NNX
+from substrax._analysis.libraries.flax.nnx_state import NNX, check_placement
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding
 from substrax._spec.codes import Code
@@ -111,7 +111,9 @@ def _count(metric: Object, call: Arguments) -> Value:
 
 def _metric(name: str) -> LibraryClass:
     methods = {"update": Method("* **", _count, computes=False)}
-    return LibraryClass(name, "* **", lambda _: {}, methods, traits=Trait.NNX)
+    return LibraryClass(
+        name, "* **", lambda _: {}, methods, traits=Trait.STATEFUL, on_store=check_placement
+    )
 
 
 _OPTIMIZER = LibraryClass(
@@ -119,7 +121,8 @@ _OPTIMIZER = LibraryClass(
     "model tx * wrt **",
     _new_optimizer,
     {"update": Method("model * **", _step, computes=False)},
-    traits=Trait.NNX,
+    traits=Trait.STATEFUL,
+    on_store=check_placement,
 )
 
 ROWS = (

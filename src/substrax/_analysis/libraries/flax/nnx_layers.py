@@ -9,7 +9,6 @@ from substrax._analysis.domain.values import UNKNOWN, Array, Library, List, Obje
 from substrax._analysis.libraries import effects, layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax import (
-    attention,
     nnx_attention,
     nnx_linear,
     nnx_norms,
@@ -128,5 +127,4 @@ ROWS = (
             {"__call__": Method("* **", in_sequence, computes=False)},
         ),
     ),
-    *attention.ROWS,
 )

@@ -46,7 +46,7 @@ def _state(shape: Dims) -> Array:
 
 
 def _is_of_linen(layer: Object) -> bool:
-    return isinstance(layer.cls, LibraryClass) and layer.cls.has(Trait.LINEN)
+    return isinstance(layer.cls, LibraryClass) and layer.cls.has(Trait.FUNCTIONAL)
 
 
 def _step(layer: Object, call: Arguments, previous: Value) -> Dims:

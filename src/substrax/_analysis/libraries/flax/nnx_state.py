@@ -1,7 +1,10 @@
 """Flax NNX's module, variables, containers and streams of keys."""
 
-from substrax._analysis.domain import identities, joins, reaching, sizes, values
-from substrax._analysis.domain.calls import Call
+from collections.abc import Callable
+
+from substrax._analysis.domain import identities, joins, pytrees, reaching, sizes, values
+from substrax._analysis.domain.calls import Call, Host
+from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
@@ -22,6 +25,7 @@ from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.python import dictionaries, sequences
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding
+from substrax._spec.codes import Code
 
 NNX = ("flax.nnx",)
 # These options make a variable a ref, and hooks such as `on_get_value` change what it gives.
@@ -42,16 +46,42 @@ def _switch(*, is_evaluating: bool) -> Method:
     return Method("**", rule, computes=False)
 
 
+def _is_plain(value: Value) -> bool:
+    return isinstance(value, Items) or (isinstance(value, values.Container) and not value.is_data)
+
+
+def check_placement(
+    module: Object, name: str, value: Value, host: Host
+) -> Callable[[], None] | None:
+    """NNX refuses arrays in a plain container. What it holds is known when `__init__` ends."""
+    if not _is_plain(value) or not host.versions.at_least("flax", 0, 12):
+        return None
+    kind = "dict" if isinstance(value, Dict) else "tuple" if isinstance(value, Items) else "list"
+    problem = f'NNX takes the plain {kind} "{name}" as static, and refuses the arrays in it'
+    fix = f"Wrap it in nnx.{'Dict' if kind == 'dict' else 'List'}(...)"
+    refusal = host.deferred(Misuse(Code.MODULE_STATE, problem, fix))
+
+    def check() -> None:
+        held = module.slots.get(name, UNKNOWN)
+        if _is_plain(held) and any(map(pytrees.is_data, pytrees.flatten(held))):
+            host.record(refusal)
+
+    return check
+
+
 MODULE = LibraryClass(
     "Module Pytree",
     "",
     lambda _: {},
     {"train": _switch(is_evaluating=False), "eval": _switch(is_evaluating=True)},
-    traits=Trait.MODEL | Trait.NNX,
+    traits=Trait.MODEL | Trait.STATEFUL,
     is_abstract=True,
+    on_store=check_placement,
 )
 # It is no pytree, and so may hold arrays anywhere.
-PLAIN_OBJECT = LibraryClass("Object", "", lambda _: {}, base=MODULE, is_abstract=True)
+PLAIN_OBJECT = LibraryClass(
+    "Object", "", lambda _: {}, base=MODULE, is_abstract=True, on_store=lambda *_: None
+)
 
 
 def _held(made: Arguments) -> dict[str, Value]:
@@ -85,7 +115,7 @@ VARIABLE = LibraryClass(
         "set_value": Method("value", _set_value, computes=False),
     },
     contents="value",
-    traits=Trait.NNX,
+    traits=Trait.STATEFUL,
     on_change=_changed,
 )
 
@@ -144,7 +174,7 @@ RNGS = LibraryClass(
     {name: _draw(name) for name in _DRAWS}
     | dict.fromkeys(("__call__", "params", "dropout", "default"), Method("", next_key))
     | {ANY_METHOD: Method("", _any_stream)},
-    traits=Trait.NNX,
+    traits=Trait.STATEFUL,
 )
 
 

@@ -9,6 +9,8 @@ from substrax._analysis.libraries.rows import Arguments, Row, forwarding
 
 
 class Trait(Flag):
+    """What a base or a decorator makes of a class."""
+
     PLAIN = 0
     """It neither sets attributes nor changes how a method is called."""
     RECORD = auto()
@@ -21,43 +23,23 @@ class Trait(Flag):
     REGISTERED = auto()
     """It is a pytree, in a way that its fields do not show."""
     VALIDATED = auto()
-    """pydantic converts what it is given."""
+    """Its constructor converts what it is given, as that of pydantic does."""
     TUPLE = auto()
     DICTIONARY = auto()
     MODEL = auto()
     """A module of a neural network."""
-    NNX = auto()
-    LINEN = auto()
+    STATEFUL = auto()
+    """It holds weights or other state, which change in place, as in Flax NNX."""
+    FUNCTIONAL = auto()
+    """Its weights are kept outside it, and it is given them to run, as in Flax Linen."""
     KEEPS_INIT = auto()
     """An `__init__` that is written is inherited, in place of one made of the fields."""
 
 
 FIXED_TREE = Trait.RECORD | Trait.FROZEN | Trait.PYTREE
 
-BASES: dict[str, Trait] = {
-    **dict.fromkeys(
-        ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"), Trait.PLAIN
-    ),
-    "pydantic.BaseModel": Trait.RECORD | Trait.INHERITED | Trait.VALIDATED,
-    "typing.NamedTuple": FIXED_TREE | Trait.TUPLE,
-    "typing.TypedDict": Trait.RECORD | Trait.INHERITED | Trait.DICTIONARY,
-    "flax.struct.PyTreeNode": FIXED_TREE | Trait.INHERITED,
-}
-DECORATORS: dict[str, Trait] = {
-    **dict.fromkeys(("typing.final", "jaxtyping.jaxtyped", "beartype.beartype"), Trait.PLAIN),
-    **dict.fromkeys(("dataclasses.dataclass", "flax.nnx.dataclass"), Trait.RECORD),
-    "pydantic.dataclasses.dataclass": Trait.RECORD | Trait.VALIDATED,
-    "flax.struct.dataclass": FIXED_TREE,
-    "chex.dataclass": Trait.RECORD | Trait.PYTREE,
-    "jax.tree_util.register_dataclass": Trait.PYTREE,
-    "jax.tree_util.register_static": Trait.PLAIN,
-    "jax.tree_util.register_pytree_node_class": Trait.REGISTERED,
-    "jax.tree_util.register_pytree_with_keys_class": Trait.REGISTERED,
-}
-VALIDATORS = frozenset(
-    f"pydantic.{name}"
-    for name in ("field_validator", "model_validator", "validator", "root_validator")
-)
+VALIDATING_CONSTRUCTORS = ("model_validate", "model_validate_json", "model_validate_strings")
+"""The class methods that make an instance of a class that is `VALIDATED`."""
 
 
 @dataclass(frozen=True, slots=True)

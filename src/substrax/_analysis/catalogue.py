@@ -1,0 +1,53 @@
+"""The libraries that the analysis knows, one on each line.
+
+A line holds what is needed before the library's record is loaded. All else is in the record.
+"""
+
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    packages: str
+    """The names by which it is imported, with spaces between them."""
+    record: str
+    """The module of `libraries` whose `PACKAGE` describes it."""
+    distribution: str = ""
+    """The name by which it is installed, if anything depends on its version."""
+    has_arrays: bool = False
+    """Code that imports it may hold arrays, and so is worth running."""
+    is_followed: bool = True
+    """Its installed source is followed where it has no row."""
+
+
+_STANDARD = "abc builtins cmath copy dataclasses functools itertools logging math pathlib typing"
+
+_ENTRIES = (
+    Entry(f"{_STANDARD} typing_extensions unittest absl tqdm", "python.package", is_followed=False),
+    Entry("numpy", "arrays.package", "numpy", has_arrays=True, is_followed=False),
+    Entry("dask zarr", "arrays.package", has_arrays=True, is_followed=False),
+    Entry("scipy ml_dtypes jaxlib", "python.package", is_followed=False),
+    Entry("jax", "jax.package", "jax", has_arrays=True, is_followed=False),
+    Entry("jaxtyping", "checkers", has_arrays=True, is_followed=False),
+    Entry("beartype typeguard", "checkers", is_followed=False),
+    Entry("pydantic", "pydantic", is_followed=False),
+    Entry("substrax", "ours", is_followed=False),
+    Entry("types ml_collections", "configs", is_followed=False),
+    Entry("einops", "einops.package", has_arrays=True, is_followed=False),
+    Entry("chex", "chex", has_arrays=True, is_followed=False),
+    Entry("optax", "optax", "optax", has_arrays=True),
+    Entry("orbax", "python.package", "orbax-checkpoint", is_followed=False),
+    Entry("flax", "flax.package", "flax", has_arrays=True),
+    Entry("equinox", "equinox.package", "equinox", has_arrays=True),
+)
+ENTRIES = {name: entry for entry in _ENTRIES for name in entry.packages.split()}
+"""By the name of the top package."""
+
+
+def entry_of(name: str) -> Entry | None:
+    """That of the library which holds a module, or anything else with a qualified name."""
+    return ENTRIES.get(name.partition(".")[0])
+
+
+def has_arrays(name: str) -> bool:
+    entry = entry_of(name)
+    return entry is not None and entry.has_arrays

@@ -1,0 +1,60 @@
+"""Runs a row on the arguments of a call, and gives its result an identity and a trace."""
+
+from dataclasses import replace
+
+from substrax._analysis.domain import values
+from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.values import UNKNOWN, Array, Library, Value
+from substrax._analysis.libraries import broadcasts, donation, table
+from substrax._analysis.libraries.rows import (
+    METHOD,
+    Arguments,
+    Row,
+    computed,
+    may_be_the_same,
+    operands,
+)
+
+
+def apply(name: str, call: Call, shown: str | None = None) -> Value:
+    """The result of calling the operation of that qualified name. Raises `Mismatch`."""
+    package, hooks = table.package_of(name), table.hooks(call.host)
+    row = package.rows[name]
+    if row.rearranges and values.REAL in call.arguments[:1]:
+        return UNKNOWN  # What is annotated as a float and then rearranged is an array.
+    # A method follows the array that it is called on.
+    library = Library.PYTHON if name.startswith(f"{METHOD}.") else package.arrays
+    try:
+        given = Arguments(shown or name.rpartition(".")[2], row.parameters, call, library)
+        given.qualified = name
+        for hook in hooks:
+            hook.on_row(given)
+        if row.computes and row.reads_elements:
+            donation.read(call, call.everything)
+        if row.consumes:
+            row.consumes(given)
+        result = given.run(row.rule)
+    except Unsure:
+        result = UNKNOWN
+        if not row.computes:
+            escape(call.host.state, call.everything)
+    if not row.computes:
+        return result
+    result = _as_new_arrays(name, row, call, result)
+    for hook in hooks:
+        result = hook.after_row(name, call, result)
+    return result
+
+
+def _as_new_arrays(name: str, row: Row, call: Call, result: Value) -> Value:
+    first = next(operands(call.everything), None) if row.is_lazy and call.host.traces else None
+    result = computed(result, call, may_be_given=bool(first and may_be_the_same(first, result)))
+    if not isinstance(result, Array):
+        return result
+    if result.identity:
+        result.identity.operation = name
+    broadcasts.follow(call, result, broadcasts=row.broadcasts, sums=row.sums)
+    is_under_grad = result.trace and not result.trace.is_abstract
+    return replace(result, trace=None) if row.is_flat and is_under_grad else result

@@ -1,0 +1,15 @@
+"""The record of Equinox."""
+
+from substrax._analysis.libraries.classes import with_base
+from substrax._analysis.libraries.equinox import filters, nn
+from substrax._analysis.libraries.optax import PACKAGE as OPTAX
+from substrax._analysis.libraries.package import Package
+
+PACKAGE = Package(
+    {"Equinox layers": with_base(filters.MODULE, nn.ROWS), "Equinox": filters.ROWS},
+    builds_on=[OPTAX],
+    homes={
+        r"equinox\.nn\._\w+": "equinox.nn",
+        r"equinox\._[a-z]\w+(?:\._[a-z]\w+)?": "equinox",
+    },
+)

@@ -1,0 +1,49 @@
+"""What jax makes of Python's own constructs: they may need a traced value, or move a key."""
+
+from substrax._analysis.domain import values
+from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.values import Value
+from substrax._analysis.libraries import effects, table
+from substrax._analysis.libraries.jax import concreteness, key_arrays, keys
+from substrax._analysis.libraries.package import Hooks
+from substrax._analysis.libraries.rows import METHOD, Arguments
+
+_COMPARISONS = (".allclose", ".array_equal", ".array_equiv", ".isclose", ".tree_equal")
+_ASSERTING = ("numpy.testing.", "chex.assert_trees_")
+_WHOLE = (values.ELLIPSIS, values.Slice(*[values.PYTHON_NONE] * 3))
+
+
+class JaxHooks(Hooks):
+    on_condition = staticmethod(concreteness.require_truth)
+    on_format = staticmethod(concreteness.check_format)
+    on_membership = staticmethod(concreteness.check_membership)
+    on_comparison = staticmethod(keys.note_comparison)
+    on_index = staticmethod(concreteness.check_index)
+    method = staticmethod(concreteness.method_of_a_tracer)
+    after_row = staticmethod(key_arrays.with_its_keys)
+
+    def after_index(self, owner: Value, index: Value, result: Value) -> Value:
+        first, *others = values.fixed_items(index) or (index,)
+        is_widened = first == values.PYTHON_NONE and all(each in _WHOLE for each in others)
+        return key_arrays.as_copies(owner, result) if is_widened else result
+
+    def after_unknown_method(self, name: str, call: Call) -> None:
+        keys.sample_from_a_distribution(name, call)
+
+    def refuses(self, name: str, call: Call) -> bool:
+        if not call.host.traces:
+            return False
+        is_of_numpy = name.startswith("numpy.") and table.row(name) is not None
+        is_refused = concreteness.check_python_call(name, call, is_numpy_row=is_of_numpy)
+        effects.note_python_call(name, call)
+        return is_refused
+
+    def on_call(self, name: str, call: Call) -> None:
+        if name.endswith(_COMPARISONS) or name.startswith(_ASSERTING):
+            keys.note_comparison(call)
+        if call.host.traces:
+            concreteness.check_result_size(name, call)
+
+    def on_row(self, given: Arguments) -> None:
+        if given.call.host.traces and given.qualified.startswith(("jax.", METHOD)):
+            concreteness.check_row(given)

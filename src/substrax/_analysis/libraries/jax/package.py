@@ -1,0 +1,60 @@
+"""The record of jax."""
+
+from substrax._analysis.libraries import attention
+from substrax._analysis.libraries.arrays import convolutions, lax, sampling, special
+from substrax._analysis.libraries.arrays.package import PACKAGE as NUMPY
+from substrax._analysis.libraries.arrays.package import constants
+from substrax._analysis.libraries.jax import (
+    collectives,
+    control,
+    derivatives,
+    initializers,
+    keys,
+    linearizing,
+    mapping,
+    sharding,
+    transforms,
+    trees,
+)
+from substrax._analysis.libraries.jax.hooks import JaxHooks
+from substrax._analysis.libraries.package import Package
+from substrax._analysis.libraries.python.records import Trait
+
+PACKAGE = Package(
+    {
+        "Special functions and densities": special.ROWS,
+        "Attention": attention.ROWS,
+        "Sampling": sampling.ROWS,
+        "Structure in lax": lax.ROWS + convolutions.ROWS,
+        "Transforms": transforms.ROWS
+        + derivatives.ROWS
+        + linearizing.ROWS
+        + mapping.ROWS
+        + control.ROWS,
+        "Pytrees": trees.ROWS,
+        "Keys and initializers": keys.ROWS + initializers.ROWS,
+        "Sharding": sharding.ROWS + collectives.ROWS,
+    },
+    builds_on=[NUMPY],
+    homes={
+        r"jax\._src\.numpy\.(linalg|fft)": r"jax.numpy.\1",
+        r"jax\._src\.numpy\.\w+": "jax.numpy",
+        r"jax\._src\.nn\.functions": "jax.nn",
+        r"jax\._src\.lax\.(?!linalg)[\w.]+": "jax.lax",
+        r"jax\._src\.(random|tree_util|tree)(?:\.core)?": r"jax.\1",
+        r"jax\._src\.(?:api|ad_checkpoint|custom_derivatives|basearray)": "jax",
+        r"jax\.ad_checkpoint|jax\.experimental\.shard_map": "jax",
+        r"jax\._src\.(?:mesh|named_sharding|partition_spec)": "jax.sharding",
+        r"jax\._src\.nn\.initializers": "jax.nn.initializers",
+    },
+    constants=constants("jax.numpy"),
+    decorators={
+        "jax.tree_util.register_dataclass": Trait.PYTREE,
+        "jax.tree_util.register_static": Trait.PLAIN,
+        "jax.tree_util.register_pytree_node_class": Trait.REGISTERED,
+        "jax.tree_util.register_pytree_with_keys_class": Trait.REGISTERED,
+    },
+    array_classes=("jax.Array", "jax.numpy.ndarray"),
+    errors=("jax.errors.",),
+    hooks=JaxHooks(),
+)

@@ -1,0 +1,9 @@
+"""The record of substrax itself."""
+
+from substrax._analysis.libraries.package import Package
+
+PACKAGE = Package(
+    homes={
+        r"substrax\.(arrays|records)\._[a-z]\w+": r"substrax.\1",
+    }
+)
