@@ -64,10 +64,9 @@ def print_table(columns):
 def main():
     options = read_options()
     print(f"The code is in {home()}\n")
-    columns, faults = {"Bugs": options.bugs}, []
+    columns, faults = {"Bugs": options.bugs}, {}
     for name, check in ({"substrax": by_substrax} | (PEERS if options.peers else {})).items():
-        columns[name], failed = score(name, check, options.bugs)
-        faults += failed
+        columns[name], faults[name] = score(name, check, options.bugs)
         print()
     if options.missed:
         missed = [each for each in options.bugs if each not in columns["substrax"]]
@@ -75,9 +74,9 @@ def main():
             print(f"missed {bug} ({bug.kind}): {bug.description}")
         print()
     print_table(columns)
-    for fault in faults:
-        print(fault, file=sys.stderr)
-    return 1 if faults else 0
+    sys.stderr.writelines(f"{fault}\n" for each in faults.values() for fault in each)
+    # A peer that refuses a project's broken settings is no fault of ours.
+    return 1 if faults["substrax"] else 0
 
 
 if __name__ == "__main__":
