@@ -77,3 +77,18 @@ def quiet_cases_of_a_choice(key, is_wide):
 
 def loud_cases_of_a_choice(key):
     return jnp.where(random.bernoulli(key, 0.5, (4,)), random.normal(key, (4,)), 0)  # finds: key-reuse
+
+
+def quiet_never_read(key, model):
+    tokens, mask = random.normal(key, (3,)), None
+    example = random.uniform(key, (3,))
+    momentum = 2 * random.normal(key, (3,))
+    momentum = jnp.zeros(3)
+    return model.init(key, example, mask), tokens + momentum
+
+
+def loud_never_read(key, model):
+    tokens = random.normal(key, (3,))
+    example = random.uniform(key, (3,))
+    noise = random.normal(key, (3,))  # finds: key-reuse
+    return model.init(key, example, noise), tokens + noise

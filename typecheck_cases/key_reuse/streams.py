@@ -280,3 +280,62 @@ def quiet_a_layer_that_ignores_its_key():
 def quiet_keys_of_another_generator():
     with jax.default_prng_impl("rbg"):
         return random.split(random.PRNGKey(0), 6).reshape(2, 3, 4)
+
+
+def wrong_under_a_condition_in_a_loop():
+    """Equal: each turn that draws has the one key."""
+    key, found = random.key(0), []
+    for x in jnp.arange(3.0):
+        if x > 0:
+            found.append(random.normal(key, (8,)))  # finds: key-reuse
+    return found
+
+
+def right_under_a_condition_in_a_loop():
+    key, found = random.key(0), []
+    for x in jnp.arange(3.0):
+        if x > 0:
+            key, subkey = random.split(key)
+            found.append(random.normal(subkey, (8,)))
+    return found
+
+
+def wrong_tiled_parameter():
+    """Equal: each row is the one key."""
+    return each_from_a_copy(random.PRNGKey(0))
+
+
+def each_from_a_copy(key):
+    return tuple(jax.vmap(random.normal)(jnp.tile(key, (2, 1))))  # finds: key-reuse
+
+
+def right_tiled_parameter():
+    return tuple(jax.vmap(random.normal)(jnp.tile(random.split(random.PRNGKey(0)), (1, 1))))
+
+
+def started_once(key, batches):
+    total = None
+    for batch in batches:
+        if total is None:
+            total = random.normal(key, batch.shape)
+        total = total + batch
+    return total
+
+
+def quiet_a_condition_that_holds_once():
+    return started_once(random.key(0), jnp.ones((3, 2)))
+
+
+@jax.jit
+def advance_in_place(_, carry):
+    key, subkey = random.split(carry["key"])
+    carry.update(key=key, total=carry["total"] + random.normal(subkey))
+    return carry
+
+
+def advanced(carry):
+    return lax.fori_loop(0, 3, advance_in_place, carry)
+
+
+def quiet_a_carry_that_is_changed_in_place():
+    return advanced({"key": random.key(0), "total": 0.0})

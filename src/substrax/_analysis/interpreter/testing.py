@@ -1,7 +1,6 @@
 """Which functions are tests, by the rules with which unittest and pytest collect them."""
 
-import os
-from fnmatch import fnmatch
+from pathlib import PurePath
 
 from substrax._analysis.domain.values import Name
 from substrax._analysis.interpreter.classes import Class
@@ -11,6 +10,8 @@ _TEST_CASES = [
     Name(f"{home}.TestCase")
     for home in ("unittest", "absl.testing.absltest", "absl.testing.parameterized", "chex")
 ]
+_TEST_FILES = ("test_*.py", "*_test.py", "tests/*.py", "test/*.py")
+"""Those that pytest finds by itself, and those that it is pointed to."""
 
 
 def is_a_test(function: Function) -> bool:
@@ -19,8 +20,7 @@ def is_a_test(function: Function) -> bool:
     lineage = owner.lineage if isinstance(owner, Class) else ()
     if any(base in _TEST_CASES for each in lineage for base in each.bases):
         return True
-    file = os.path.basename(function.source.path)  # noqa: PTH119
-    is_collected = fnmatch(file, "test_*.py") or fnmatch(file, "*_test.py")
+    is_collected = any(map(PurePath(function.source.path).match, _TEST_FILES))
     if not is_collected and "pytest" not in function.source.imports:
         return False
     is_a_test = owner.name.startswith("Test") if owner else function.name.startswith("test")

@@ -20,6 +20,8 @@ from substrax._analysis.domain.hazards import (
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.paths import Flow, parting
 from substrax._analysis.domain.streams import Folded, Reused, Shared, Use
+from substrax._analysis.project import surroundings
+from substrax._analysis.project.source import Source
 
 _SHUFFLES = ("permutation", "choice")
 
@@ -106,9 +108,27 @@ def cases_of_a_choice(event: Event[Reused], recording: Recording) -> bool:
     return False
 
 
+def _is_unread(draw: Use) -> bool:
+    module = draw.site.module
+    return isinstance(module, Source) and surroundings.is_unread(module, draw.site.span)
+
+
+def never_read(event: Event[Reused], recording: Recording) -> bool:
+    """The numbers of one draw go nowhere: they are overwritten, or only their shape is used."""
+    if _is_unread(event.about.second):
+        return True
+    # An event names only the last draw before it, which may itself have repeated another.
+    before = {each.about.second: each.about.first for each in recording.of(Reused)}
+    draw: Use | None = event.about.first
+    while draw and _is_unread(draw):
+        draw = before.get(draw)
+    return draw is None
+
+
 EXEMPTIONS: dict[Callable[[Any, Recording], bool], tuple[type, ...]] = {
     in_a_test: (Reused, Shared, Folded, Dropped, Frozen, ReducedWhole),
     names_behind_a_flag: (Mismatch,),
+    never_read: (Reused,),
     **dict.fromkeys(
         (one_shuffle, common_noise, thrown_away, equal_and_compared, cases_of_a_choice), (Reused,)
     ),

@@ -14,7 +14,8 @@ are equal or depend on each other, and nothing raises. From jax 0.5, `fold_in(ke
 
 These repeats are taken as meant: one shuffle for several arrays; one function run on other inputs
 under the same noise, as an evaluation is; a loop over listed settings, or one that drops its
-results; two equal draws that are compared; the two cases of `where`; and all in a test.
+results; two equal draws that are compared; the two cases of `where`; a draw that is overwritten, or
+serves only for its shape, as an example for `init` does; and all in a test.
 
 ```python
 import jax
@@ -79,7 +80,7 @@ def _reuse(event: Event[Reused]) -> Claim | None:
     if loop := streams.loop_between(first, second):
         if second.operation == "fold_in" and draw.before is second:
             return _refolded(draw, second, loop.depth)
-        if second is seed:
+        if seed and second is seed:
             return _from_a_seed(draw, seed, "in each turn of a loop")
         problem = f"{second.function} is given {_named(second)} again in each turn of a loop"
         harm = _harm(second, draw, "repeats its numbers")

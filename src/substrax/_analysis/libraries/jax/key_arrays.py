@@ -1,7 +1,8 @@
 """Keys inside arrays and carries: what a stack, a copy or a turn of a loop makes of them."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from typing import cast
 
 from substrax._analysis.domain import identities, pytrees, sizes, streams, values
 from substrax._analysis.domain.calls import Call
@@ -33,6 +34,7 @@ def with_its_keys(name: str, call: Call, result: Value) -> Value:
     if (name not in _COPYING and name not in _STACKING) or not call.arguments:
         return result
     source, axis = call.arguments[0], call.keywords.get("axis")
+    result = identities.identified(result, call.origin)
     if name in _STACKING:
         row = values.items_of(source) if axis in (None, sizes.ZERO) else None
         items = [key_in(each) for each in values.fixed_items(row) or ()]
@@ -43,6 +45,9 @@ def with_its_keys(name: str, call: Call, result: Value) -> Value:
     if key.items:
         return holding(result, key)
     rank = len(source.dims) if isinstance(source, Array) and key.made_by else None
+    counts = values.fixed_items(call.arguments[-1]) or call.arguments[-1:]
+    if name.endswith("tile") and counts[0] == sizes.ONE:
+        return result
     is_one = rank is not None or not name.endswith("repeat")
     is_first = not name.endswith("expand_dims") or sizes.ZERO in (axis, call.arguments[-1])
     return as_copies(source, result) if is_one and is_first else result
@@ -64,7 +69,9 @@ def carried(leaf: Value, trace: Trace) -> Value:
         identity.slots[Learned.GENERATION] = leaf.identity.slots[Learned.GENERATION]
     identity.declared = leaf.identity.declared if leaf.identity else None
     identity.key = (key or streams.root(now())).varying_in(trace)
-    return replace(leaf, identity=identity)
+    inside = replace(leaf, identity=identity)
+    trace.given.append(inside)
+    return inside
 
 
 def _pairs(start: Value, end: Value) -> Iterator[tuple[Key, Key]]:
@@ -74,6 +81,14 @@ def _pairs(start: Value, end: Value) -> Iterator[tuple[Key, Key]]:
             yield from _pairs(identities.part_of(start, (len(parts), index)), part)
     elif (before := key_in(start)) and (after := key_in(end)):
         yield before, after
+
+
+def _may_be_changed(carry: Value) -> bool:
+    """In place, as a dict is by setting an item or by `update`."""
+    identity = carry.identity if isinstance(carry, Unknown) else None
+    if identity is None:
+        return False
+    return Learned.GENERATION in identity.slots or ("update", None) in (identity.parts or ())
 
 
 def check_carry(call: Call, trace: Trace, initial: Value, result: Value) -> None:
@@ -87,7 +102,9 @@ def check_carry(call: Call, trace: Trace, initial: Value, result: Value) -> None
     if trace.draws:
         pytrees.mapped(note, initial, result)
     drawn = {stream for stream, _ in trace.draws}
-    for before, after in pairs:
+    given = (each for each in trace.given if isinstance(each, Unknown))
+    changed = {key.streams for leaf in given if _may_be_changed(leaf) and (key := key_in(leaf))}
+    for before, after in (each for each in pairs if each[1].streams not in changed):
         for stream, draw in trace.draws:
             assert isinstance(stream, Stream) and isinstance(draw, Use)
             steps = stream.steps_from(before.streams[0])
@@ -95,7 +112,7 @@ def check_carry(call: Call, trace: Trace, initial: Value, result: Value) -> None
                 call.host.record(Shared(draw, trace, None))
 
 
-def _is_steady(steps: list[object]) -> bool:
+def _is_steady(steps: list[Hashable]) -> bool:
     """Whether they are the same in the next turn, as a `fold_in` of its index is not."""
-    folded = (step[1] for step in steps if isinstance(step, tuple) and step[0] == "fold_in")
-    return all(sizes.number_of(each) is not None for each in folded)
+    pairs = (cast("tuple[object, object]", step) for step in steps if isinstance(step, tuple))
+    return all(sizes.number_of(each[1]) is not None for each in pairs if each[0] == "fold_in")

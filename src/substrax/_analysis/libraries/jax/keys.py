@@ -6,12 +6,24 @@ from dataclasses import replace
 from substrax._analysis.domain import dims, identities, joins, promotion, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.hazards import Compared, InMethod, Misuse, Muted, Update
+from substrax._analysis.domain.paths import Guard
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.state import now
-from substrax._analysis.domain.streams import Drawn, Folded, Key, Reused, Shared, Stream, Use
+from substrax._analysis.domain.streams import (
+    Drawn,
+    Folded,
+    Key,
+    Reused,
+    Shared,
+    Stream,
+    Use,
+    loop_between,
+)
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import Array, Identity, Library, Unknown, Value
 from substrax._analysis.libraries.rows import Arguments, Row, as_array, computed, forwarding
+from substrax._analysis.project import surroundings
+from substrax._analysis.project.source import Source
 from substrax._spec.codes import Code
 
 type Steps = tuple[int, ...]
@@ -154,6 +166,11 @@ def _both_happen(earlier: Drawn, draw: Use) -> bool:
         {*each.path.guards, *(trace for trace in each.traces if trace.chooses)}
         for each in (earlier.use, draw)
     )
+    loop = loop_between(earlier.use, draw)
+    depths = {each.depth if isinstance(each, Guard) else None for each in second - first}
+    if loop and earlier.use.sites == draw.sites and depths == {loop.depth}:
+        module, span = draw.sites[loop.depth][:2]
+        return isinstance(module, Source) and surroundings.may_recur(module, span)
     shared = sum(a is b for a, b in zip(earlier.use.path.calls, draw.path.calls, strict=False))
     # A function that is called may be given what keeps it from drawing.
     is_in_a_call = any(each.depth > shared for each in {*earlier.use.path.guards} - second)
