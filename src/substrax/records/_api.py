@@ -69,30 +69,37 @@ def dump_record(record: object) -> dict[str, JsonValue]:
 
 def load_record[T](
     record_type: type[T],
-    path: AnyPath,
+    path: AnyPath | Sequence[AnyPath],
     *,
     overrides: Sequence[str] = (),
     root: AnyPath | None = None,
 ) -> T:
     """Read a record from a file: YAML for `.yaml` and `.yml`, TOML for `.toml`, or else JSON.
 
+    Of a list of files, each overrides those before it. Mappings and records merge by key. Any
+    other value is replaced, and so is a member of a tagged union when the tag changes.
+
     Each of `overrides`, such as `"optimizer.rate=3e-4"`, replaces one value before any is checked.
 
     A key that is no field is refused, unless the record sets `extra="ignore"` or `"allow"`.
 
-    The files that its arrays name are relative to it, and must be under `root`: by default,
-    its own folder.
+    The files that its arrays name are relative to the file that names them, and must be under
+    `root`: by default, that file's own folder.
 
     Raises:
         pydantic.ValidationError: Naming the file and the line or the override, if the file is
             malformed, repeats a key, is past a limit, or holds a value that `read_record` refuses.
-        OSError: If the file cannot be read.
+        OSError: If a file cannot be read.
+        ValueError: If the list of files is empty.
     """
     codec = codec_for(record_type)
-    load, title = codec.discreet(_loading.load), f"{codec.root.name} in {os.fspath(path)}"
+    given = [path] if isinstance(path, str | os.PathLike) else path
+    names = [os.fspath(each) for each in given]
+    if not names:
+        raise ValueError("The list of files is empty. For the defaults, call read_record with {}")
     # Resolving the folder takes as long as reading a small file.
-    with files(Path(path).resolve().parent, root) if codec.may_name_files else nullcontext():
-        record: T = load(codec, Path(path), overrides, title)
+    with files(Path(names[-1]).resolve().parent, root) if codec.may_name_files else nullcontext():
+        record: T = codec.discreet(_loading.load)(codec, names, overrides)
     return record
 
 

@@ -12,6 +12,7 @@ from substrax._spec import annotations
 from substrax._spec.array_field import ArrayError, ArrayField, Sizes
 from substrax._spec.tree import Form, Node
 from substrax.records._errors import custom_error, refuse
+from substrax.records._folders import folder_of
 from substrax.records._hiding import shown
 
 _SIZES: ContextVar[Sizes | None] = ContextVar("sizes", default=None)
@@ -80,7 +81,8 @@ def _discreet(kind: str, message: str) -> str:
 def reader(field: ArrayField) -> Any:
     def read(data: Any, info: Any) -> Any:
         try:
-            return field.read(data, _sizes(), info.field_name or "")
+            with folder_of(data):
+                return field.read(data, _sizes(), info.field_name or "")
         except ArrayError as error:
             raise custom_error(error.kind, _discreet(error.kind, error.message)) from None
 

@@ -12,6 +12,7 @@ from substrax._spec.tree import Node
 from substrax.records import _json, _metadata
 from substrax.records._adapted import Adapted
 from substrax.records._errors import Refused, custom_error, refuse
+from substrax.records._folders import folder_of
 from substrax.records._hiding import shown
 from substrax.records._metadata import Metadata, MethodSerializer
 from substrax.typing import JsonValue
@@ -123,4 +124,5 @@ def _read_inner(inner: Any, value: object) -> Any:
         text = json.dumps(_json.copy_for_reading(value))
     except Refused:
         return inner.validate_python(value, strict=True)
-    return inner.validate_json(text, strict=True)
+    with folder_of(value):
+        return inner.validate_json(text, strict=True)

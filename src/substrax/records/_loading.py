@@ -1,21 +1,23 @@
-"""Reads a file and its overrides, and says of each error which line or override caused it."""
+"""Reads files and overrides, and says of each error which line or override caused it."""
 
 import datetime
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import ErrorDetails, ValidationError
 
-from substrax.records import _doubts, _files, _overrides, _words
+from substrax.records import _doubts, _files, _folders, _merging, _overrides, _words
 from substrax.records._adapted import UNKNOWN_KEY
 from substrax.records._codec import Codec
 from substrax.records._containers import without_schema
 from substrax.records._errors import Line, Refused, as_line, invalid, reworded
 from substrax.records._json import copy_for_reading, too_deep
+from substrax.records._marks import MISSING
 from substrax.records._overrides import Override
 from substrax.records._places import Place, followed, steps_of
 
@@ -57,39 +59,85 @@ _KEY_HINTS = {
 }
 
 
-def load(codec: Codec, path: Path, overrides: Sequence[str], title: str) -> Any:
+def load(codec: Codec, names: list[str], overrides: Sequence[str]) -> Any:
     try:
         parsed = _overrides.parse(overrides)
-        document = _files.load(path)
-        data = _overridden(codec, _settled(codec, document), parsed)
-    except Refused as refused:
-        raise invalid(title, refused.lines) from None
-    except RecursionError:
-        raise invalid(title, too_deep().lines) from None
+        documents = [_document(codec, name) for name in names]
+        given, origin = _merging.merged([each.data for each in documents], codec.readable_root)
+        is_settled = all(each.is_settled for each in documents)
+        given = given if is_settled else codec.settler.settled(given, codec.readable_root)
+        data = _overridden(codec, given, parsed)
+        folders = _array_folders(codec, names, given, origin)
+    except (Refused, RecursionError) as error:
+        raise _unreadable(codec, names, error) from None
     try:
-        if parsed or not document.is_settled:
+        if parsed or not is_settled:
             _doubts.check(data, codec.readable_root)
-        return codec.read_config(data)
+        with _folders.given_in(folders) if folders else nullcontext():
+            return codec.read_config(data)
     except Refused as refused:
-        errors = invalid(title, refused.lines).errors()
+        errors = invalid(_title(codec, names), refused.lines).errors()
     except ValidationError as error:
         errors = error.errors()
-    places = _places(document, errors)
-    raise invalid(title, [_located(each, data, places, parsed) for each in errors])
+    sources = _Sources(names, [_places(each, errors) for each in documents], origin)
+    raise invalid(_title(codec, names), [_located(each, data, sources, parsed) for each in errors])
 
 
-def _settled(codec: Codec, document: _files.Document) -> Any:
-    data, root = without_schema(document.data), codec.readable_root
-    if document.is_settled:
-        return data
-    data = codec.settler.settled(data, root)
-    if document.format.NAME != "YAML" or not _doubts.has_doubt(data):
-        return data
-    # Release 0.1 saved "${" and "???" unquoted, always with every field and in one layout.
+class _Sources(NamedTuple):
+    names: list[str]
+    places: list[Place]
+    origin: _merging.Origin
+
+    def where(self, path: list[str]) -> str:
+        """The title names a single file. Of several, none is to blame for what all of them lack."""
+        file = self.origin.file_of(path)
+        line = self.places[file].line_of(path)
+        at_line = [f"line {line}"] if line else []
+        if len(self.names) == 1:
+            return "".join(at_line)
+        return "" if self.origin.inside and not path else ", ".join([self.names[file], *at_line])
+
+
+def _title(codec: Codec, names: list[str]) -> str:
+    return f"{codec.root.name} in {', '.join(names)}"
+
+
+def _unreadable(codec: Codec, names: list[str], error: Refused | RecursionError) -> ValidationError:
+    refused = error if isinstance(error, Refused) else too_deep()
+    return invalid(_title(codec, names), refused.lines)
+
+
+def _document(codec: Codec, name: str) -> _files.Document:
+    """Its words are left unsettled, as another file may say which member of a union has them."""
+    try:
+        document = _files.load(Path(name))
+        data = without_schema(document.data)
+        document = document if data is document.data else document._replace(data=data)
+        return _as_saved_by_0_1(codec, document) or document
+    except (Refused, RecursionError) as error:
+        raise _unreadable(codec, [name], error) from None
+
+
+def _as_saved_by_0_1(codec: Codec, document: _files.Document) -> _files.Document | None:
+    """Release 0.1 saved "${" and "???" unquoted, always with every field and in one layout."""
+    if document.format.NAME != "YAML" or not any(e in document.text for e in ("${", MISSING)):
+        return None
+    data = codec.settler.settled(document.data, codec.readable_root)
+    if not (_doubts.has_doubt(data) and _doubts.has_every_field(data, codec.readable_root)):
+        return None
     as_text = copy_for_reading(data)
     has_layout = import_module("substrax.records._yaml_file").has_layout_of_0_1
-    is_saved = _doubts.has_every_field(data, root) and has_layout(as_text, document.text)
-    return as_text if is_saved else data
+    return document._replace(data=as_text) if has_layout(as_text, document.text) else None
+
+
+def _array_folders(
+    codec: Codec, names: list[str], data: Any, origin: _merging.Origin
+) -> list[tuple[object, Path]]:
+    if len(names) == 1 or not codec.may_name_files:
+        return []
+    folders = [Path(name).resolve().parent for name in names]
+    holders = _merging.array_holders(data, origin, codec.readable_root)
+    return [(value, folders[file]) for value, file in holders]
 
 
 def _overridden(codec: Codec, data: Any, overrides: list[Override]) -> Any:
@@ -123,11 +171,11 @@ def _key_hints(error: ErrorDetails) -> Iterator[str]:
     return (hint for pattern, hint in _KEY_HINTS.items() if re.fullmatch(pattern, key))
 
 
-def _located(error: ErrorDetails, data: Any, places: Place, overrides: list[Override]) -> Line:
+def _located(error: ErrorDetails, data: Any, sources: _Sources, overrides: list[Override]) -> Line:
     path, _ = followed(data, error["loc"])
     causes = [each.blame for each in overrides if _caused(each, path, error)]
-    line = places.line_of(path)
-    where = f" ({causes[-1]})" if causes else f" (line {line})" if line else ""
+    cause = causes[-1] if causes else sources.where(path)
+    where = f" ({cause})" if cause else ""
     hints = (
         hint for types, fits, hint in _HINTS if error["type"] in types and fits(error["input"])
     )
