@@ -107,9 +107,8 @@ class Project(NamedTuple):
         return " ".join(parts)
 
     def lay_out(self, launch, parent):
-        """A fresh copy, named as `git clone` would name it."""
+        """A copy, named as `git clone` would name it."""
         top = parent / self.name
-        shutil.rmtree(top, ignore_errors=True)
         shutil.copytree(self.repository.checkout(), top, ignore=_bulk)
         if launch.change:
             path, text = launch.change.made(self)

@@ -1,5 +1,6 @@
 """What `substrax plan` says of each launch, against what the launch really does."""
 
+import hashlib
 import json
 import os
 import shlex
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from tests.launches.environments import workplace
 from tests.launches.truth import log_of
+from tests.real_code.home import staged
 
 _SECONDS = 120
 # These are about harm that raises nothing, so they neither find a launch nor are refuted by a run.
@@ -96,9 +98,19 @@ def _planned(command, folder, import_paths):
         return Plan([], fault=done.stderr.strip().rpartition("\n")[2] or "it printed no plan")
 
 
-def plan_of(project, launch, copies, python):
+def _copy_for(project, launch):
+    """It is kept, for `--missed` to point to, and is shared by the launches of the same text."""
+    text = repr((project.repository, launch.change and launch.change.made(project)))
+    parent = workplace() / "copies" / hashlib.sha256(text.encode()).hexdigest()[:12]
+    if not parent.exists():
+        with staged(parent) as target:
+            project.lay_out(launch, target)
+    return parent / project.name
+
+
+def plan_of(project, launch, python):
     """The plan, and a line for a shell that gives it again."""
-    top = project.lay_out(launch, copies)
+    top = _copy_for(project, launch)
     options = ["--devices", str(launch.devices), "--format", "json", "--python", python]
     command = ["substrax", "plan", *options, *project.command(launch)]
     folder, paths = top / project.folder, project.import_paths(top)
@@ -113,7 +125,7 @@ def results_of(project, outcomes, python):
         label = project.label(launch)
         if label not in outcomes:
             raise SystemExit(f"{project.name}: {label} has no recorded outcome. Run with --trace")
-        plan, again = plan_of(project, launch, workplace() / "copies" / str(number), python)
+        plan, again = plan_of(project, launch, python)
         valid = valid or plan
         yield Result(label, outcomes[label], plan, valid, again, log_of(project, number))
 

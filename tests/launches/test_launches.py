@@ -43,7 +43,8 @@ def project(tmp_path, monkeypatch):
 
 
 def test_each_launch_gets_a_copy_with_its_own_change(project, tmp_path):
-    texts = [(project.lay_out(e, tmp_path) / "train.py").read_text() for e in project.launches]
+    tops = [project.lay_out(each, tmp_path / str(n)) for n, each in enumerate(project.launches)]
+    texts = [(each / "train.py").read_text() for each in tops]
     assert texts[0] == project.text("train.py") == SCRIPT
     assert "(100_000, 8)" in texts[1]
     assert len(set(texts)) == len({project.label(each) for each in project.launches}) == 6

@@ -1,7 +1,7 @@
 """The folder that an array's path is relative to, when a record is read from several files."""
 
-from collections.abc import Generator, Iterable
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -11,12 +11,13 @@ from substrax._spec.array_field import files
 _FOLDERS: ContextVar[dict[int, tuple[object, Path]] | None] = ContextVar("folders", default=None)
 
 
-@contextmanager
-def given_in(folders: Iterable[tuple[object, Path]]) -> Generator[None]:
-    """Holds each value, so that no other can get its `id`."""
+def read[T](reader: Callable[[object], T], data: object, folders: list[tuple[object, Path]]) -> T:
+    """`folders` has values of the data. Each is held, so that no other can get its `id`."""
+    if not folders:
+        return reader(data)
     token = _FOLDERS.set({id(value): (value, folder) for value, folder in folders})
     try:
-        yield
+        return reader(data)
     finally:
         _FOLDERS.reset(token)
 

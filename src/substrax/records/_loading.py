@@ -3,7 +3,6 @@
 import datetime
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import ErrorDetails, ValidationError
 
+from substrax._spec.tree import Node
 from substrax.records import _doubts, _files, _folders, _merging, _overrides, _words
 from substrax.records._adapted import UNKNOWN_KEY
 from substrax.records._codec import Codec
@@ -63,8 +63,7 @@ def load(codec: Codec, names: list[str], overrides: Sequence[str]) -> Any:
     try:
         parsed = _overrides.parse(overrides)
         documents = [_document(codec, name) for name in names]
-        given, origin = _merging.merged([each.data for each in documents], codec.readable_root)
-        is_settled = all(each.is_settled for each in documents)
+        given, is_settled, origin = _combined(documents, codec.readable_root)
         given = given if is_settled else codec.settler.settled(given, codec.readable_root)
         data = _overridden(codec, given, parsed)
         folders = _array_folders(codec, names, given, origin)
@@ -73,8 +72,7 @@ def load(codec: Codec, names: list[str], overrides: Sequence[str]) -> Any:
     try:
         if parsed or not is_settled:
             _doubts.check(data, codec.readable_root)
-        with _folders.given_in(folders) if folders else nullcontext():
-            return codec.read_config(data)
+        return _folders.read(codec.read_config, data, folders)
     except Refused as refused:
         errors = invalid(_title(codec, names), refused.lines).errors()
     except ValidationError as error:
@@ -118,9 +116,17 @@ def _document(codec: Codec, name: str) -> _files.Document:
         raise _unreadable(codec, [name], error) from None
 
 
+def _combined(documents: list[_files.Document], root: Node) -> tuple[Any, bool, _merging.Origin]:
+    """The data, whether it is settled, and which file gave what."""
+    if len(documents) == 1:
+        return documents[0].data, documents[0].is_settled, _merging.FIRST
+    data, origin = _merging.merged([each.data for each in documents], root)
+    return data, all(each.is_settled for each in documents), origin
+
+
 def _as_saved_by_0_1(codec: Codec, document: _files.Document) -> _files.Document | None:
     """Release 0.1 saved "${" and "???" unquoted, always with every field and in one layout."""
-    if document.format.NAME != "YAML" or not any(e in document.text for e in ("${", MISSING)):
+    if document.format.NAME != "YAML" or not ("${" in document.text or MISSING in document.text):
         return None
     data = codec.settler.settled(document.data, codec.readable_root)
     if not (_doubts.has_doubt(data) and _doubts.has_every_field(data, codec.readable_root)):

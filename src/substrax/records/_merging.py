@@ -26,9 +26,12 @@ class Origin:
         return origin.file
 
 
+FIRST = Origin(0)
+
+
 def merged(contents: Sequence[Any], root: Node) -> tuple[Any, Origin]:
     """Copies what it changes, as YAML's aliases share their values."""
-    data, origin = contents[0], Origin(0)
+    data, origin = contents[0], FIRST
     for file, later in enumerate(contents[1:], 1):
         if data.__class__ is not dict:
             break  # Replacing it would hide the mistake, which the reader names.
