@@ -27,7 +27,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.interpreter import classes, enumerations, instances, placement
+from substrax._analysis.interpreter import classes, creation, enumerations, instances, placement
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Descriptor, Function, Unfollowed
@@ -46,8 +46,10 @@ MAY_HAVE_OTHERS = "*"
 
 @dataclass(frozen=True, slots=True)
 class Super(values.Abstract):
-    instance: Object
-    after: Type
+    """What `super()` gives."""
+
+    instance: Object | Class
+    after: Class
 
 
 def read(frame: Frame, owner: Value, name: str) -> Value:
@@ -79,6 +81,8 @@ def _of_class(frame: Frame, cls: Class, name: str) -> Value | None:
     if member := enumerations.member(cls, name):
         return member
     definer = cls.definer(name)
+    if name == "__new__" and definer is None and cls.is_closed:
+        return Name("builtins.object.__new__")
     if isinstance(definer, LibraryClass):
         return definer.constructor(cls, name)
     if definer is None and cls.has(Trait.VALIDATED) and name in VALIDATING_CONSTRUCTORS:
@@ -219,7 +223,10 @@ def _is_final(instance: Object, cls: Class, name: str, method: Value) -> bool:
 
 
 def _of_super(frame: Frame, proxy: Super, name: str) -> Value | None:
-    instance, cls = proxy.instance, proxy.instance.cls
+    instance = proxy.instance
+    if isinstance(instance, Class):
+        return creation.inherited(frame, instance, proxy.after, name)
+    cls = instance.cls
     if not isinstance(cls, Class):
         return None
     if name == "__init__":

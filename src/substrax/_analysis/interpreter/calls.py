@@ -14,7 +14,6 @@ from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Alternatives, Dropped, Update
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.sizes import Size
-from substrax._analysis.domain.state import now
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,
@@ -32,9 +31,9 @@ from substrax._analysis.domain.values import (
 from substrax._analysis.interpreter import (
     branching,
     classes,
+    creation,
     facts,
     following,
-    instances,
     reflection,
     variables,
 )
@@ -105,11 +104,11 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
         _allow_for_a_guard(frame, call)
     is_refused = isinstance(function, Name) and _announce(frame, function.name, call, node)
     escape(frame.state, (owner, row.each))
-    start = now()
+    start = frame.state.mark()
     result = invoke(frame, function, call)
-    if isinstance(result, Unknown) and frame.state.last_draw < start:
+    if isinstance(node.func, ast.Attribute):
         for hook in table.hooks(frame):
-            hook.after_unknown_method(getattr(node.func, "attr", ""), call)
+            hook.after_method(node.func.attr, call, result, start)
     if is_refused and isinstance(result, Array):  # Each use of it would be reported again.
         result = replace(result, trace=None)
     if is_statement:
@@ -200,7 +199,7 @@ def _invoke(frame: Frame, function: Value, call: Call) -> Value | None:
     if isinstance(function, Unfollowed):
         return following.call(frame, function.function, call, is_followed=False)
     if isinstance(function, Class):
-        return instances.construct(frame, function, call)
+        return creation.construct(frame, function, call)
     if isinstance(function, Object):
         method = frame.attribute(function, "__call__")
         return None if isinstance(method, Object) else invoke(frame, method, call)
@@ -214,7 +213,10 @@ def _invoke_by_name(frame: Frame, name: str, call: Call) -> Value | None:
         return applying.apply(name, call)
     if name in reflection.FUNCTIONS:
         return reflection.FUNCTIONS[name](frame, call)
-    return forms.CALLS[name](call) if name in forms.CALLS else None
+    if name in forms.CALLS:
+        return forms.CALLS[name](call)
+    definition = frame.program.modules.definition(name)
+    return None if definition in (None, Name(name)) else _invoke(frame, definition or UNKNOWN, call)
 
 
 def _invoke_one_of(frame: Frame, function: OneOf, call: Call) -> Value:

@@ -11,7 +11,7 @@ from substrax._analysis.domain.hazards import (
 )
 from substrax._analysis.interpreter import attributes, calls, expressions, statements, variables
 from substrax._analysis.interpreter.frame import Detail, Frame, Program, Run, Semantics
-from substrax._analysis.interpreter.namespaces import Resolver
+from substrax._analysis.interpreter.resolver import Resolver
 from substrax._analysis.project.source import Finder, Source
 from substrax._analysis.versions import Versions
 

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import NamedTuple
@@ -10,10 +9,9 @@ from typing import NamedTuple
 from substrax._analysis.annotations import forms, promises
 from substrax._analysis.domain import values
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import UNKNOWN, Name, Object, Type, Value
-from substrax._analysis.interpreter import functions
-from substrax._analysis.interpreter.frame import Frame, Program, Unreachable, quiet_frame
+from substrax._analysis.interpreter import flattening, functions
+from substrax._analysis.interpreter.frame import Frame, Program
 from substrax._analysis.interpreter.namespaces import Namespace
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import table
@@ -48,7 +46,8 @@ class Class(Type):
     closure: Scope | None
     bases: list[Value]
     decorators: list[Decorator]
-    has_metaclass: bool
+    metaclass: Value | None = None
+    """Unknown if it may change what the body says."""
     sample: Object | None = None
     """What `self` is when one of its methods is checked."""
     is_altered: bool = False
@@ -157,11 +156,19 @@ class Class(Type):
     def _is_unknown_to_jax(self) -> bool:
         """A class that a module's statement hands to a function may have been registered by it."""
         is_plain = self.is_closed and self.is_understood and not self.traits & _KNOWN_TO_JAX
-        hooks = ("__init_subclass__", "__jax_array__", "tree_flatten", "tree_flatten_with_keys")
+        hooks = (
+            "__init_subclass__",
+            "__jax_array__",
+            "tree_flatten",
+            "tree_flatten_with_keys",
+            "__new__",
+        )
         handed = (changes_in(each).handed_over for each in (self.source, self.program.checked))
         is_marked = any(e.name != "dataclasses.dataclass" for e in self.decorators)
         is_handed = any(self.name in each for each in handed)
-        return is_plain and not (is_marked or is_handed or any(map(self.definer, hooks)))
+        return is_plain and not (
+            self.metaclass or is_marked or is_handed or any(map(self.definer, hooks))
+        )
 
     @property
     def takes_fields(self) -> bool:
@@ -174,9 +181,11 @@ class Class(Type):
 
     @cached_property
     def is_understood(self) -> bool:
-        """Whether calling it does just what its `__init__` or its fields say."""
-        hooks = {"__new__", "__getattribute__", "__setattr__"}
-        is_custom = any(e.has_metaclass or hooks & e.members.bindings.keys() for e in self.lineage)
+        """Whether it, and its instances, behave as its body says."""
+        hooks = {"__getattribute__", "__setattr__"}
+        is_custom = any(
+            e.metaclass is UNKNOWN or hooks & e.members.bindings.keys() for e in self.lineage
+        )
         return not is_custom and not self.has_unknown_decorator
 
     @cached_property
@@ -226,9 +235,24 @@ class Class(Type):
         return [*self._changed_by_its_methods(instance), *([] if self.has(Trait.FROZEN) else plain)]
 
     def children(self, instance: Object) -> Sequence[str] | None:
-        if not self.has(Trait.PYTREE) or self.has(Trait.REGISTERED) or None in self.ancestry:
+        if None in self.ancestry:
             return None
-        return self._children
+        if self.has(Trait.REGISTERED):
+            return self._flattened(instance) if instance.is_exact else None
+        return self._children if self.has(Trait.PYTREE) else None
+
+    @cached_property
+    def _layouts(self) -> dict[tuple[str, ...], Sequence[str] | None]:
+        return {}
+
+    def _flattened(self, instance: Object) -> Sequence[str] | None:
+        names = tuple(instance.slots)
+        if names not in self._layouts:
+            self._layouts[names] = None
+            frame = self.members.frame(self.node)
+            call = frame.call_at(self.node, "tree_flatten")
+            self._layouts[names] = flattening.children(self, names, call)
+        return self._layouts[names]
 
     @cached_property
     def _children(self) -> Sequence[str] | None:
@@ -362,31 +386,3 @@ def note_altered(given: Iterable[Value]) -> None:
     for each in given:
         if isinstance(each, Class):
             each.is_altered = True
-
-
-def _only_notes(frame: Frame, decorator: ast.expr, cls: Class) -> bool:
-    """Whether a project's decorator returns the class as it is, as one that registers it does."""
-    quiet = quiet_frame(frame.program, frame.source, frame.scope, decorator)
-    with frame.state.trial(), suppress(Mismatch, Unreachable):
-        function = quiet.evaluate(decorator)
-        return (
-            quiet.call_at(decorator, "the decorator", cls).to(function) is cls
-            and not cls.is_altered
-        )
-    return False
-
-
-def define(frame: Frame, node: ast.ClassDef) -> Class:
-    written = (each.value if isinstance(each, ast.Subscript) else each for each in node.bases)
-    bases = [frame.evaluate(each) for each in written]
-    closure = functions.enclosing_scope(frame)
-
-    def bare() -> Class:
-        return Class(node, frame.program, frame.source, closure, bases, [], has_metaclass=False)
-
-    named = ((each, decorator_of(frame, each)) for each in node.decorator_list)
-    decorators = [d for each, d in named if d.name or not _only_notes(frame, each, bare())]
-    keywords = {each.arg or "": frame.evaluate(each.value) for each in node.keywords}
-    has_metaclass = keywords.pop("metaclass", Name("abc.ABCMeta")) != Name("abc.ABCMeta")
-    decorators += [Decorator("typing.final", keywords)] * bool(keywords)
-    return Class(node, frame.program, frame.source, closure, bases, decorators, has_metaclass)

@@ -7,7 +7,7 @@ from substrax._analysis.domain.hazards import InMethod, Patched, Testing
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import UNKNOWN, Name, Unknown, Value
 from substrax._analysis.interpreter import (
-    classes,
+    creation,
     defaults,
     exploring,
     facts,
@@ -109,7 +109,7 @@ def class_(frame: Frame, node: ast.ClassDef) -> Value:
         frame.is_checking and frame.namespace and frame.namespace.binding(node.name) is node
     )
     known = frame.namespace.get(node.name) if frame.namespace and is_settled else None
-    cls = known if isinstance(known, Class) else classes.define(frame, node)
+    cls = known if isinstance(known, Class) else creation.define(frame, node)
     if _is_first_check(frame, node):
         with exploring.isolated_run(frame, node) as run:
             _check_body(cls, run, expects_error=frame.expects_error)

@@ -2,15 +2,18 @@
 
 import ast
 from collections.abc import Hashable
+from contextlib import nullcontext
 from dataclasses import replace
 
 from substrax._analysis.annotations import promises
 from substrax._analysis.annotations.declared import Bindings
+from substrax._analysis.catalogue import entry_of
 from substrax._analysis.domain import dims, identities, joins, provenance, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.events import Spent
+from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.paths import Entered, Path
 from substrax._analysis.domain.places import Origin
@@ -254,8 +257,11 @@ def _follow(
     frame.expects_error = caller.expects_error
     facts.note_parameters(frame, function.parameters)
     caller.run.running.append(_entry(function, given))
+    # What a listed library does with keys and tracers inside itself is its own affair.
+    is_listed = function.source is not caller.program.checked and entry_of(function.source.name)
     try:
-        goes_on = frame.execute(function.body)
+        with frame.inside(Muted()) if is_listed else nullcontext():
+            goes_on = frame.execute(function.body)
     finally:
         caller.run.running.pop()
     if function.name == "__init__":

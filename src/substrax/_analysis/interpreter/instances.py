@@ -25,17 +25,6 @@ from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments
 
 
-def construct(frame: Frame, cls: Class, call: Call) -> Value:
-    if not cls.is_understood:
-        escape(frame.state, call.everything)
-        return (
-            UNKNOWN if cls.has_unknown_decorator else Object(cls, call.origin, {}, is_exact=False)
-        )
-    instance = Object(cls, call.origin, {})
-    initialise(frame, instance, cls, call)
-    return instance
-
-
 def initialise(
     frame: Frame, instance: Object, cls: Class, call: Call, after: Type | None = None
 ) -> Value:

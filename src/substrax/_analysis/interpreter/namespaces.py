@@ -1,12 +1,10 @@
-"""The one resolver: what a name in a module or a class is, through any imports and aliases."""
+"""The names that a module or a class binds, each worked out when it is first needed."""
 
 import ast
 import builtins
 from collections.abc import Sequence
 from functools import cached_property
 
-from substrax._analysis import catalogue
-from substrax._analysis.annotations import forms
 from substrax._analysis.domain import identities, joins
 from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
 from substrax._analysis.domain.hazards import Muted
@@ -18,15 +16,13 @@ from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import table
 from substrax._analysis.project import scopes
 from substrax._analysis.project.changes import changes_in
-from substrax._analysis.project.source import Finder, Source
+from substrax._analysis.project.source import Source
 
-_BUILTINS = frozenset({*dir(builtins), "reveal_type"}) - {"__name__", "__doc__", "__debug__"}
 EXCEPTIONS = frozenset(
     f"builtins.{name}"
     for name, value in vars(builtins).items()
     if isinstance(value, type) and issubclass(value, Exception) and not issubclass(value, Warning)
 )
-_ALSO_NUMPYS = frozenset({"abs", "all", "any", "bool", "divmod", "max", "min", "round", "sum"})
 _SIMPLE = (
     ast.Assign,
     ast.AnnAssign,
@@ -35,7 +31,6 @@ _SIMPLE = (
     ast.ImportFrom,
     *scopes.DEFINITIONS,
 )
-_LONGEST_NAME = 200
 
 
 class Namespace:
@@ -160,7 +155,7 @@ def _import_the_same(first: ast.stmt, other: ast.stmt, name: str) -> bool:
     def meaning(statement: ast.stmt) -> object:
         if not isinstance(statement, ast.Import | ast.ImportFrom):
             return statement
-        alias = _alias_of(statement, name)
+        alias = alias_of(statement, name)
         home = table.public_home(getattr(statement, "module", "") or "")
         full = ".".join(filter(None, (home, alias.name if alias.asname else name)))
         return getattr(statement, "level", 0), full
@@ -168,88 +163,13 @@ def _import_the_same(first: ast.stmt, other: ast.stmt, name: str) -> bool:
     return meaning(first) == meaning(other)
 
 
-def _alias_of(node: ast.Import | ast.ImportFrom, name: str) -> ast.alias:
+def alias_of(node: ast.Import | ast.ImportFrom, name: str) -> ast.alias:
     return next(a for a in node.names if (a.asname or a.name.partition(".")[0]) == name)
 
 
 def imported(frame: Frame, node: ast.Import | ast.ImportFrom, name: str) -> Value:
-    alias = _alias_of(node, name)
+    alias = alias_of(node, name)
     if isinstance(node, ast.Import):
         return Name(alias.name if alias.asname else name)
     module = frame.source.imported_module(node)
     return frame.program.modules.attribute(module, alias.name) or UNKNOWN
-
-
-class Resolver:
-    def __init__(self, program: Program, find: Finder) -> None:
-        self._program, self._find = program, find
-        self._by_name: dict[str, Namespace | None] = {}
-        self._by_source: dict[Source, Namespace] = {}
-        self._searching: set[tuple[str, str]] = set()
-
-    def namespace(self, source: Source) -> Namespace:
-        if source not in self._by_source:
-            self._by_source[source] = Namespace(self._program, source, source.body)
-            tops = {name.partition(".")[0] for name in source.imports}
-            self._program.libraries |= tops & catalogue.ENTRIES.keys()
-        return self._by_source[source]
-
-    def _module(self, name: str) -> Namespace | None:
-        if name not in self._by_name:
-            checked = self._program.checked
-            is_modelled = catalogue.entry_of(name) is not None
-            self._program.recording.is_read_back |= name == checked.name
-            found = None if is_modelled else checked if name == checked.name else self._find(name)
-            self._by_name[name] = self.namespace(found) if found else None
-        return self._by_name[name]
-
-    def classes_in(self, source: Source) -> Sequence[Value]:
-        """Those at its top level that have a base."""
-        namespace = self.namespace(source)
-        return [
-            namespace.get(e.name) for e in source.body if isinstance(e, ast.ClassDef) and e.bases
-        ]
-
-    def global_name(self, source: Source, name: str) -> Value | None:
-        namespace = self.namespace(source)
-        if name in namespace.bindings:
-            return namespace.get(name)
-        found = self._starred(namespace, name) if namespace.starred else None
-        is_shadowed = bool(namespace.starred) and name in _ALSO_NUMPYS
-        return found or (
-            Name(f"builtins.{name}") if name in _BUILTINS and not is_shadowed else None
-        )
-
-    def attribute(self, module: str, name: str) -> Value | None:
-        namespace = self._module(module)
-        if namespace and name in namespace.bindings:
-            value = namespace.get(name)
-            is_fixed = (
-                isinstance(value, Name) or name not in changes_in(self._program.checked).attributes
-            )
-            return value if is_fixed else None
-        qualified = f"{table.public_home(module)}.{name}"
-        if not table.row(qualified) and table.public_home(f"{module}.{name}") != f"{module}.{name}":
-            qualified = f"{module}.{name}"  # A module on the way to a definition.
-        found = (namespace and self._starred(namespace, name)) or table.package_of(
-            qualified
-        ).constants.get(qualified)
-        return found or (Name(qualified) if len(qualified) < _LONGEST_NAME else None)
-
-    def _starred(self, namespace: Namespace, name: str) -> Value | None:
-        key = (namespace.source.name, name)
-        if key in self._searching:
-            return None
-        self._searching.add(key)
-        try:
-            found = (self._exported(each, name) for each in reversed(namespace.starred))
-            return next(filter(None, found), None)
-        finally:
-            self._searching.discard(key)
-
-    def _exported(self, module: str, name: str) -> Value | None:
-        other = self._module(module)
-        if other is not None:
-            return other.get(name) if name in other.bindings else self._starred(other, name)
-        qualified = f"{table.public_home(module)}.{name}"
-        return Name(qualified) if table.row(qualified) or forms.knows(qualified) else None

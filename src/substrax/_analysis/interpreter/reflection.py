@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from substrax._analysis.annotations import forms, promises
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, joins, values
+from substrax._analysis.domain import dims, joins, pytrees, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape, forget_attributes
 from substrax._analysis.domain.events import Revealed
@@ -25,7 +25,7 @@ from substrax._analysis.domain.values import (
     Object,
     Value,
 )
-from substrax._analysis.interpreter import attributes, classes, facts, instances
+from substrax._analysis.interpreter import attributes, classes, creation, facts, instances
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.functions import Descriptor, Function
@@ -49,7 +49,7 @@ def _super(frame: Frame, call: Call) -> Value | None:
         after, instance = function.owner, frame.scope.slots.get(function.parameters[0].arg, UNKNOWN)
     else:
         return None
-    if isinstance(instance, Object) and isinstance(after, Class):
+    if isinstance(instance, Object | Class) and isinstance(after, Class):
         return attributes.Super(instance, after)
     return None
 
@@ -127,8 +127,11 @@ def _is_instance(value: Value, cls: Value) -> bool | None:
         return None
     if isinstance(cls, Class):
         return False if not cls.traits and None not in cls.ancestry and kind is not Items else None
-    if isinstance(cls, Name) and cls.name in table.package_of(cls.name).array_classes:
+    library = table.package_of(cls.name).array_classes.get(cls.name) if type(cls) is Name else None
+    if library is Library.JAX:
         return kind is Array
+    if library:  # What is only annotated as an int, or as one of jax's arrays, may be NumPy's.
+        return False if isinstance(value, Constant) or pytrees.is_data(value) else None
     if not isinstance(cls, Name) or cls.name not in _DECIDED:
         return None
     # What is annotated as a sequence may be a list or a tuple.
@@ -210,6 +213,8 @@ FUNCTIONS: dict[str, Builtin] = {
     "builtins.hasattr": _hasattr,
     "builtins.setattr": _setattr,
     "builtins.object.__setattr__": _setattr,
+    "builtins.object.__new__": creation.allocate,
+    "builtins.type.__new__": creation.allocate,
     "builtins.vars": _vars,
     "builtins.isinstance": _isinstance,
     "builtins.callable": _callable,

@@ -127,6 +127,8 @@ ROWS = having(
 PACKAGE = Package(
     {"Losses": ROWS, "Optimizers": optimizers.ROWS},
     builds_on=[JAX],
+    # A transformation is closures over pytrees of state, of which the rows know all that can be.
+    internals=r"optax\.(?:transforms|contrib|_src\.(?:alias|transform|wrappers|combine|base))\b.*",
     homes={
         r"optax\.losses(?:\._\w+)?|optax\._src\.\w+": "optax",
     },

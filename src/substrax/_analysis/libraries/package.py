@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from substrax._analysis.domain.calls import Call, Host
+from substrax._analysis.domain.state import Mark
 from substrax._analysis.domain.values import Library, Value
 from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row
@@ -37,8 +38,8 @@ class Hooks:
         """The method that is called, if the library knows it better than the interpreter does."""
         return None
 
-    def after_unknown_method(self, name: str, call: Call) -> None:
-        """A call has given an unknown result, and has drawn from no key."""
+    def after_method(self, name: str, call: Call, result: Value, start: Mark) -> None:
+        """The code has called a method of that name, which began at the mark."""
 
     def refuses(self, name: str, call: Call) -> bool:
         """The code itself calls a function of any library. True if a refusal has been recorded."""
@@ -65,6 +66,8 @@ class Package:
     """The libraries whose hooks it needs, and whose rows may have a home in it."""
     homes: Mapping[str, str] = field(default_factory=dict[str, str])
     """A pattern of the modules that define or repeat names, and the module that the rows use."""
+    internals: str = ""
+    """A pattern of the modules whose source is not followed, as it would tell nothing."""
     constants: Mapping[str, Value] = field(default_factory=dict[str, Value])
     bases: Mapping[str, Trait] = field(default_factory=dict[str, Trait])
     """Base classes that give a class only traits. One with methods is a `LibraryClass` in a row."""
@@ -74,8 +77,8 @@ class Package:
     """Decorators that enforce annotations as the program runs."""
     validators: Collection[str] = ()
     """Decorators of methods that may change the fields of a record."""
-    array_classes: Collection[str] = ()
-    """Classes of which each array of jax, and no value of Python, is an instance."""
+    array_classes: Mapping[str, Library] = field(default_factory=dict[str, Library])
+    """Its classes of arrays and their scalars, and whose arrays their instances are."""
     test_cases: Collection[str] = ()
     """Base classes whose methods are tests."""
     errors: tuple[str, ...] = ()
@@ -99,6 +102,10 @@ class Package:
             for home in row.homes
             for name in row.names.split()
         }
+
+    def mentions(self, name: str) -> bool:
+        """Whether it is listed as something other than a row."""
+        return any(name in each for each in (self.constants, self.bases, self.decorators))
 
     def public_home(self, module: str) -> str:
         for pattern, home in self.homes.items():

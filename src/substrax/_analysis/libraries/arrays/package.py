@@ -17,6 +17,8 @@ from substrax._analysis.libraries.arrays import (
 from substrax._analysis.libraries.package import Package
 from substrax._analysis.libraries.python.package import PACKAGE as PYTHON
 
+_CLASSES = ("ndarray", "generic", "number", "integer", "signedinteger", "floating")
+
 
 def constants(home: str) -> dict[str, values.Value]:
     numbers = {f"{home}.{name}": values.FLOAT for name in ("pi", "e", "inf", "nan", "euler_gamma")}
@@ -40,6 +42,7 @@ PACKAGE = Package(
     builds_on=[PYTHON],
     homes={r"numpy\._?core\.(?:fromnumeric|numeric|multiarray|shape_base|einsumfunc)": "numpy"},
     constants=constants("numpy"),
+    array_classes={f"numpy.{name}": values.Library.NUMPY for name in _CLASSES},
     errors=("numpy.exceptions.AxisError", "numpy.AxisError", "numpy.linalg.LinAlgError"),
     arrays=values.Library.NUMPY,
 )

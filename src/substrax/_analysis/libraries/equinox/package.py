@@ -8,6 +8,7 @@ from substrax._analysis.libraries.package import Package
 PACKAGE = Package(
     {"Equinox layers": with_base(filters.MODULE, nn.ROWS), "Equinox": filters.ROWS},
     builds_on=[OPTAX],
+    internals=r"equinox\.(?!nn\b).*",
     homes={
         r"equinox\.nn\._\w+": "equinox.nn",
         r"equinox\._[a-z]\w+(?:\._[a-z]\w+)?": "equinox",

@@ -32,6 +32,8 @@ PACKAGE = Package(
         r"flax\.linen\.(?:activation|module|pooling|combinators|transforms|spmd)": "flax.linen",
         r"flax\.core\.frozen_dict": "flax.core",
     },
+    internals=r"flax\.(?!(?:nnx|linen)$|nnx\.nn\.|linen\.(?:linear|normalization|activation"
+    r"|attention|recurrent|pooling|stochastic)$).*",
     bases={"flax.struct.PyTreeNode": FIXED_TREE | Trait.INHERITED},
     decorators={"flax.struct.dataclass": FIXED_TREE, "flax.nnx.dataclass": Trait.RECORD},
     errors=("flax.errors.",),

@@ -2,6 +2,8 @@
 
 from substrax._analysis.domain import values
 from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.state import Mark
+from substrax._analysis.domain.streams import Stream
 from substrax._analysis.domain.values import Value
 from substrax._analysis.libraries import effects, table
 from substrax._analysis.libraries.jax import concreteness, key_arrays, keys
@@ -27,8 +29,15 @@ class JaxHooks(Hooks):
         is_widened = first == values.PYTHON_NONE and all(each in _WHOLE for each in others)
         return key_arrays.as_copies(owner, result) if is_widened else result
 
-    def after_unknown_method(self, name: str, call: Call) -> None:
-        keys.sample_from_a_distribution(name, call)
+    def after_method(self, name: str, call: Call, result: Value, start: Mark) -> None:
+        """A sampler uses up its `seed`, even where the way from that to the draw is lost."""
+        seed, state = call.keywords.get("seed"), call.host.state
+        if seed is None or (state.last_draw < start.time and type(result) is not values.Unknown):
+            return
+        key = keys.key_in(seed)
+        drawn = (cell for cell, _ in state.written(start) if isinstance(cell, Stream))
+        if key and all(each.steps_from(own) is None for each in drawn for own in key.streams):
+            keys.sample_from_a_distribution(name, call)
 
     def refuses(self, name: str, call: Call) -> bool:
         if not call.host.traces:

@@ -1,5 +1,6 @@
 """The record of jax."""
 
+from substrax._analysis.domain.values import Library
 from substrax._analysis.libraries import attention
 from substrax._analysis.libraries.arrays import convolutions, lax, sampling, special
 from substrax._analysis.libraries.arrays.package import PACKAGE as NUMPY
@@ -54,7 +55,7 @@ PACKAGE = Package(
         "jax.tree_util.register_pytree_node_class": Trait.REGISTERED,
         "jax.tree_util.register_pytree_with_keys_class": Trait.REGISTERED,
     },
-    array_classes=("jax.Array", "jax.numpy.ndarray"),
+    array_classes=dict.fromkeys(("jax.Array", "jax.numpy.ndarray"), Library.JAX),
     errors=("jax.errors.",),
     hooks=JaxHooks(),
 )

@@ -129,4 +129,11 @@ ROWS = (
     *_rows("structure", "tree is_leaf", _structure),
     *_rows("flatten", "tree is_leaf", _flatten),
     *_rows("unflatten", "treedef leaves", _unflatten),
+    Row(
+        "register_pytree_node_class register_pytree_with_keys_class",
+        "cls",
+        lambda call: call.get("cls"),
+        ("jax.tree_util",),
+        computes=False,
+    ),
 )

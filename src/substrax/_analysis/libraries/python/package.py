@@ -5,7 +5,14 @@ from substrax._analysis.libraries.package import Package
 from substrax._analysis.libraries.python import builtins, functions, iteration, records
 from substrax._analysis.libraries.python.records import FIXED_TREE, Trait
 
-_PLAIN = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
+_PLAIN = (
+    "builtins.object",
+    "builtins.type",
+    "abc.ABC",
+    "abc.ABCMeta",
+    "typing.Generic",
+    "typing.Protocol",
+)
 _NUMBERS = ("math.pi", "math.e", "math.inf", "math.nan", "math.tau", "cmath.pi")
 
 PACKAGE = Package(
