@@ -1,7 +1,7 @@
 """A library with no row for a call is followed into its installed source, which is the judge."""
 
 import functools
-import os
+from pathlib import Path
 
 import jax
 import pytest
@@ -37,7 +37,7 @@ DISTRIBUTIONS = [
 
 @functools.cache
 def finder():
-    return Search(Files(), [], environments.own()).finder(os.getcwd())
+    return Search(Files(), [], environments.own()).finder(str(Path.cwd()))
 
 
 def report_of(text):

@@ -23,6 +23,7 @@ _STANDARD = "abc builtins cmath copy dataclasses functools itertools logging mat
 
 _ENTRIES = (
     Entry(f"{_STANDARD} typing_extensions unittest absl tqdm", "python.package", is_followed=False),
+    Entry("operator", "operators", is_followed=False),
     Entry("numpy", "arrays.package", "numpy", has_arrays=True, is_followed=False),
     Entry("dask zarr", "arrays.package", has_arrays=True, is_followed=False),
     Entry("scipy ml_dtypes jaxlib", "python.package", is_followed=False),
@@ -34,6 +35,7 @@ _ENTRIES = (
     Entry("types ml_collections", "configs", is_followed=False),
     Entry("einops", "einops.package", has_arrays=True, is_followed=False),
     Entry("chex", "chex", has_arrays=True, is_followed=False),
+    Entry("distrax", "distrax", has_arrays=True),
     Entry("optax", "optax", "optax", has_arrays=True),
     Entry("orbax", "python.package", "orbax-checkpoint", is_followed=False),
     Entry("flax", "flax.package", "flax", has_arrays=True),

@@ -110,9 +110,8 @@ def check(
         try:
             declared.check(array, value, bindings, subject)
         except Mismatch as mismatch:
-            mismatch.declared_at = mismatch.rests_on = array.unenforced
-            provenance.blame(mismatch, [value])
-            raise
+            broken = mismatch.but(declared_at=array.unenforced, rests_on=array.unenforced)
+            raise provenance.blamed(broken, [value]) from None
     elif array and array.refuses_paths and not converts and _is_path(value):
         fix = "Open it first. Only a pydantic model or validate_call reads a path as an array"
         raise wrong_dtype(f"{subject} is a path or a string, and is declared an array", fix)

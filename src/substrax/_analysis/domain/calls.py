@@ -71,8 +71,9 @@ class Host(Protocol):
     def record(self, about: object) -> None:
         """Note an event at this place, for the rules."""
 
-    def deferred(self, about: object) -> object:
-        """An event at this place, which counts only once it is given to `record`."""
+    def deferred(self, about: object) -> Function[[], None]:
+        """A function that records an event as it would be recorded here and now."""
+        ...
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from substrax._analysis.domain import comparing
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.places import Origin
 from substrax._analysis.domain.sizes import Size
 from substrax._spec.shapes import MOST_AXES
 
@@ -127,13 +128,12 @@ def located(dims: Dims, axes: Sequence[int], user: str) -> tuple[Dims, list[int]
 
 
 def wrong_rank(problem: str, fix: str, *shapes: Dims) -> Mismatch:
-    mismatch = Mismatch(problem, fix)
+    origins: list[tuple[str, Origin]] = []
     for shape in shapes:
-        origins = [dim.origin for dim in shape if isinstance(dim, Size) and dim.origin]
-        mismatch.origins += [(show(shape), origin) for origin in origins[-1:]]
-        declared = (dim.declared for dim in shape if isinstance(dim, Size))
-        mismatch.rests_on = mismatch.rests_on or next(filter(None, declared), None)
-    return mismatch
+        found = [dim.origin for dim in shape if isinstance(dim, Size) and dim.origin]
+        origins += [(show(shape), origin) for origin in found[-1:]]
+    declared = (dim.declared for shape in shapes for dim in shape if isinstance(dim, Size))
+    return Mismatch(problem, fix, origins=origins, rests_on=next(filter(None, declared), None))
 
 
 def _shared_name(a: Sequence[object], b: Sequence[object]) -> bool:

@@ -10,23 +10,13 @@ from substrax._spec.codes import Code
 
 
 class Hazard:
+    """Anything that a rule may report, other than a mismatch."""
+
     __slots__ = ()
-
-
-class Muted:
-    """A context in which code is run for its shapes alone, or in which nothing is traced."""
-
-
-class Testing:
-    """A context in which keys only make example data, and calls are made to see that they run."""
 
 
 class InMethod:
     """A context in which a method is checked by itself, on an object that all of them share."""
-
-
-class Patched:
-    """A context in which jax's transforms are replaced, so that nothing is sure."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +49,8 @@ class Need(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Concretised(Hazard):
+    """A traced value is needed as one of Python."""
+
     need: Need
     user: str
     trace: Trace
@@ -66,12 +58,16 @@ class Concretised(Hazard):
 
 @dataclass(frozen=True, slots=True)
 class Leaked(Hazard):
+    """A traced value is put where it outlives its transform."""
+
     holder: str
     trace: Trace
 
 
 @dataclass(frozen=True, slots=True)
 class Frozen(Hazard):
+    """A clock or Python's random numbers are read once, as the code is traced."""
+
     function: str
     is_random: bool
     trace: Trace
@@ -79,6 +75,8 @@ class Frozen(Hazard):
 
 @dataclass(frozen=True, slots=True)
 class ItemAssigned(Hazard):
+    """An element of one of jax's arrays is assigned."""
+
     maker: Origin | None
 
 
@@ -93,6 +91,8 @@ class Update(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Dropped(Hazard):
+    """The result of a call that changes nothing is not used."""
+
     update: Update
     function: str
 
@@ -124,6 +124,8 @@ class Growth:
 
 @dataclass(frozen=True, slots=True)
 class ReducedWhole(Hazard):
+    """All of a column against a row is summed to one number."""
+
     growth: Growth
     user: str
 

@@ -1,7 +1,7 @@
 """The two ways in which an operation ends without a result."""
 
-from collections.abc import Generator
-from contextlib import contextmanager
+from collections.abc import Sequence
+from typing import Final, TypedDict, Unpack
 
 from substrax._analysis.domain import comparing
 from substrax._analysis.domain.places import Origin, Site
@@ -13,48 +13,58 @@ class Unsure(Exception):
     """Something that the operation needs is not known, so neither is its result."""
 
 
+class Details(TypedDict, total=False):
+    """What a mismatch may say beside its problem and its fix."""
+
+    code: Code
+    origins: Sequence[tuple[str, Origin]]
+    """Where its sizes were set, each as it is shown."""
+    argument: int | str | None
+    """The position or keyword of the argument at fault."""
+    declared_at: Site | None
+    """The annotation that a value does not fit."""
+    rests_on: Site | None
+    """The unenforced annotation without which there might be no mismatch."""
+    expression: str | None
+    """The code that fails, as it is written."""
+    layer: str | None
+    """The name under which the layer that refuses its input is called."""
+
+
 class Mismatch(Exception):
-    """Code that cannot be right. `sizes` are those that disagree."""
+    """Code that cannot be right. `sizes` are those that disagree. It never changes once made."""
 
     def __init__(
-        self, problem: str, fix: str, *sizes: Size | None, code: Code = Code.ARRAY_SHAPE
+        self, problem: str, fix: str, *sizes: Size | None, **details: Unpack[Details]
     ) -> None:
         super().__init__(problem)
-        self.problem, self.fix, self.code = problem, fix, code
-        self.sizes = [size for size in sizes if size is not None]
-        self.origins: list[tuple[str, Origin]] = [
-            found for size in self.sizes if (found := _origin_of(size))
-        ]
+        self.problem: Final = problem
+        self.fix: Final = fix
+        self.sizes: Final = tuple(size for size in sizes if size is not None)
+        self.code: Final = details.get("code", Code.ARRAY_SHAPE)
+        self.origins: Final = details.get("origins") or [*filter(None, map(_origin_of, self.sizes))]
+        self.argument: Final = details.get("argument")
+        self.declared_at: Final = details.get("declared_at")
+        self.rests_on: Final = details.get("rests_on")
+        self.expression: Final = details.get("expression")
+        self.layer: Final = details.get("layer")
         needed = [comparing.resolved(size, Known.NEEDED) for size in self.sizes]
-        self.is_about_names = any(size.symbols for size in needed) and not (
+        self.is_about_names: Final = any(size.symbols for size in needed) and not (
             len(needed) == 2 and comparing.never_equal(*needed)
         )
         """It is right for some of the sizes that the names stand for."""
-        self.argument: int | str | None = None
-        """The position or keyword of the argument at fault."""
-        self.declared_at: Site | None = None
-        """The annotation that a value does not fit."""
-        self.rests_on: Site | None = None
-        """The unenforced annotation without which there might be no mismatch."""
-        self.expression: str | None = None
-        """The code that fails, as it is written."""
-        self.layer: str | None = None
-        """The name under which the layer that refuses its input is called."""
+
+    def but(self, **details: Unpack[Details]) -> "Mismatch":
+        """The same mistake, as code further out sees it."""
+        other = Mismatch.__new__(Mismatch, self.problem)
+        vars(other).update(vars(self), **details)
+        return other
 
 
 def _origin_of(size: Size) -> tuple[str, Origin] | None:
     known = comparing.resolved(size)
     shown = str(size) if known == size or str(size) == "?" else f"{size} = {known}"
     return (shown.replace("?", str(known)), known.origin) if known.origin else None
-
-
-@contextmanager
-def blaming(argument: int | str) -> Generator[None]:
-    try:
-        yield
-    except Mismatch as mismatch:
-        mismatch.argument = argument
-        raise
 
 
 def wrong_dtype(problem: str, fix: str) -> Mismatch:

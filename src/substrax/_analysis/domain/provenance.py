@@ -52,8 +52,8 @@ def hand_on(operands: Iterable[Value], result: Value) -> None:
             each.identity.declared = annotation
 
 
-def blame(mismatch: Mismatch, operands: Iterable[Value]) -> None:
-    """Notes the unenforced annotation without which the operands might fit."""
+def blamed(mismatch: Mismatch, operands: Iterable[Value]) -> Mismatch:
+    """The mismatch, with the unenforced annotation without which the operands might fit."""
     learned = (comparing.resolved(each, Known.NEEDED) for each in mismatch.sizes)
     suspects = (*mismatch.sizes, *learned) if mismatch.sizes else operands
-    mismatch.rests_on = mismatch.rests_on or annotation_of(suspects)
+    return mismatch.but(rests_on=mismatch.rests_on or annotation_of(suspects))

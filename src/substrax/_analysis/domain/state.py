@@ -78,6 +78,10 @@ class State:
         self._trail.append((cell, key, cell.slots.get(key)))
         self._put(cell, key, content)
 
+    def discover(self, cell: Cell, key: Hashable, content: Any) -> None:
+        """Fills a slot with what was there all along, so that no branch undoes it."""
+        cell.slots[key] = content
+
     def _put(self, cell: Cell, key: Hashable, content: Any) -> None:
         if content is None:
             cell.slots.pop(key, None)

@@ -1,6 +1,6 @@
 """One run of a function under one of jax's transforms."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from substrax._analysis.domain.places import Origin
@@ -34,5 +34,7 @@ class Trace:
     """The arguments, as opposed to what the function closes over."""
     draws: list[tuple[Cell, object]] = field(default_factory=list[tuple[Cell, object]])
     """The streams that its function draws from, each with the draw."""
-    pending: list[tuple[Cell, object]] = field(default_factory=list[tuple[Cell, object]])
-    """The modules that were changed, each with the event to record if it is not returned."""
+    pending: list[tuple[Cell, Callable[[], None]]] = field(
+        default_factory=list[tuple[Cell, Callable[[], None]]]
+    )
+    """The modules that were changed, each with what records the loss if it is not returned."""

@@ -60,8 +60,7 @@ def bind(frame: Frame, target: ast.expr, value: Value, statement: ast.stmt | ast
     try:
         _bind(frame, target, value, statement)
     except Mismatch as mismatch:
-        provenance.blame(mismatch, [value])
-        frame.record(mismatch, statement)
+        frame.record(provenance.blamed(mismatch, [value]), statement)
         variables.forget(frame, scopes.names_in(target))
     except Unsure:
         variables.forget(frame, scopes.names_in(target))
@@ -75,15 +74,13 @@ def _bind(frame: Frame, target: ast.expr, value: Value, statement: ast.stmt | as
             bind(frame, each.value if isinstance(each, ast.Starred) else each, part, statement)
     elif isinstance(target, ast.Attribute):
         owner = frame.evaluate(target.value)
-        frame.node = target
         facts.note(frame, target, value)
         if isinstance(target.value, ast.Name):
             variables.note_name(value, f"{target.value.id}.{target.attr}")
-        attributes.store(frame, owner, target.attr, value)
+        attributes.store(frame.at(target), owner, target.attr, value)
     elif isinstance(target, ast.Subscript):
         owner, index = frame.evaluate(target.value), frame.evaluate(target.slice)
-        frame.node = target
-        subscripts.store(frame, owner, index, value)
+        subscripts.store(frame.at(target), owner, index, value)
 
 
 def _bind_name(frame: Frame, target: ast.Name, value: Value) -> None:
@@ -92,11 +89,11 @@ def _bind_name(frame: Frame, target: ast.Name, value: Value) -> None:
         value = sizes.measured(name, frame.origin(f'"{name}"', target))
     elif isinstance(value, Array | Unknown):
         value = identities.identified(value, frame.origin(f'"{name}"', target))
-    if name in frame.declared_only and name not in frame.scope.slots:
-        value = _checked(frame, frame.declared_only[name], value, target, target)
+    if name in frame.scope.declared and name not in frame.scope.slots:
+        value = _checked(frame, frame.scope.declared[name], value, target, target)
     facts.note(frame, target, value)
     variables.note_name(value, name)
-    variables.write(frame, name, value)
+    variables.assign(frame, name, value, target)
 
 
 def _unpacked(frame: Frame, target: ast.Tuple | ast.List, value: Value) -> list[Value]:
@@ -141,7 +138,7 @@ def _check_layout(frame: Frame, target: ast.Tuple | ast.List, row: Items) -> Non
 
 def _row(frame: Frame, target: ast.Tuple | ast.List, value: Value, pattern: dims.Dims) -> Items:
     if isinstance(value, Object) and isinstance(value.cls, Class) and value.cls.is_tuple:
-        return Items(tuple(frame.attribute(value, name) for name in value.cls.fields))
+        return Items(tuple(frame.at(target).attribute(value, name) for name in value.cls.fields))
     row = sequences.iterated(value)
     array = row.shape_of and values.current(row.shape_of)
     if not isinstance(array, Array):
@@ -149,7 +146,7 @@ def _row(frame: Frame, target: ast.Tuple | ast.List, value: Value, pattern: dims
     if dims.ranks_differ(pattern, array.dims):
         problem = f"The shape {show(array.dims)} is unpacked into {len(pattern)} names"
         raise dims.wrong_rank(problem, "Write one name for each axis", array.dims)
-    frame.axes += tuple(scopes.names_in(target))
+    frame.scope.axes.update(scopes.names_in(target))
     # After `b, t, d = x.shape`, those are the axes of `x`.
     front, back = (len(each) for each in dims.ends(pattern))
     is_whole = dims.rank(pattern) is not None
@@ -182,7 +179,7 @@ def annotate(frame: Frame, node: ast.AnnAssign) -> bool:
     annotation = UNKNOWN if is_a_default else functions.declaration(frame, node.annotation)
     if node.value is None:
         if isinstance(target, ast.Name):
-            frame.declared_only[target.id] = annotation
+            frame.scope.declared[target.id] = annotation
         return True
     is_alias = annotation == Name("typing.TypeAlias")
     value = functions.annotation(frame, node.value) if is_alias else frame.evaluate(node.value)
@@ -198,14 +195,13 @@ def augment(frame: Frame, node: ast.AugAssign) -> bool:
         call = frame.call_at(node, f'"{symbol}="', joins.present(target), joins.present(value))
         result = operators.in_place(symbol, call)
     except Mismatch as mismatch:
-        provenance.blame(mismatch, [target, value])
-        frame.record(mismatch, node)
+        frame.record(provenance.blamed(mismatch, [target, value]), node)
     if isinstance(target, Unknown):
         escape(frame.state, target.may_be)
     elif isinstance(target, List):
-        effects.note_store(frame, target, value, "a list")
+        effects.note_store(frame.at(node), target, value, "a list")
     elif isinstance(target, Object) and joins.present(target) is not target:
-        attributes.note_change(frame, target)
+        attributes.note_change(frame.at(node), target)
         result = UNKNOWN
     bind(frame, node.target, result, node)
     return True

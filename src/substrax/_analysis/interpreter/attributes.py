@@ -29,7 +29,7 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.interpreter import classes, creation, enumerations, instances, placement
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.interpreter.functions import Descriptor, Function, Unfollowed
 from substrax._analysis.libraries import effects, members, table
 from substrax._analysis.libraries.arrays import indexing
@@ -52,9 +52,9 @@ class Super(values.Abstract):
     after: Class
 
 
-def read(frame: Frame, owner: Value, name: str) -> Value:
+def read(here: Place, owner: Value, name: str) -> Value:
     reader = _READERS.get(type(owner))
-    found = reader(frame, owner, name) if reader else None
+    found = reader(here, owner, name) if reader else None
     if found is not None:
         return values.current(found)
     # It may be a method that changes its owner.
@@ -62,22 +62,22 @@ def read(frame: Frame, owner: Value, name: str) -> Value:
     return Unknown(getattr(owner, "reason", None), may_be=(owner,) * is_changeable)
 
 
-def _of_array(frame: Frame, array: Array, name: str) -> Value | None:
-    return members.attribute(array, name, frame.call_at(frame.node, f'"{name}"'))
+def _of_array(here: Place, array: Array, name: str) -> Value | None:
+    return members.attribute(array, name, here.call(f'"{name}"'))
 
 
-def _of_unknown(frame: Frame, owner: Unknown, name: str) -> Value | None:
+def _of_unknown(here: Place, owner: Unknown, name: str) -> Value | None:
     if name in ("shape", "reshape", "at"):
-        return _of_array(frame, identities.as_array(owner), name)
+        return _of_array(here, identities.as_array(owner), name)
     return identities.part_of(owner, name)
 
 
-def _of_one_of(frame: Frame, owner: OneOf, name: str) -> Value:
+def _of_one_of(here: Place, owner: OneOf, name: str) -> Value:
     options = (each for each in owner.options if each not in (PYTHON_NONE, UNSET))
-    return joins.join_all([read(frame, values.current(each), name) for each in options])
+    return joins.join_all([read(here, values.current(each), name) for each in options])
 
 
-def _of_class(frame: Frame, cls: Class, name: str) -> Value | None:
+def _of_class(here: Place, cls: Class, name: str) -> Value | None:
     if member := enumerations.member(cls, name):
         return member
     definer = cls.definer(name)
@@ -87,7 +87,7 @@ def _of_class(frame: Frame, cls: Class, name: str) -> Value | None:
         return definer.constructor(cls, name)
     if definer is None and cls.has(Trait.VALIDATED) and name in VALIDATING_CONSTRUCTORS:
         return Operation(lambda call: Object(cls, call.origin, {}, is_exact=False))
-    if not isinstance(definer, Class) or name in changes_in(frame.program.checked).attributes:
+    if not isinstance(definer, Class) or name in changes_in(here.program.checked).attributes:
         return None
     member = definer.members.get(name)
     if isinstance(member, Descriptor):
@@ -101,13 +101,13 @@ def _of_class(frame: Frame, cls: Class, name: str) -> Value | None:
     return member if is_plain or isinstance(member, Function) else None
 
 
-def _of_object(frame: Frame, instance: Object, name: str) -> Value | None:
+def _of_object(here: Place, instance: Object, name: str) -> Value | None:
     cls = instance.cls
     if isinstance(cls, LibraryClass):
         contents = cls.stands_for(instance)
         found = instance.slots.get(name) or cls.bound(instance, name)
         return found or (
-            None if contents is instance else read(frame, values.current(contents), name)
+            None if contents is instance else read(here, values.current(contents), name)
         )
     if not isinstance(cls, Class):
         return None
@@ -116,16 +116,16 @@ def _of_object(frame: Frame, instance: Object, name: str) -> Value | None:
     instances.build(instance, cls)
     stored: Value | None = instance.slots.get(name)
     if stored is None:
-        return _member(frame, instance, cls, name) or _unset(frame, instance, cls, name)
+        return _member(here, instance, cls, name) or _unset(here, instance, cls, name)
     if isinstance(stored, OneOf) and UNSET in stored.options:
-        inherited = _member(frame, instance, cls, name) or _unset(frame, instance, cls, name)
+        inherited = _member(here, instance, cls, name) or _unset(here, instance, cls, name)
         is_inherited = cls.definer(name) is not None or None in cls.ancestry
         others = [each for each in stored.options if each != UNSET]
         return joins.join_all([*others, *[inherited or UNKNOWN] * is_inherited])
-    return _as_declared(frame, instance, cls, name, stored)
+    return _as_declared(here, instance, cls, name, stored)
 
 
-def _as_declared(frame: Frame, instance: Object, cls: Class, name: str, stored: Value) -> Value:
+def _as_declared(here: Place, instance: Object, cls: Class, name: str, stored: Value) -> Value:
     if not isinstance(stored, Unknown | Array) or (
         stored.identity and name not in cls.declarations
     ):
@@ -137,11 +137,11 @@ def _as_declared(frame: Frame, instance: Object, cls: Class, name: str, stored: 
     is_void = promise == values.REAL or (instance.is_exact and cls.is_mapped)
     value = promises.narrowed(value, None if is_void else promise)
     if stored.identity is None or type(value) is not type(stored):
-        frame.state.write(instance, name, value)
+        here.state.write(instance, name, value)
     return value
 
 
-def _unset(frame: Frame, instance: Object, cls: Class, name: str) -> Value | None:
+def _unset(here: Place, instance: Object, cls: Class, name: str) -> Value | None:
     """An attribute that no code that we have followed has set."""
     if name in ("replace", "_replace") and cls.has(Trait.RECORD):
         replaced = Name("dataclasses.replace")
@@ -158,14 +158,14 @@ def _unset(frame: Frame, instance: Object, cls: Class, name: str) -> Value | Non
     if instance.is_one_of_many:
         joins.mark_as_one_of_many(value)
     if name in changes_in(cls.source).attributes | cls.rebound:
-        frame.state.write(instance, name, value)
+        here.state.write(instance, name, value)
     else:
-        instance.slots[name] = value  # It was there all along, so no branch undoes it.
+        here.state.discover(instance, name, value)
     return value
 
 
 def _member(
-    frame: Frame, instance: Object, cls: Class, name: str, after: Type | None = None
+    here: Place, instance: Object, cls: Class, name: str, after: Type | None = None
 ) -> Value | None:
     definer = cls.definer(name, after)
     if not isinstance(definer, Class):
@@ -174,7 +174,7 @@ def _member(
     if isinstance(member, Descriptor):
         if member.kind == "property":
             getter = _bound(instance, cls, name, member.function)
-            return frame.call_at(frame.node, f'"{name}"').to(getter)
+            return here.call(f'"{name}"').to(getter)
         receiver: Value = cls if instance.is_exact else UNKNOWN
         first: list[Value] = [receiver] if member.kind == "classmethod" else []
         return _overridable(instance, cls, name, member.function, first)
@@ -190,7 +190,7 @@ def _member(
         and name not in cls.fields
         and cls.is_understood
     )
-    return member if is_fixed and name not in changes_in(frame.program.checked).attributes else None
+    return member if is_fixed and name not in changes_in(here.program.checked).attributes else None
 
 
 def _bound(instance: Object, cls: Class, name: str, method: Value) -> Value:
@@ -222,36 +222,36 @@ def _is_final(instance: Object, cls: Class, name: str, method: Value) -> bool:
     return holds_a_layer or cls.has(Trait.MODEL | Trait.RECORD) or name == "__init__"
 
 
-def _of_super(frame: Frame, proxy: Super, name: str) -> Value | None:
+def _of_super(here: Place, proxy: Super, name: str) -> Value | None:
     instance = proxy.instance
     if isinstance(instance, Class):
-        return creation.inherited(frame, instance, proxy.after, name)
+        return creation.inherited(here, instance, proxy.after, name)
     cls = instance.cls
     if not isinstance(cls, Class):
         return None
     if name == "__init__":
-        return Operation(lambda call: instances.initialise(frame, instance, cls, call, proxy.after))
+        return Operation(lambda call: instances.initialise(here, instance, cls, call, proxy.after))
     definer = cls.definer(name, proxy.after)
     member = definer.members.get(name) if isinstance(definer, Class) else None
     if isinstance(member, Function):
         return partial(member, [instance])
-    found = _member(frame, instance, cls, name, proxy.after)
+    found = _member(here, instance, cls, name, proxy.after)
     return found or Unknown(may_be=(instance,))
 
 
-def _of_name(frame: Frame, owner: Name, name: str) -> Value | None:
+def _of_name(here: Place, owner: Name, name: str) -> Value | None:
     cls = table.library_class(owner.name)
-    return (cls and cls.constructor(cls, name)) or frame.program.modules.attribute(owner.name, name)
+    return (cls and cls.constructor(cls, name)) or here.program.modules.attribute(owner.name, name)
 
 
-def _of_constant(_: Frame, constant: values.Constant, name: str) -> Value | None:
+def _of_constant(_: Place, constant: values.Constant, name: str) -> Value | None:
     text = values.text_of(constant)
     return (
         enumerations.attribute(constant, name) if text is None else literals.text_method(text, name)
     )
 
 
-_READERS: dict[type, Callable[[Frame, Any, str], Value | None]] = {
+_READERS: dict[type, Callable[[Place, Any, str], Value | None]] = {
     Name: _of_name,
     indexing.Updater: lambda _, owner, name: owner.method(name),
     Array: _of_array,
@@ -270,7 +270,7 @@ _READERS: dict[type, Callable[[Frame, Any, str], Value | None]] = {
 }
 
 
-def has(frame: Frame, owner: Value, name: str) -> bool | None:
+def has(here: Place, owner: Value, name: str) -> bool | None:
     if values.is_whole(owner):
         return hasattr(int, name)
     if not isinstance(owner, Object):
@@ -290,13 +290,13 @@ def has(frame: Frame, owner: Value, name: str) -> bool | None:
     is_closed = cls.is_closed and not cls.definer("__getattr__") and not cls.definer(name)
     return (
         False
-        if is_closed and name not in cls.rebound | changes_in(frame.source).attributes
+        if is_closed and name not in cls.rebound | changes_in(here.frame.source).attributes
         else None
     )
 
 
-def store(frame: Frame, owner: Value, name: str, value: Value) -> None:
-    state = frame.state
+def store(here: Place, owner: Value, name: str, value: Value) -> None:
+    state = here.state
     if isinstance(owner, Array) and name in ("shape", "dtype", "value"):
         identities.reshape_in_place(state, owner)
     elif not isinstance(owner, Object):
@@ -306,37 +306,37 @@ def store(frame: Frame, owner: Value, name: str, value: Value) -> None:
             if isinstance(each, Object):
                 state.write(each, name, UNKNOWN)
     elif isinstance(owner.cls, Class):
-        _store_in_instance(frame, owner, owner.cls, name, value)
+        _store_in_instance(here, owner, owner.cls, name, value)
     else:
         if name == "value":
-            note_change(frame, owner)
-        state.write(owner, name, identities.as_setting(value, frame.origin(f'"{name}"')))
+            note_change(here, owner)
+        state.write(owner, name, identities.as_setting(value, here.origin(f'"{name}"')))
 
 
-def note_change(frame: Frame, owner: Value) -> None:
+def note_change(here: Place, owner: Value) -> None:
     """The contents of a library's object are set."""
     if isinstance(owner, Object) and isinstance(owner.cls, LibraryClass) and owner.cls.on_change:
-        owner.cls.on_change(owner, frame.call_at(frame.node, "the assignment"))
+        owner.cls.on_change(owner, here.call("the assignment"))
 
 
-def _store_in_instance(frame: Frame, instance: Object, cls: Class, name: str, value: Value) -> None:
+def _store_in_instance(here: Place, instance: Object, cls: Class, name: str, value: Value) -> None:
     instances.build(instance, cls)
     definer = cls.definer(name)
     if isinstance(definer, Class) and isinstance(definer.members.get(name), Descriptor):
-        escape(frame.state, (instance, value))  # A property's setter may do anything.
+        escape(here.state, (instance, value))  # A property's setter may do anything.
         return
-    placement.note_store(frame, instance, cls, name, value)
+    placement.note_store(here, instance, cls, name, value)
     if cls.has(Trait.PYTREE) and name in cls.fields:
-        placement.check_field(frame, cls, name, value)
+        placement.check_field(here, cls, name, value)
         if cls.field(name).is_converted:
-            frame.state.write(instance, name, UNKNOWN)
+            here.state.write(instance, name, UNKNOWN)
             return
-    effects.note_store(frame, instance, value, f'the attribute "{name}"')
-    kept = identities.as_setting(value, frame.origin(f'"{name}"'))
-    frame.state.write(instance, name, kept)
+    effects.note_store(here, instance, value, f'the attribute "{name}"')
+    kept = identities.as_setting(value, here.origin(f'"{name}"'))
+    here.state.write(instance, name, kept)
     converts = cls.has(Trait.VALIDATED)
     names = Bindings(Kind.MEASURED)
     try:
         promises.check(cls.annotation(name), value, names, f'Attribute "{name}"', converts=converts)
     except Mismatch as mismatch:
-        frame.record(mismatch)
+        here.record(mismatch)

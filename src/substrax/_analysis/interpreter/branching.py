@@ -61,14 +61,13 @@ def any_of(frame: Frame, makers: Sequence[Callable[[], Value]], *, is_flag: bool
 
 def as_condition(frame: Frame, value: Value, node: ast.expr) -> Value:
     if frame.run.traces:
-        frame.node = node
-        for hook in table.hooks(frame):
-            hook.on_condition(frame, value)
+        here = frame.at(node)
+        for hook in table.hooks(here):
+            hook.on_condition(here, value)
     try:
         return conditions.tested(frame.state, value)
     except Mismatch as mismatch:
-        provenance.blame(mismatch, [value])
-        frame.record(mismatch, node)
+        frame.record(provenance.blamed(mismatch, [value]), node)
         return BOOL
 
 

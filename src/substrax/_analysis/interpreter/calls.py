@@ -13,6 +13,7 @@ from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Alternatives, Dropped, Update
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
@@ -38,7 +39,7 @@ from substrax._analysis.interpreter import (
     variables,
 )
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Detail, Frame
+from substrax._analysis.interpreter.frame import Detail, Frame, Place
 from substrax._analysis.interpreter.functions import Function, Unfollowed
 from substrax._analysis.libraries import applying, table
 from substrax._analysis.libraries.python import sequences
@@ -85,9 +86,9 @@ def _callee(frame: Frame, node: ast.expr) -> tuple[Value, Value]:
     if not isinstance(node, ast.Attribute):
         return frame.evaluate(node), UNKNOWN
     owner = frame.evaluate(node.value)
-    frame.node = node
-    known = (hook.method(owner, node.attr) for hook in table.hooks(frame))
-    function = next(filter(None, known), None) or frame.attribute(owner, node.attr)
+    here = frame.at(node)
+    known = (hook.method(owner, node.attr) for hook in table.hooks(here))
+    function = next(filter(None, known), None) or here.attribute(owner, node.attr)
     if frame.program.detail is Detail.USES and isinstance(function, Object):
         facts.note_use(frame, node, function)
     return function, owner if isinstance(owner, Unknown) and type(function) is Unknown else UNKNOWN
@@ -98,21 +99,21 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
     row, keywords = spread(frame, node.args), _keywords(frame, node.keywords)
     is_foreign = isinstance(function, Name) and not is_modelled(function.name)
     name = function.name if isinstance(function, Name) and is_foreign else _written_name(node)
-    frame.node = node
-    call = Call(row.items, keywords, frame.origin(f'"{name.removeprefix("builtins.")}"'), frame)
+    here = frame.at(node)
+    call = Call(row.items, keywords, here.origin(f'"{name.removeprefix("builtins.")}"'), here)
     if is_statement and (is_foreign or isinstance(function, Unknown)):
-        _allow_for_a_guard(frame, call)
-    is_refused = isinstance(function, Name) and _announce(frame, function.name, call, node)
+        _allow_for_a_guard(here, call)
+    is_refused = isinstance(function, Name) and _announce(here, function.name, call, node)
     escape(frame.state, (owner, row.each))
     start = frame.state.mark()
-    result = invoke(frame, function, call)
+    result = invoke(here, function, call)
     if isinstance(node.func, ast.Attribute):
-        for hook in table.hooks(frame):
+        for hook in table.hooks(here):
             hook.after_method(node.func.attr, call, result, start)
     if is_refused and isinstance(result, Array):  # Each use of it would be reported again.
         result = replace(result, trace=None)
     if is_statement:
-        _note_a_dropped_update(frame, function, call)
+        _note_a_dropped_update(here, function, call)
     if isinstance(result, Unknown) and result.reason is None and isinstance(owner, Unknown):
         result = Unknown(owner.reason, may_be=owner.may_be)
     result = identities.identified(result, call.origin)
@@ -126,23 +127,23 @@ def _gives_arrays(name: str) -> bool:
     return row is not None and row.computes and catalogue.has_arrays(name)
 
 
-def _announce(frame: Frame, name: str, call: Call, node: ast.Call) -> bool:
+def _announce(here: Place, name: str, call: Call, node: ast.Call) -> bool:
     """Tells the libraries of a call that is written in the code. Returns whether one refuses it."""
     row = table.row(name)
     if row and row.chooses and not any(type(each) is ast.Starred for each in node.args):
-        frame.note(Alternatives(tuple(map(frame.site, node.args[1:]))), node)
-    return any(hook.refuses(name, call) for hook in table.hooks(frame))
+        here.record(Alternatives(tuple(map(here.frame.site, node.args[1:]))))
+    return any(hook.refuses(name, call) for hook in table.hooks(here))
 
 
-def _note_a_dropped_update(frame: Frame, function: Value, call: Call) -> None:
+def _note_a_dropped_update(here: Place, function: Value, call: Call) -> None:
     update = function.update if isinstance(function, Operation) else None
     if isinstance(function, Name):
         row = table.row(function.name)
         update = (
             Update.FIELDS if function.name == "dataclasses.replace" else row.update if row else None
         )
-    if update and not frame.source.displays(frame.node.end_lineno or 0):
-        frame.record(Dropped(update, call.origin.what))
+    if update and not here.frame.source.displays(here.node.end_lineno or 0):
+        here.record(Dropped(update, call.origin.what))
 
 
 def _sizes_in(value: Value) -> list[Size]:
@@ -152,14 +153,14 @@ def _sizes_in(value: Value) -> list[Size]:
     return [each for each in parts if isinstance(each, Size)]
 
 
-def _allow_for_a_guard(frame: Frame, call: Call) -> None:
+def _allow_for_a_guard(here: Place, call: Call) -> None:
     """Code that we cannot read, called for no result, may refuse all but some of its sizes."""
     given = [e for each in call.everything for e in _arrays_or_itself(each)]
     groups = [sizes for sizes in map(_sizes_in, given[:6]) if sizes]
     for first, second in itertools.combinations(groups, 2):
         for a, b in itertools.product(first[:6], second[:6]):
             if a != b:
-                learning.note_test(frame.state, a, b)
+                learning.note_test(here.state, a, b)
 
 
 def _arrays_or_itself(value: Value) -> Sequence[Value]:
@@ -171,65 +172,64 @@ def is_modelled(name: str) -> bool:
     return table.row(name) is not None or name in forms.CALLS or name in reflection.FUNCTIONS
 
 
-def invoke(frame: Frame, function: Value, call: Call) -> Value:
+def invoke(here: Place, function: Value, call: Call) -> Value:
     try:
-        result = _invoke(frame, function, call)
+        result = _invoke(here, function, call)
     except Unsure:
         result = None
     except Mismatch as mismatch:
         held = function.holds if isinstance(function, Operation) else ()
-        provenance.blame(mismatch, (*held, *call.everything))
-        raise
+        raise provenance.blamed(mismatch, (*held, *call.everything)) from None
     if result is not None:
         return result
-    escape(frame.state, (function, *call.everything))
+    escape(here.state, (function, *call.everything))
     classes.note_altered(call.everything)
     if any(isinstance(each, Function) for each in call.everything) or type(function) is Unknown:
-        variables.forget_globals(frame)
+        variables.forget_globals(here.frame)
     return UNKNOWN
 
 
-def _invoke(frame: Frame, function: Value, call: Call) -> Value | None:
+def _invoke(here: Place, function: Value, call: Call) -> Value | None:
     if isinstance(function, Name):
-        return _invoke_by_name(frame, function.name, call)
+        return _invoke_by_name(here, function.name, call)
     if isinstance(function, Operation):
         return function.run(call)
     if isinstance(function, Function):
-        return following.call(frame, function, call)
+        return following.call(here, function, call)
     if isinstance(function, Unfollowed):
-        return following.call(frame, function.function, call, is_followed=False)
+        return following.call(here, function.function, call, is_followed=False)
     if isinstance(function, Class):
-        return creation.construct(frame, function, call)
+        return creation.construct(here, function, call)
     if isinstance(function, Object):
-        method = frame.attribute(function, "__call__")
-        return None if isinstance(method, Object) else invoke(frame, method, call)
-    return _invoke_one_of(frame, function, call) if isinstance(function, OneOf) else None
+        method = here.attribute(function, "__call__")
+        return None if isinstance(method, Object) else invoke(here, method, call)
+    return _invoke_one_of(here, function, call) if isinstance(function, OneOf) else None
 
 
-def _invoke_by_name(frame: Frame, name: str, call: Call) -> Value | None:
-    for hook in table.hooks(frame):
+def _invoke_by_name(here: Place, name: str, call: Call) -> Value | None:
+    for hook in table.hooks(here):
         hook.on_call(name, call)
     if table.row(name):
         return applying.apply(name, call)
     if name in reflection.FUNCTIONS:
-        return reflection.FUNCTIONS[name](frame, call)
+        return reflection.FUNCTIONS[name](here, call)
     if name in forms.CALLS:
         return forms.CALLS[name](call)
-    definition = frame.program.modules.definition(name)
-    return None if definition in (None, Name(name)) else _invoke(frame, definition or UNKNOWN, call)
+    definition = here.program.modules.definition(name)
+    return None if definition in (None, Name(name)) else _invoke(here, definition or UNKNOWN, call)
 
 
-def _invoke_one_of(frame: Frame, function: OneOf, call: Call) -> Value:
+def _invoke_one_of(here: Place, function: OneOf, call: Call) -> Value:
     """Code that we cannot decide picks the one that fits, so a call is wrong only if none does."""
     options = [each for each in function.options if each not in (PYTHON_NONE, UNSET)]
     if len(options) == 1:
-        return invoke(frame, options[0], call)
+        return invoke(here, options[0], call)
     mismatches: list[Mismatch] = []
-    start, lists = frame.state.mark(), list[List]()
+    start, lists = here.state.mark(), list[List]()
 
     def attempt(option: Value) -> Value:
         try:
-            made = invoke(frame, option, call)
+            made = invoke(here, option, call)
             if isinstance(made, List) and made.born > start.time:
                 lists.append(made)
             return made
@@ -237,11 +237,8 @@ def _invoke_one_of(frame: Frame, function: OneOf, call: Call) -> Value:
             mismatches.append(mismatch)
             return UNKNOWN
 
-    was_expecting, frame.expects_error = frame.expects_error, True
-    try:
-        result = branching.any_of(frame, [partial(attempt, each) for each in options])
-    finally:
-        frame.expects_error = was_expecting
+    with here.inside(Quiet.EVERYTHING):
+        result = branching.any_of(here.frame, [partial(attempt, each) for each in options])
     if len(mismatches) == len(options):
         raise mismatches[0]
     is_one_list = len(lists) == len(options) and all(joins.alike(lists[0], e) for e in lists)

@@ -37,7 +37,7 @@ def record(
     if not source.body:
         return program.recording
     program.checked_definitions.update(spared)
-    frame = resolver.namespace(source).frame(source.body[0], Run())
+    frame = resolver.namespace(source).frame(Run())
     frame.is_checking, frame.run.script, frame.scope.is_private = True, frame.scope, False
     for statement in source.body:
         poll()
@@ -62,4 +62,4 @@ def _check(frame: Frame, statement: ast.stmt) -> None:
     except Exception as error:
         # A fault of ours must not cost the user the other findings.
         variables.forget(frame, list(frame.scope.slots))
-        frame.note(Fault(error), statement)
+        frame.record(Fault(error), statement)

@@ -191,7 +191,7 @@ class Class(Type):
     @cached_property
     def has_validators(self) -> bool:
         return self.has(Trait.VALIDATED) and any(
-            decorator_of(each.members.frame(method), written).is_a_validator
+            decorator_of(each.members.frame(), written).is_a_validator
             for each in self.lineage
             for method in each.node.body
             if isinstance(method, ast.FunctionDef)
@@ -249,7 +249,7 @@ class Class(Type):
         names = tuple(instance.slots)
         if names not in self._layouts:
             self._layouts[names] = None
-            frame = self.members.frame(self.node)
+            frame = self.members.frame()
             call = frame.call_at(self.node, "tree_flatten")
             self._layouts[names] = flattening.children(self, names, call)
         return self._layouts[names]
@@ -345,7 +345,7 @@ class Class(Type):
         return UNKNOWN
 
     def _as_annotation(self, written: ast.expr) -> Value:
-        frame = self.members.frame(written)
+        frame = self.members.frame()
         functions.bind_type_parameters(frame, self.node)
         return functions.declaration(frame, written)
 

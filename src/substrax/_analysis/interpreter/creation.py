@@ -20,7 +20,7 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.interpreter import functions, instances
 from substrax._analysis.interpreter.classes import Class, Decorator, decorator_of
-from substrax._analysis.interpreter.frame import Frame, Unreachable, quiet_frame
+from substrax._analysis.interpreter.frame import Frame, Place, Program, Unreachable, frame_apart
 from substrax._analysis.interpreter.functions import Descriptor
 from substrax._analysis.libraries.python.functions import partial
 
@@ -36,9 +36,15 @@ class _Making(NamedTuple):
     content: Entries
 
 
+def defined(program: Program, value: Value) -> Value:
+    """The class that a library's source defines under a name that has no row, or else the value."""
+    found = program.modules.definition(value.name) if isinstance(value, Name) else None
+    return found if isinstance(found, Class) else value
+
+
 def define(frame: Frame, node: ast.ClassDef) -> Class:
     written = (each.value if isinstance(each, ast.Subscript) else each for each in node.bases)
-    bases = [frame.evaluate(each) for each in written]
+    bases = [defined(frame.program, frame.evaluate(each)) for each in written]
     closure = functions.enclosing_scope(frame)
 
     def bare() -> Class:
@@ -60,10 +66,10 @@ def define(frame: Frame, node: ast.ClassDef) -> Class:
 
 def _only_notes(frame: Frame, decorator: ast.expr, cls: Class) -> bool:
     """Whether a project's decorator returns the class as it is, as one that registers it does."""
-    quiet = quiet_frame(frame.program, frame.source, frame.scope, decorator)
+    apart = frame_apart(frame.program, frame.source, frame.scope)
     with frame.state.trial(), suppress(Mismatch, Unreachable):
-        function = quiet.evaluate(decorator)
-        result = quiet.call_at(decorator, "the decorator", cls).to(function)
+        function = apart.evaluate(decorator)
+        result = apart.call_at(decorator, "the decorator", cls).to(function)
         return result is cls and not cls.is_altered
     return False
 
@@ -76,10 +82,10 @@ def _leaves_as_written(frame: Frame, metaclass: Value, cls: Class) -> bool:
         return False
     content = Entries({}, is_complete=False)
     making = _Making(cls, Dict(content), content)
-    quiet = quiet_frame(frame.program, frame.source, frame.scope, cls.node)
+    apart = frame_apart(frame.program, frame.source, frame.scope)
     parts = (values.Constant(cls.name), values.Items(tuple(cls.bases)), making.names)
-    call = quiet.call_at(cls.node, "the metaclass", *parts)
-    with frame.state.trial(), quiet.inside(making), suppress(Mismatch, Unreachable):
+    call = apart.call_at(cls.node, "the metaclass", *parts)
+    with frame.state.trial(), apart.run.inside(making), suppress(Mismatch, Unreachable):
         if (new := _method(metaclass, "__new__")) and call.after(metaclass).to(new) is not cls:
             return False
         if init := _method(metaclass, "__init__"):
@@ -94,27 +100,27 @@ def _method(cls: Class, name: str, after: Type | None = None) -> Value | None:
     return member.function if isinstance(member, Descriptor) else member
 
 
-def construct(frame: Frame, cls: Class, call: Call) -> Value:
+def construct(here: Place, cls: Class, call: Call) -> Value:
     if not cls.is_understood:
-        escape(frame.state, call.everything)
+        escape(here.state, call.everything)
         if cls.has_unknown_decorator:
             return UNKNOWN
         return Object(cls, call.origin, {}, is_exact=False)
     if isinstance(cls.metaclass, Class) and (method := _method(cls.metaclass, "__call__")):
         return _or_any_instance(cls, call, call.after(cls).to(method))
-    return _instantiate(frame, cls, call)
+    return _instantiate(here, cls, call)
 
 
-def _instantiate(frame: Frame, cls: Class, call: Call) -> Value:
+def _instantiate(here: Place, cls: Class, call: Call) -> Value:
     """What `type.__call__` does."""
     new = _method(cls, "__new__")
     made = call.after(cls).to(new) if new else Object(cls, call.origin, {})
     if not isinstance(made, Object) or not isinstance(made.cls, Class) or not made.is_exact:
-        escape(frame.state, call.everything)
+        escape(here.state, call.everything)
         return _or_any_instance(cls, call, made)
     if cls in made.cls.lineage:
         made.origin = call.origin
-        instances.initialise(frame, made, made.cls, call)
+        instances.initialise(here, made, made.cls, call)
     return made
 
 
@@ -123,7 +129,7 @@ def _or_any_instance(cls: Class, call: Call, made: Value) -> Value:
     return Object(cls, call.origin, {}, is_exact=False) if is_lost else made
 
 
-def allocate(_: Frame, call: Call) -> Value | None:
+def allocate(_: Place, call: Call) -> Value | None:
     """`object.__new__`, and `type.__new__` for a metaclass."""
     cls, making = next(iter(call.arguments), None), call.context(_Making)
     if making and len(call.arguments) == 4:
@@ -132,7 +138,7 @@ def allocate(_: Frame, call: Call) -> Value | None:
     return Object(cls, call.origin, {}) if isinstance(cls, Class) and cls.is_understood else None
 
 
-def inherited(frame: Frame, cls: Class, after: Class, name: str) -> Value | None:
+def inherited(here: Place, cls: Class, after: Class, name: str) -> Value | None:
     """`super().name`, where the first argument is a class. `after` may be its metaclass."""
     if after in cls.lineage:
         if name == "__new__" and None not in cls.ancestry:
@@ -146,5 +152,5 @@ def inherited(frame: Frame, cls: Class, after: Class, name: str) -> Value | None
     if method := _method(after, name, after):
         return partial(method, [cls])
     if name == "__call__":
-        return Operation(lambda call: _instantiate(frame, cls, call))
+        return Operation(lambda call: _instantiate(here, cls, call))
     return Operation(lambda _: PYTHON_NONE) if name == "__init__" else None

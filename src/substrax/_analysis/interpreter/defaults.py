@@ -9,14 +9,14 @@ from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import values
 from substrax._analysis.domain.calls import Operation
 from substrax._analysis.domain.events import Event, Fault, Spent
-from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.paths import Path
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import PYTHON_NONE, Object, Unknown, Value
 from substrax._analysis.interpreter import exploring, functions, instances, makers
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame, Node, Run, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Node, Place, Run, Unreachable
 from substrax._analysis.interpreter.functions import Descriptor, Function
 from substrax._analysis.interpreter.makers import Arguments, Maker
 from substrax._analysis.interpreter.scope import Scope
@@ -39,7 +39,7 @@ def _method(cls: Class, name: str) -> Function | None:
         return None
     if written.args.posonlyargs or isinstance(definer.members.get(name), Descriptor):
         return None
-    return functions.define(definer.members.frame(written), written)
+    return functions.define(definer.members.frame(), written)
 
 
 def _entries(cls: Class) -> Iterator[Function]:
@@ -64,19 +64,19 @@ def _inputs(method: Function) -> Arguments:
     }
 
 
-def _use(frame: Frame, model: Value | None, *, has_defaults: bool) -> None:
+def _use(here: Place, model: Value | None, *, has_defaults: bool) -> None:
     """With no default in play, the check of each method by itself has seen all that this would."""
     cls = model.cls if isinstance(model, Object) and model.is_exact else None
-    if model is None or not isinstance(cls, Class) or not _is_a_model(cls, frame.source):
+    if model is None or not isinstance(cls, Class) or not _is_a_model(cls, here.frame.source):
         return
-    if any(isinstance(each.about, Mismatch) for each in frame.run.events):
+    if any(isinstance(each.about, Mismatch) for each in here.run.events):
         return
     for method in _entries(cls):
         if has_defaults or any(each != PYTHON_NONE for each in method.defaults.values()):
-            frame.run.renew_the_budget()
-            call = frame.call_at(frame.node, f'"{method.title}"').given((), _inputs(method))
-            with frame.state.trial(), contextlib.suppress(Mismatch, Unreachable):
-                call.to(model if method.name == "__call__" else frame.attribute(model, method.name))
+            here.run.renew_the_budget()
+            call = here.call(f'"{method.title}"').given((), _inputs(method))
+            with here.state.trial(), contextlib.suppress(Mismatch, Unreachable):
+                call.to(model if method.name == "__call__" else here.attribute(model, method.name))
 
 
 def _as_written(event: Event[object], source: Source) -> Event[object] | None:
@@ -91,26 +91,30 @@ def _as_written(event: Event[object], source: Source) -> Event[object] | None:
     )
 
 
-def _try[T](home: Frame, place: Node, run: Run, attempt: Callable[[Frame], T]) -> T | None:
-    frame = Frame(home.program, run, home.source, Scope(None, ()), place)
+def _try[T](home: Frame, place: Node, run: Run, attempt: Callable[[Place], T]) -> T | None:
+    here = Frame(home.program, run, home.source, Scope(None, ())).at(place)
     try:
-        with home.state.trial(), frame.inside(Muted()), contextlib.suppress(Mismatch, Unreachable):
-            return attempt(frame)
+        with (
+            home.state.trial(),
+            here.inside(Quiet.HAZARDS),
+            contextlib.suppress(Mismatch, Unreachable),
+        ):
+            return attempt(here)
     finally:
         run.events[:] = filter(None, [_as_written(each, home.source) for each in run.events])
     return None
 
 
-def _with_its_defaults(cls: Class, pick: Callable[[list[str]], str], frame: Frame) -> bool:
+def _with_its_defaults(cls: Class, pick: Callable[[list[str]], str], here: Place) -> bool:
     """Whether a preset was used."""
-    maker = Maker(frame, pick)
+    maker = Maker(here, pick)
     with contextlib.suppress(Mismatch, Unreachable):
-        _use(frame, maker.instance(cls), has_defaults=maker.has_used_a_default)
+        _use(here, maker.instance(cls), has_defaults=maker.has_used_a_default)
     return maker.has_used_a_preset
 
 
 def check_class(home: Frame, cls: Class) -> None:
-    if not _is_a_model(cls, home.source) or home.expects_error:
+    if not _is_a_model(cls, home.source) or Quiet.EVERYTHING in home.run.quiet:
         return
     with exploring.isolated_run(home, cls.node) as run:
         if _try(home, cls.node, run, partial(_with_its_defaults, cls, min)) and run.events:
@@ -121,10 +125,10 @@ def check_class(home: Frame, cls: Class) -> None:
             run.events[:] = [each for each in run.events if each.site.start in places]
 
 
-def _as_made_by(factory: Value, frame: Frame) -> None:
+def _as_made_by(factory: Value, here: Place) -> None:
     given = makers.required_arguments(factory) if isinstance(factory, Function) else {}
-    call = frame.call_at(frame.node, "the factory").given((), given)
-    _use(frame, call.to(factory), has_defaults=True)
+    call = here.call("the factory").given((), given)
+    _use(here, call.to(factory), has_defaults=True)
 
 
 def _possible(results: Iterable[Value]) -> Iterator[Value]:
@@ -135,7 +139,7 @@ def _possible(results: Iterable[Value]) -> Iterator[Value]:
 def check_factory(home: Frame, function: Function, results: Iterable[Value]) -> None:
     """`results` are what the function was seen to return when it was checked by itself."""
     made = (each.cls for each in _possible(results) if isinstance(each, Object))
-    is_free = home.scope is home.run.script and not home.expects_error
+    is_free = home.scope is home.run.script and Quiet.EVERYTHING not in home.run.quiet
     if is_free and any(_is_a_model(each, home.source) for each in made):
         with exploring.isolated_run(home, function.node) as run:
             _try(home, function.node, run, partial(_as_made_by, function))
@@ -143,7 +147,11 @@ def check_factory(home: Frame, function: Function, results: Iterable[Value]) -> 
 
 def check_partial(home: Frame, value: Value, place: ast.expr) -> None:
     """As in `ResNet18 = partial(ResNet, stage_sizes=[2, 2, 2, 2])`."""
-    if home.scope is not home.run.script or not isinstance(place, ast.Call) or home.expects_error:
+    if (
+        home.scope is not home.run.script
+        or not isinstance(place, ast.Call)
+        or Quiet.EVERYTHING in home.run.quiet
+    ):
         return
     cls = value
     while isinstance(cls, Operation) and cls.wrapped:

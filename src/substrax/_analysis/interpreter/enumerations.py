@@ -28,7 +28,7 @@ class Member:
 
 def _is_automatic(cls: Class, statement: ast.Assign) -> bool:
     call = statement.value
-    frame = cls.members.frame(statement)
+    frame = cls.members.frame()
     return isinstance(call, ast.Call) and frame.evaluate(call.func) == Name("enum.auto")
 
 

@@ -9,12 +9,12 @@ from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape, forget_attributes
 from substrax._analysis.domain.events import Event, Fault, Spent
-from substrax._analysis.domain.hazards import Concretised, Hazard, Muted, Patched, Testing
+from substrax._analysis.domain.hazards import Concretised, Hazard
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Value
 from substrax._analysis.interpreter import functions, instances
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame, Run, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Place, Run, Unreachable
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.project import scopes
@@ -24,13 +24,13 @@ from substrax._analysis.project.scopes import FunctionNode
 @contextmanager
 def isolated_run(frame: Frame, node: FunctionNode | ast.ClassDef) -> Generator[Run]:
     """A run that leaves no trace in the state, and that no fault of ours lets harm another."""
-    run = Run()
+    run = Run(contexts=[*frame.run.quiet])
     try:
         with frame.state.trial():
             _forget_what_may_change(frame, node)
             yield run
     except Exception as error:
-        frame.note(Fault(error), node)
+        frame.record(Fault(error), node)
     frame.program.recording.events += run.events
 
 
@@ -57,9 +57,9 @@ def _function_in(value: Value) -> Function | None:
     return (value.wrapped or value) if isinstance(value, Function) else None
 
 
-def _required(frame: Frame, compiled: Operation, function: Function) -> list[Value]:
+def _required(here: Place, compiled: Operation, function: Function) -> list[Value]:
     return [
-        identities.identified(UNKNOWN, frame.origin(f'"{name}"'))
+        identities.identified(UNKNOWN, here.origin(f'"{name}"'))
         for index, name in enumerate(compiled.parameters or ())
         if name not in function.defaults or index < compiled.fewest_arguments
     ]
@@ -89,12 +89,8 @@ def as_traced(
         return
     checked.add(place)
     with isolated_run(home, function.node) as run:
-        frame = Frame(home.program, run, home.source, Scope(None, ()), place)
-        frame.expects_error = home.expects_error
-        run.contexts += (
-            each for each in home.contexts if isinstance(each, Muted | Patched | Testing)
-        )
-        given = _required(frame, compiled, function)
+        frame = Frame(home.program, run, home.source, Scope(None, ()))
+        given = _required(frame.at(place), compiled, function)
         if takes_self and isinstance(function.owner, Class):
             given[:1] = [instances.self_in(function.owner, function.name)]
         call = frame.call_at(place, f'"{function.title}"', *given)

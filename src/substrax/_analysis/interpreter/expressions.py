@@ -31,13 +31,14 @@ from substrax._analysis.interpreter import (
     definitions,
     facts,
     generators,
+    guards,
     loops,
     reflection,
     subscripts,
     variables,
 )
 from substrax._analysis.interpreter.assignments import SYMBOLS
-from substrax._analysis.interpreter.frame import Detail, Frame, culprit
+from substrax._analysis.interpreter.frame import Detail, Frame
 from substrax._analysis.libraries import members, operators, table
 from substrax._analysis.libraries.python import conditions, dictionaries, literals
 
@@ -52,8 +53,7 @@ def evaluate(
     except Unsure:
         return Unknown(frame.origin("an operation on an unknown value", node))
     except Mismatch as mismatch:
-        mismatch.expression = ast.unparse(node)
-        frame.record(mismatch, culprit(node, mismatch), node)
+        frame.at(node).record(mismatch.but(expression=ast.unparse(node)))
         return Unknown(frame.origin("the mistake", node))
     if frame.program.detail is Detail.USES and isinstance(node, ast.Name | ast.Attribute):
         facts.note_use(frame, node, value)
@@ -66,8 +66,7 @@ def _operated(operate: Callable[[Call], Value], call: Call) -> Value:
     try:
         return operate(call)
     except Mismatch as mismatch:
-        provenance.blame(mismatch, call.arguments)
-        raise
+        raise provenance.blamed(mismatch, call.arguments) from None
 
 
 def _unknown(frame: Frame, node: ast.expr) -> Value:
@@ -82,9 +81,9 @@ def _formatted(frame: Frame, node: ast.JoinedStr) -> Value:
         field = part if isinstance(part, ast.FormattedValue) else None
         value = evaluate(frame, field.value if field else part)
         if field and field.conversion == -1 and getattr(field.format_spec, "values", None):
-            frame.node = field.value
-            for hook in table.hooks(frame):
-                hook.on_format(frame, value)
+            here = frame.at(field.value)
+            for hook in table.hooks(here):
+                hook.on_format(here, value)
         is_plain = not field or (field.conversion == -1 and field.format_spec is None)
         parts.append(value if is_plain and not values.items_of(value) else UNKNOWN)
     text = literals.calculated(lambda *known: "".join(map(str, known)), *parts)
@@ -99,12 +98,12 @@ def _belies_its_annotation(owner: Value, attribute: str) -> bool:
 
 def _attribute(frame: Frame, node: ast.Attribute) -> Value:
     owner = evaluate(frame, node.value)
-    frame.node = node
+    here = frame.at(node)
     if node.attr == "__dict__":
-        reflection.forget_all(frame, owner)
+        reflection.forget_all(here, owner)
     if isinstance(node.value, ast.Name) and _belies_its_annotation(owner, node.attr):
         variables.forget(frame, frame.scope.slots.keys() & {node.value.id})
-    value = attributes.read(frame, owner, node.attr)
+    value = attributes.read(here, owner, node.attr)
     if isinstance(value, Unknown) and value.reason is None:
         return identities.identified(value, frame.origin(f'"{node.attr}"', node))
     return value
@@ -112,8 +111,9 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Value:
 
 def _subscript(frame: Frame, node: ast.Subscript) -> Value:
     owner, index = evaluate(frame, node.value), evaluate(frame, node.slice)
-    call = frame.call_at(node, "the index", owner, index)
-    return values.current(_operated(partial(subscripts.read, frame), call))
+    here = frame.at(node)
+    call = here.call("the index", owner, index)
+    return values.current(_operated(partial(subscripts.read, here), call))
 
 
 def _slice(frame: Frame, node: ast.Slice) -> Value:
@@ -159,15 +159,15 @@ def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
 def _compare(frame: Frame, node: ast.Compare) -> Value:
     operands = [evaluate(frame, each) for each in (node.left, *node.comparators)]
     if isinstance(node.ops[0], ast.In | ast.NotIn):
-        frame.node = node
-        for hook in table.hooks(frame):
-            hook.on_membership(frame, operands[0], operands[1])
+        here = frame.at(node)
+        for hook in table.hooks(here):
+            hook.on_membership(here, operands[0], operands[1])
     results: list[Value] = []
     for i, symbol in enumerate(SYMBOLS[type(op)] for op in node.ops):
         call = frame.call_at(node, f'"{symbol}"', *operands[i : i + 2])
         results.append(_operated(partial(operators.compare, symbol), call))
     if len(results) == 1 and isinstance(results[0], values.Constant):
-        frame.compared = node, operands
+        guards.note_decided(frame, node, operands)
     return results[0] if len(results) == 1 else conditions.both(results)
 
 
@@ -221,7 +221,7 @@ def _named(frame: Frame, node: ast.NamedExpr) -> Value:
     while not frame.scope.body and frame.scope.parent:
         frame.scope = frame.scope.parent
     is_repeated = frame.scope is not inner
-    variables.write(frame, node.target.id, UNKNOWN if is_repeated else value)
+    variables.assign(frame, node.target.id, UNKNOWN if is_repeated else value, node)
     frame.scope = inner
     if is_repeated:
         frame.set(node.target.id, value)

@@ -38,7 +38,7 @@ def note(frame: Frame, node: ast.expr | ast.stmt, value: Value) -> None:
     for name, part in parts.items():
         if fact := described(name, part, frame.source):
             is_part = row or isinstance(node, ast.Return)
-            frame.note(fact._replace(role=Role.PART) if is_part else fact, node)
+            frame.record(fact._replace(role=Role.PART) if is_part else fact, node)
     if (
         frame.program.detail is Detail.USES
         and isinstance(value, Object)
@@ -91,7 +91,7 @@ def note_use(frame: Frame, node: ast.expr | ast.arg, value: Value) -> None:
         else described(subject, value, frame.source)
     )
     if fact:
-        frame.note(fact._replace(role=Role.USED), node)
+        frame.record(fact._replace(role=Role.USED), node)
 
 
 def note_parameters(frame: Frame, parameters: Sequence[ast.arg]) -> None:

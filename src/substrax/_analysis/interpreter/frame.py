@@ -1,20 +1,21 @@
-"""One run through a function, a class body or a module."""
+"""Where the interpreter is: in which check, which run, which function and at which syntax."""
 
 import ast
 from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import joins
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.events import Event, Recording, Spent
-from substrax._analysis.domain.hazards import Hazard, Muted, Patched, Testing
+from substrax._analysis.domain.events import Assigned, Event, Recording, Spent
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.paths import Flow, Guard, Path, Repetition, Turn
 from substrax._analysis.domain.places import Origin, Site
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.state import Cell, Mark, Outcome, State, Writes
 from substrax._analysis.domain.traces import Trace
@@ -45,10 +46,12 @@ class Unreachable(Exception):
 
 
 class Semantics(NamedTuple):
+    """The four functions that call each other, and so are reached through here."""
+
     evaluate: Callable[["Frame", ast.expr], Value]
     execute: Callable[["Frame", Sequence[ast.stmt]], bool]
-    invoke: Callable[["Frame", Value, Call], Value]
-    attribute: Callable[["Frame", Value, str], Value]
+    invoke: Callable[["Place", Value, Call], Value]
+    attribute: Callable[["Place", Value, str], Value]
 
 
 class Names(Protocol):
@@ -62,6 +65,8 @@ class Names(Protocol):
 
 
 class Modules(Protocol):
+    """The names of all modules."""
+
     def global_name(self, source: Source, name: str) -> Value | None: ...
     def attribute(self, module: str, name: str) -> Value | None: ...
     def definition(self, qualified: str) -> Value | None: ...
@@ -99,17 +104,53 @@ class Run:
     turns: list[Turn] = field(default_factory=list[Turn])
     running: list[tuple[object, object]] = field(default_factory=list[tuple[object, object]])
     memo: dict[Hashable, Value] = field(default_factory=dict[Hashable, Value])
-    yielded: list[Value] = field(default_factory=list[Value])
-    """By the generator that is being run."""
     effects: int = 0
     """Counts the events, which a call that is answered from the memo would not repeat."""
 
     def renew_the_budget(self) -> None:
         self.steps_left, self.has_run_out = STEPS_PER_FUNCTION, False
 
+    @property
+    def quiet(self) -> list[Quiet]:
+        return [each for each in self.contexts if isinstance(each, Quiet)]
+
+    def add(self, event: Event[object] | None) -> None:
+        self.effects += event is None or not isinstance(event.about, Assigned)
+        if event:
+            self.events.append(event)
+
+    def innermost[T](self, kind: type[T]) -> T | None:
+        return next((each for each in reversed(self.contexts) if isinstance(each, kind)), None)
+
+    @contextmanager
+    def inside(self, context: object) -> Generator[None]:
+        """Puts a context in force. At its end so ends any that a library has entered since."""
+        count = len(self.contexts)
+        self.contexts.append(context)
+        try:
+            yield
+        finally:
+            del self.contexts[count:]
+
+    @contextmanager
+    def repeating(self, loop: Repetition) -> Generator[Callable[[], None]]:
+        """A loop, with a function to call at the start of each turn."""
+        turns, place = self.turns, len(self.turns)
+
+        def next_turn() -> None:
+            turns[place] = loop, turns[place][1] + 1
+
+        turns.append((loop, 0))
+        try:
+            yield next_turn
+        finally:
+            del turns[place:]
+
 
 @dataclass(eq=False, slots=True)
 class Loop:
+    """A loop that is being run."""
+
     node: ast.stmt
     start: Mark
     turn: Mark
@@ -120,18 +161,14 @@ class Loop:
     continues: list[Outcome] = field(default_factory=list[Outcome])
 
 
-class _Deferred(NamedTuple):
-    event: Event[object]
-
-
 @dataclass(eq=False, slots=True)
 class Frame:
+    """One pass through the body of a function, a class or a module."""
+
     program: Program
     run: Run
     source: Source
     scope: Scope
-    node: Node
-    """The call or operation that it is at."""
     namespace: Names | None = None
     """The class or module whose body this is."""
     owner: Type | None = None
@@ -140,7 +177,6 @@ class Frame:
     is_checking: bool = False
     """Its code is being checked, and is not run only for its result."""
     path: Path = field(default_factory=Path)
-    expects_error: bool = False
     loops: list[Loop] = field(default_factory=list[Loop])
     start: Mark | None = None
     """Where a followed call began."""
@@ -149,16 +185,73 @@ class Frame:
     bindings: Bindings = field(default_factory=lambda: Bindings(Kind.ANY))
     last_checks: list[Callable[[], None]] = field(default_factory=list[Callable[[], None]])
     """What libraries have asked to run when it ends, if it is a constructor."""
-    axes: tuple[str, ...] = ()
-    """The variables into which it has unpacked a shape."""
-    compared: tuple[ast.Compare, Sequence[Value]] | None = None
-    """The last comparison that it has decided."""
-    declared_only: dict[str, Value] = field(default_factory=dict[str, Value])
-    """The annotations of variables that are declared without a value."""
 
     @property
     def state(self) -> State:
         return self.program.state
+
+    @property
+    def is_conditional(self) -> bool:
+        """Whether a condition of its own code that cannot be decided lies on the way here."""
+        guards = self.path.guards
+        return bool(guards) and guards[-1].depth == len(self.path.calls)
+
+    def guard(self, outcome: Hashable = None, *, is_flag: bool = True) -> None:
+        """What follows is run only under a condition that cannot be decided."""
+        calls, guards = self.path
+        self.path = Path(calls, (*guards, Guard(outcome or object(), len(calls), is_flag)))
+
+    def evaluate(self, node: ast.expr) -> Value:
+        return self.program.semantics.evaluate(self, node)
+
+    def execute(self, body: Sequence[ast.stmt]) -> bool:
+        """Whether the code goes on after it."""
+        return self.program.semantics.execute(self, body)
+
+    def set(self, name: str, value: Value) -> None:
+        self.program.state.write(self.scope, name, value)
+
+    def at(self, node: Node) -> "Place":
+        return Place(self, node)
+
+    def origin(self, what: str, node: Node) -> Origin:
+        return Origin(what, self.source, node.lineno)
+
+    def call_at(self, node: Node, what: str, *arguments: Value) -> Call:
+        return Call(arguments, {}, Origin(what, self.source, node.lineno), Place(self, node))
+
+    def site(self, node: Node, within: Node | None = None) -> Site:
+        around = within or node
+        span = Span(node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0)
+        lines = range(around.lineno, (around.end_lineno or around.lineno) + 1)
+        return Site(self.source, span, lines, getattr(self.function, "node", None))
+
+    def has_steps_left(self, node: Node) -> bool:
+        if self.run.steps_left <= 0 and not self.run.has_run_out:
+            self.run.has_run_out = True
+            self.record(Spent(f"{STEPS_PER_FUNCTION:,} statements"), node)
+        return self.run.steps_left > 0
+
+    def event(self, about: object, node: Node, within: Node | None = None) -> Event[object] | None:
+        """None if the run is quiet about it."""
+        quiet = self.run.quiet
+        if any(each.hides(about) for each in quiet):
+            return None
+        return Event(about, self.site(node, within), self.path, Quiet.IN_A_TEST in quiet)
+
+    def record(self, about: object, node: Node, within: Node | None = None) -> None:
+        """`within` is the call or statement around the node, on whose lines a comment counts."""
+        self.run.add(self.event(about, node, within))
+
+
+class Place:
+    """One piece of syntax in a frame. It is the `Host` of each call that is made there."""
+
+    __slots__ = ("frame", "node", "program", "run", "state")
+
+    def __init__(self, frame: Frame, node: Node) -> None:
+        self.frame, self.node = frame, node
+        self.program, self.run, self.state = frame.program, frame.run, frame.program.state
 
     @property
     def versions(self) -> Versions:
@@ -177,8 +270,12 @@ class Frame:
         return self.run.contexts
 
     @property
+    def path(self) -> Path:
+        return self.frame.path
+
+    @property
     def sites(self) -> tuple[Site, ...]:
-        return (*(each.site for each in self.path.calls), self.site(self.node))
+        return (*(each.site for each in self.path.calls), self.frame.site(self.node))
 
     @property
     def turns(self) -> tuple[Turn, ...]:
@@ -188,25 +285,14 @@ class Frame:
     def is_whole_program(self) -> bool:
         return self.run.script is not None
 
-    def has_steps_left(self) -> bool:
-        if self.run.steps_left <= 0 and not self.run.has_run_out:
-            self.run.has_run_out = True
-            self.note(Spent(f"{STEPS_PER_FUNCTION:,} statements"), self.node)
-        return self.run.steps_left > 0
+    def origin(self, what: str) -> Origin:
+        return self.frame.origin(what, self.node)
 
-    def evaluate(self, node: ast.expr) -> Value:
-        return self.program.semantics.evaluate(self, node)
-
-    def execute(self, body: Sequence[ast.stmt]) -> bool:
-        """Whether the code goes on after it."""
-        return self.program.semantics.execute(self, body)
+    def call(self, what: str, *arguments: Value) -> Call:
+        return Call(arguments, {}, self.origin(what), self)
 
     def invoke(self, function: Value, call: Call) -> Value:
-        node = self.node
-        try:
-            return self.program.semantics.invoke(self, function, call)
-        finally:
-            self.node = node
+        return self.program.semantics.invoke(self, function, call)
 
     def attribute(self, owner: Value, name: str) -> Value:
         return self.program.semantics.attribute(self, owner, name)
@@ -219,90 +305,28 @@ class Frame:
         finally:
             self.run.traces.pop()
 
-    @contextmanager
-    def inside(self, context: object) -> Generator[None]:
-        count = len(self.run.contexts)
-        self.enter(context)
-        try:
-            yield
-        finally:
-            del self.run.contexts[count:]
-
-    @contextmanager
-    def repeating(self, loop: Repetition | None = None) -> Generator[Callable[[], None]]:
-        """With no `loop` it is a library's, such as that of `tree.map`."""
-        turns = self.run.turns
-        loop = loop or Repetition(len(self.path.calls), False, lambda *_: Flow.CARRIES)
-        place = len(turns)
-
-        def next_turn() -> None:
-            turns[place] = loop, turns[place][1] + 1
-
-        turns.append((loop, 0))
-        try:
-            yield next_turn
-        finally:
-            del turns[place:]
+    def inside(self, context: object) -> AbstractContextManager[None]:
+        return self.run.inside(context)
 
     def enter(self, context: object) -> None:
         self.run.contexts.append(context)
 
-    def origin(self, what: str, node: Node | None = None) -> Origin:
-        return Origin(what, self.source, (node or self.node).lineno)
+    def repeating(self) -> AbstractContextManager[Callable[[], None]]:
+        return self.run.repeating(Repetition(len(self.path.calls), False, lambda *_: Flow.CARRIES))
 
-    def call_at(self, node: Node, what: str, *arguments: Value) -> Call:
-        self.node = node
-        return Call(arguments, {}, Origin(what, self.source, node.lineno), self)
+    def record(self, about: object) -> None:
+        if isinstance(about, Mismatch):
+            self.frame.record(about, culprit(self.node, about), self.node)
+        else:
+            self.frame.record(about, self.node)
 
-    def site(self, node: Node, within: Node | None = None) -> Site:
-        around = within or node
-        span = Span(node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0)
-        lines = range(around.lineno, (around.end_lineno or around.lineno) + 1)
-        return Site(self.source, span, lines, getattr(self.function, "node", None))
-
-    @property
-    def is_conditional(self) -> bool:
-        """Whether a condition of its own code that cannot be decided lies on the way here."""
-        guards = self.path.guards
-        return bool(guards) and guards[-1].depth == len(self.path.calls)
-
-    def guard(self, outcome: Hashable = None, *, is_flag: bool = True) -> None:
-        """What follows is run only under a condition that cannot be decided."""
-        calls, guards = self.path
-        self.path = Path(calls, (*guards, Guard(outcome or object(), len(calls), is_flag)))
-
-    def _event(self, about: object, node: Node, within: Node | None = None) -> Event[object]:
-        is_in_a_test = Testing in map(type, self.run.contexts)
-        return Event(about, self.site(node, within), self.path, is_in_a_test)
-
-    def note(self, about: object, node: Node, within: Node | None = None) -> None:
-        self.run.events.append(self._event(about, node, within))
-
-    def _is_expected(self, about: object) -> bool:
-        contexts = set(map(type, self.run.contexts))
-        if isinstance(about, Hazard) and Muted in contexts:
-            return True
-        return isinstance(about, Hazard | Mismatch) and (self.expects_error or Patched in contexts)
-
-    def deferred(self, about: object) -> object:
-        return None if self._is_expected(about) else _Deferred(self._event(about, self.node))
-
-    def record(self, about: object, node: Node | None = None, within: Node | None = None) -> None:
-        self.run.effects += 1
-        if isinstance(about, _Deferred):
-            self.run.events.append(about.event)
-        elif isinstance(about, Mismatch) and node is None and not self._is_expected(about):
-            self.note(about, culprit(self.node, about), self.node)
-        elif about is not None and not self._is_expected(about):
-            self.note(about, node or self.node, within)
-
-    def set(self, name: str, value: Value) -> None:
-        self.program.state.write(self.scope, name, value)
+    def deferred(self, about: object) -> Callable[[], None]:
+        return partial(self.run.add, self.frame.event(about, self.node))
 
 
-def quiet_frame(program: Program, source: Source, scope: Scope | None, node: Node) -> Frame:
-    """For code that is run only for its value, with a budget of its own."""
-    return Frame(program, Run(), source, Scope(scope, ()), node)
+def frame_apart(program: Program, source: Source, scope: Scope | None) -> Frame:
+    """A frame in a run of its own, for code that is run only for its value."""
+    return Frame(program, Run(), source, Scope(scope, ()))
 
 
 def culprit(node: Node, mismatch: Mismatch) -> Node:

@@ -12,7 +12,7 @@ from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.state import Cell
 from substrax._analysis.domain.values import UNKNOWN, Type, Value
-from substrax._analysis.interpreter.frame import Frame, Names, Program, quiet_frame
+from substrax._analysis.interpreter.frame import Frame, Names, Program, frame_apart
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import table
 from substrax._analysis.project import scopes
@@ -72,7 +72,7 @@ class Function(values.Callable):
         """Only those that are written."""
         written = {each.arg: each.annotation for each in self.parameters}
         written["return"] = getattr(self.node, "returns", None)
-        frame = quiet_frame(self.program, self.source, self.closure, self.node)
+        frame = frame_apart(self.program, self.source, self.closure)
         frame.namespace, frame.owner, frame.function = self.members, self.owner, self
         with self.program.state.lasting():
             for generic in (getattr(self.owner, "node", None), self.node):
@@ -82,14 +82,14 @@ class Function(values.Callable):
     @cached_property
     def decorators(self) -> frozenset[str]:
         """The qualified names of those that are a library's, with or without arguments."""
-        frame = quiet_frame(self.program, self.source, self.closure, self.node)
+        frame = frame_apart(self.program, self.source, self.closure)
         written: list[ast.expr] = getattr(self.node, "decorator_list", [])
         found = (frame.evaluate(e.func if isinstance(e, ast.Call) else e) for e in written)
         return frozenset(each.name for each in found if isinstance(each, values.Name))
 
     def site_of_annotation(self, name: str) -> Site:
         written = next(each for each in self.parameters if each.arg == name)
-        return quiet_frame(self.program, self.source, None, written).site(written)
+        return frame_apart(self.program, self.source, None).site(written)
 
     @cached_property
     def returns_at_once(self) -> bool:
@@ -178,9 +178,7 @@ def bind_type_parameters(frame: Frame, definition: ast.AST | None) -> None:
     written: list[ast.TypeVar | ast.ParamSpec] = getattr(definition, "type_params", [])
     for each in written:
         bound = each.bound if isinstance(each, ast.TypeVar) else None
-        frame.scope.slots[each.name] = (
-            forms.type_variable(annotation(frame, bound)) if bound else UNKNOWN
-        )
+        frame.set(each.name, forms.type_variable(annotation(frame, bound)) if bound else UNKNOWN)
 
 
 def enclosing_scope(frame: Frame) -> Scope | None:

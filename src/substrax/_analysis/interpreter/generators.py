@@ -4,16 +4,23 @@ import ast
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial, reduce
+from typing import NamedTuple
 
 from substrax._analysis.domain import dims, joins, pytrees
 from substrax._analysis.domain.dims import VARIADIC, Dim
 from substrax._analysis.domain.escaping import escape
-from substrax._analysis.domain.hazards import Muted
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.state import Mark
 from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Items, Value
-from substrax._analysis.interpreter.frame import Frame, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Place, Unreachable
 from substrax._analysis.libraries.python import sequences
+
+
+class _Yielded(NamedTuple):
+    """The context in which a generator's body is run."""
+
+    values: list[Value]
 
 
 def _in_any_turn(dim: Dim, start: Mark) -> Dim:
@@ -31,9 +38,9 @@ def _lasting(start: Mark, leaf: Value) -> Value:
 
 def evaluate(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:
     value = frame.evaluate(node.value) if node.value else PYTHON_NONE
-    if frame.start is not None:
+    if frame.start is not None and (yielded := frame.run.innermost(_Yielded)):
         each = value if isinstance(node, ast.Yield) else joins.element_of(sequences.iterated(value))
-        frame.run.yielded.append(pytrees.mapped(partial(_lasting, frame.start), each))
+        yielded.values.append(pytrees.mapped(partial(_lasting, frame.start), each))
     escape(frame.state, [value])
     return UNKNOWN
 
@@ -49,12 +56,9 @@ def _joined(a: Value, b: Value) -> Value:
     return UNKNOWN if differences else tree
 
 
-def items(caller: Frame, run_the_body: Callable[[], object]) -> Value:
-    outer, caller.run.yielded = caller.run.yielded, []
-    try:
-        with caller.state.trial(), caller.inside(Muted()), suppress(Unreachable):
+def items(caller: Place, run_the_body: Callable[[], object]) -> Value:
+    yielded: list[Value] = []
+    with caller.inside(_Yielded(yielded)), caller.inside(Quiet.HAZARDS):  # noqa: SIM117
+        with caller.state.trial(), suppress(Unreachable):
             run_the_body()
-        yielded = caller.run.yielded
-    finally:
-        caller.run.yielded = outer
     return Items((VARIADIC,), reduce(_joined, yielded)) if yielded else UNKNOWN

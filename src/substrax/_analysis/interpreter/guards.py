@@ -1,6 +1,8 @@
 """An `assert`, or a test before a `raise`."""
 
 import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from substrax._analysis.domain import dims, learning, provenance, values
 from substrax._analysis.domain.mismatch import Mismatch
@@ -16,7 +18,7 @@ def _reads_a_shape(frame: Frame, test: ast.expr) -> bool:
     """Other integers may count calls, which jax makes fewer of than are followed."""
     return any(
         (isinstance(each, ast.Attribute) and each.attr in ("shape", "ndim"))
-        or (isinstance(each, ast.Name) and each.id in frame.axes)
+        or (isinstance(each, ast.Name) and each.id in frame.scope.axes)
         for each in ast.walk(test)
     )
 
@@ -30,20 +32,36 @@ def _shown(value: Value) -> str:
     return dims.show(row.items) if row else str(value)
 
 
-def test(frame: Frame, node: ast.expr) -> Value:
-    start = frame.state.mark()
-    condition = branching.test(frame, node)
+@dataclass
+class _Decided:
+    """The context of a guard's test, with the last of its comparisons that was decided."""
+
+    test: ast.expr
+    last: tuple[ast.Compare, Sequence[Value]] | None = None
+
+
+def note_decided(frame: Frame, node: ast.Compare, operands: Sequence[Value]) -> None:
+    decided = frame.run.innermost(_Decided)
+    if decided and decided.test.lineno <= node.lineno and node in ast.walk(decided.test):
+        decided.last = node, operands
+
+
+def test(frame: Frame, node: ast.expr, statement: ast.stmt, *, raises_if: bool) -> Value:
+    """The condition. If it is sure to raise on a shape, that is recorded."""
+    start, decided = frame.state.mark(), _Decided(node)
+    with frame.run.inside(decided):
+        condition = branching.test(frame, node)
     if not any(isinstance(each, ast.Eq | ast.NotEq | ast.Not) for each in ast.walk(node)):
         learning.rule_out_zero(frame.state, start)
+    if values.truth(condition) is raises_if and decided.last and _reads_a_shape(frame, node):
+        _note_failure(frame, node, statement, *decided.last)
     return condition
 
 
-def note_failure(frame: Frame, test: ast.expr, statement: ast.stmt) -> None:
-    """`test` has just been decided, and the way that it has gone raises."""
-    if frame.compared is None or not _reads_a_shape(frame, test):
-        return
-    node, operands = frame.compared
-    if node not in ast.walk(test) or not all(map(_sizes, operands)):
+def _note_failure(
+    frame: Frame, test: ast.expr, statement: ast.stmt, node: ast.Compare, operands: Sequence[Value]
+) -> None:
+    if not all(map(_sizes, operands)):
         return
     written = ast.unparse(node)
     subject = f"The test {written}" if len(written) <= _LONGEST_TEST else "This test"
@@ -51,6 +69,5 @@ def note_failure(frame: Frame, test: ast.expr, statement: ast.stmt) -> None:
     pairs = zip(_sizes(operands[0]), _sizes(operands[1]), strict=False)
     culprits = next((pair for pair in pairs if pair[0] != pair[1]), ())
     fix = "Give it the shape that it asks for, or correct the test"
-    mismatch = Mismatch(problem, fix, *culprits)
-    provenance.blame(mismatch, operands)
+    mismatch = provenance.blamed(Mismatch(problem, fix, *culprits), operands)
     frame.record(mismatch, test, statement if type(statement) is ast.Assert else test)

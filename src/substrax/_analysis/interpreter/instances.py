@@ -11,14 +11,14 @@ from substrax._analysis.domain import dims, identities, joins, pytrees, values
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
-from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.places import Origin
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.sizes import Kind, Size
 from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Object, Type, Value
 from substrax._analysis.interpreter import functions, placement, variables
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.python.records import Trait
@@ -26,35 +26,35 @@ from substrax._analysis.libraries.rows import Arguments
 
 
 def initialise(
-    frame: Frame, instance: Object, cls: Class, call: Call, after: Type | None = None
+    here: Place, instance: Object, cls: Class, call: Call, after: Type | None = None
 ) -> Value:
     """Run the `__init__` that `cls` has, or that it inherits from beyond `after`."""
     definer = cls.definer("__init__", after)
     if isinstance(definer, LibraryClass):
-        _initialise_layer(frame, instance, definer, call)
+        _initialise_layer(here, instance, definer, call)
     elif definer is None:
-        escape(frame.state, call.everything)
+        escape(here.state, call.everything)
     elif definer.has_value("__init__"):
         call.after(instance).to(definer.members.get("__init__"))
     else:
-        _fill(frame, instance, definer, call)
-        _finish(frame, instance, cls, call)
+        _fill(here, instance, definer, call)
+        _finish(here, instance, cls, call)
     return PYTHON_NONE
 
 
-def _initialise_layer(frame: Frame, instance: Object, base: LibraryClass, call: Call) -> None:
+def _initialise_layer(here: Place, instance: Object, base: LibraryClass, call: Call) -> None:
     with contextlib.suppress(Unsure):
         made = Arguments(instance.cls.name, base.parameters, call, values.Library.JAX)
         for name, value in base.attributes(made).items():
-            frame.state.write(instance, name, value)
+            here.state.write(instance, name, value)
 
 
-def _finish(frame: Frame, instance: Object, cls: Class, call: Call) -> None:
+def _finish(here: Place, instance: Object, cls: Class, call: Call) -> None:
     definer = cls.definer("__post_init__")
     if isinstance(definer, Class):
         call.of(definer.members.get("__post_init__"), instance, VARIADIC)
     elif None in cls.ancestry:
-        escape(frame.state, [instance])
+        escape(here.state, [instance])
     for name, run in cls.initialisers.items():
         if isinstance(definer := cls.definer(name), Class):
             run(definer.members.get(name), instance, call)
@@ -65,7 +65,7 @@ def field_origin(cls: Class, name: str) -> Origin:
     return Origin(f'"{cls.name}.{name}"', owner.source, node.lineno)
 
 
-def _fill(frame: Frame, record: Object, cls: Class, call: Call) -> None:
+def _fill(here: Place, record: Object, cls: Class, call: Call) -> None:
     count = len(call.arguments[: dims.variadic_in(call.arguments)])
     places: dict[str, int | str] = {name: name for name in call.keywords if name in cls.fields}
     places |= dict(zip(cls.positional_fields, range(count), strict=False))
@@ -74,12 +74,12 @@ def _fill(frame: Frame, record: Object, cls: Class, call: Call) -> None:
     is_open = call.is_open or bool(strangers) or count > len(cls.positional_fields)
     given = _checked_fields(cls, call, places)
     for name, each in given.items():
-        placement.check_field(frame, cls, name, each)
+        placement.check_field(here, cls, name, each)
     for name in cls.fields:
         value = given.get(name) or (None if is_open else _default(cls, name, call))
         if value is not None or record.is_exact:
             is_kept = value is not None and not cls.has_validators
-            frame.state.write(record, name, value if value and is_kept else UNKNOWN)
+            here.state.write(record, name, value if value and is_kept else UNKNOWN)
 
 
 def _default(cls: Class, name: str, call: Call) -> Value | None:
@@ -105,9 +105,8 @@ def _checked_fields(cls: Class, call: Call, places: Mapping[str, int | str]) -> 
                 bindings = names
             except Mismatch as mismatch:  # The other fields are as they are given.
                 owner, written = cls.declarations[name]
-                mismatch.argument = places[name]
-                mismatch.declared_at = owner.members.frame(written).site(written)
-                mismatches.append(mismatch)
+                site = owner.members.frame().site(written)
+                mismatches.append(mismatch.but(argument=places[name], declared_at=site))
                 value = value if mismatch.rests_on else UNKNOWN
         is_as_given = isinstance(value, Array | Size | Object) or value in _NEVER_CONVERTED
         origin = call.origin._replace(what=f'"{cls.name}.{name}"')
@@ -121,12 +120,12 @@ def _checked_fields(cls: Class, call: Call, places: Mapping[str, int | str]) -> 
 _NEVER_CONVERTED = (PYTHON_NONE, values.TRUE, values.FALSE)
 
 
-def replaced(frame: Frame, call: Call) -> Value:
+def replaced(here: Place, call: Call) -> Value:
     """`dataclasses.replace`, and the methods like it."""
     record = next(iter(call.arguments), None)
     cls = record.cls if isinstance(record, Object) else None
     if not isinstance(record, Object) or not isinstance(cls, Class) or not cls.has(Trait.RECORD):
-        escape(frame.state, call.everything)
+        escape(here.state, call.everything)
         return UNKNOWN
     new = {name: each for name, each in call.keywords.items() if name not in cls.fields}
     new |= _checked_fields(cls, call, {name: name for name in call.keywords if name in cls.fields})
@@ -134,7 +133,7 @@ def replaced(frame: Frame, call: Call) -> Value:
         return Object(cls, call.origin, {}, is_exact=False)
     copy = Object(cls, call.origin, record.slots | new, is_exact=record.is_exact)
     if not cls.is_tuple:
-        _finish(frame, copy, cls, call)
+        _finish(here, copy, cls, call)
     return copy
 
 
@@ -168,15 +167,16 @@ def build(instance: Object, cls: Class, *, is_self: bool = False) -> None:
     definer, state = cls.definer("__init__"), cls.program.state
     if not isinstance(definer, Class) or not (is_self or cls.has(Trait.MODEL)):
         return
-    frame, init = definer.members.frame(definer.node), definer.members.binding("__init__")
+    frame, init = definer.members.frame(), definer.members.binding("__init__")
     # Another object's settings may be equal in a way that its class does not show.
     keywords: dict[str, Value] = {UNKNOWN_KEYWORDS: UNKNOWN}
-    with state.lasting(), frame.inside(Muted()):
+    with state.lasting(), frame.run.inside(Quiet.HAZARDS):
         if isinstance(init, ast.FunctionDef) and is_self:
             arguments = any_arguments(functions.define(frame, init), Bindings(Kind.NAMED))
             keywords |= dict(list(arguments.items())[1:])
         with contextlib.suppress(Mismatch):
-            initialise(frame, instance, cls, frame.call_at(cls.node, cls.name).given((), keywords))
+            here = frame.at(cls.node)
+            initialise(here, instance, cls, here.call(cls.name).given((), keywords))
         escape(state, forget_attributes(state, instance, cls.unsettled(instance)))
         forget_modes(state, instance)
         if cls.holds_data and not is_self:  # A transform may have added axes, or taken them away.

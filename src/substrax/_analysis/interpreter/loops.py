@@ -11,14 +11,15 @@ from substrax._analysis.domain.events import Assigned, Spent
 from substrax._analysis.domain.state import Cell, Outcome, Writes
 from substrax._analysis.domain.values import UNKNOWN, Container, Dict, Items, List, Object, Value
 from substrax._analysis.interpreter import assignments, branching, repeating, variables
-from substrax._analysis.interpreter.frame import Frame, Loop, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Loop, Node, Unreachable
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.python import dictionaries, sequences
 from substrax._analysis.project import scopes
 
 type Comprehension = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
 type LoopNode = ast.For | ast.AsyncFor | ast.While
-type Turn = Callable[[], bool]
+type Body = Callable[[], bool]
+"""Runs one turn, and tells whether the code gets to its end."""
 
 LONGEST_UNROLLED = 12
 _FREE_OF_EFFECTS = (
@@ -28,17 +29,17 @@ _FREE_OF_EFFECTS = (
 _DEEPEST_REPEATED, _MOST_PASSES = 3, 5
 
 
-def _is_cheap(frame: Frame) -> bool:
-    return len(frame.loops) <= _DEEPEST_REPEATED and frame.has_steps_left()
+def _is_cheap(frame: Frame, node: Node) -> bool:
+    return len(frame.loops) <= _DEEPEST_REPEATED and frame.has_steps_left(node)
 
 
-def _to_unroll(frame: Frame, row: Items) -> tuple[Value, ...] | None:
+def _to_unroll(frame: Frame, node: Node, row: Items) -> tuple[Value, ...] | None:
     items = values.fixed_items(row)
     is_short = items is not None and len(items) <= LONGEST_UNROLLED
-    return items if is_short and (_is_cheap(frame) or not items) else None
+    return items if is_short and (_is_cheap(frame, node) or not items) else None
 
 
-def _turn(frame: Frame, loop: Loop, turn: Turn) -> bool:
+def _turn(frame: Frame, loop: Loop, turn: Body) -> bool:
     """Whether the code gets to the next turn."""
     state, before, returns = frame.state, frame.path, len(frame.returned)
     loop.turn, loop.continues = state.mark(), []
@@ -54,7 +55,7 @@ def _turn(frame: Frame, loop: Loop, turn: Turn) -> bool:
 
 def _run(frame: Frame, node: LoopNode, row: Items | None, turns: Callable[[Loop], bool]) -> bool:
     state, before, returns = frame.state, frame.path, len(frame.returned)
-    with frame.repeating(repeating.repetition(frame, node, row)) as count_a_turn:
+    with frame.run.repeating(repeating.repetition(frame, node, row)) as count_a_turn:
         loop = Loop(node, state.mark(), state.mark(), count_a_turn)
         frame.loops.append(loop)
         try:
@@ -87,7 +88,7 @@ def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
             frame.state.write(cell, key, content)
         return goes_on
 
-    items = _to_unroll(frame, row)
+    items = _to_unroll(frame, node, row)
     return _run(frame, node, row, turns)
 
 
@@ -101,7 +102,7 @@ def while_loop(frame: Frame, node: ast.While) -> bool:
 
     def turns(loop: Loop) -> bool:
         for _ in range(0 if is_constant else LONGEST_UNROLLED):
-            truth = _decided(frame, node.test) if _is_cheap(frame) else None
+            truth = _decided(frame, node.test) if _is_cheap(frame, node) else None
             if truth is None:
                 break
             if not truth or not _turn(frame, loop, turn):
@@ -124,14 +125,14 @@ def _decided(frame: Frame, test: ast.expr) -> bool | None:
     return truth
 
 
-def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Turn) -> bool:
+def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Body) -> bool:
     """Run the first turn, and then one that stands for all, unless it changes what is known."""
     state, events, scope = frame.state, frame.run.events, frame.scope
     bound = scopes.bindings_in([node]).keys() - scope.foreign.keys()
     own = (bound - scope.slots.keys()).union(
         scopes.names_in(node.target) if not isinstance(node, ast.While) else ()
     )
-    is_cheap, guards = _is_cheap(frame), len(frame.path.guards)
+    is_cheap, guards = _is_cheap(frame, node), len(frame.path.guards)
     variables.forget(frame, sorted(own if is_cheap else bound))
     for count in range(_MOST_PASSES if is_cheap else 1):
         first, mark = len(events), state.mark()
@@ -232,8 +233,8 @@ def _generate(
         exact[0] &= None not in truths
         return branching.either(frame, [produce, lambda: True]) if None in truths else produce()
 
-    items = _to_unroll(frame, row)
-    with frame.repeating(repeating.repetition(frame, node, row)) as count_a_turn:
+    items = _to_unroll(frame, node, row)
+    with frame.run.repeating(repeating.repetition(frame, node, row)) as count_a_turn:
         start = frame.state.mark()
         for element in [joins.element_of(row)] if items is None else items:
             count_a_turn()

@@ -9,7 +9,7 @@ from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import Object, Value
 from substrax._analysis.interpreter import functions, instances
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.interpreter.functions import Descriptor, Function
 from substrax._analysis.libraries.python.records import Trait
 
@@ -27,8 +27,8 @@ def required_arguments(function: Function) -> Arguments:
 class Maker:
     """Constructs a class with a value for each parameter that has no default."""
 
-    def __init__(self, frame: Frame, pick: Pick) -> None:
-        self.frame, self.pick = frame, pick
+    def __init__(self, here: Place, pick: Pick) -> None:
+        self.here, self.pick = here, pick
         self.has_used_a_default = self.has_used_a_preset = False
 
     def instance(self, cls: Class, depth: int = 0) -> Value | None:
@@ -37,13 +37,13 @@ class Maker:
             return None
         written = definer.members.binding("__init__") if definer.has_value("__init__") else None
         if isinstance(written, ast.FunctionDef):
-            init = functions.define(definer.members.frame(written), written)
+            init = functions.define(definer.members.frame(), written)
             given = self._for_parameters(cls, init, depth)
         else:
             given = None if definer.has_value("__init__") else self._for_fields(cls, depth)
         if given is None:
             return None
-        return self.frame.call_at(self.frame.node, f'"{cls.name}"').given((), given).to(cls)
+        return self.here.call(f'"{cls.name}"').given((), given).to(cls)
 
     def _for_parameters(self, cls: Class, init: Function, depth: int) -> Arguments | None:
         if init.node.args.posonlyargs:
@@ -82,7 +82,7 @@ class Maker:
         if not names or all(cls.field(e).default or cls.field(e).factory for e in cls.fields):
             return None
         name = self.pick(names)
-        made = self.frame.call_at(self.frame.node, f'"{name}"').to(self.frame.attribute(cls, name))
+        made = self.here.call(f'"{name}"').to(self.here.attribute(cls, name))
         if not isinstance(made, Object) or made.cls is not cls or not made.is_exact:
             return None
         self.has_used_a_default = self.has_used_a_preset = True

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from substrax._analysis.domain import identities, joins
 from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
-from substrax._analysis.domain.hazards import Muted
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.reaching import reachable
 from substrax._analysis.domain.state import Cell
 from substrax._analysis.domain.values import UNKNOWN, Array, Name, Object, Type, Unknown, Value
@@ -50,9 +50,9 @@ class Namespace:
         self._values: dict[str, Value] = {}
         self._pending: set[str] = set()
 
-    def frame(self, node: ast.stmt | ast.expr, run: Run | None = None) -> Frame:
+    def frame(self, run: Run | None = None) -> Frame:
         scope = Scope(self.closure, self.body)
-        return Frame(self.program, run or Run(), self.source, scope, node, self, self.owner)
+        return Frame(self.program, run or Run(), self.source, scope, self, self.owner)
 
     def is_ready(self, name: str) -> bool:
         """In `dtype = dtype`, a class reads the name of its module."""
@@ -79,7 +79,7 @@ class Namespace:
             ):
                 return own == statement.name
             case ast.FunctionDef(decorator_list=[first, *_]) if scopes.is_placeholder(statement):
-                return self.frame(statement).evaluate(first) == Name("typing.overload")
+                return self.frame().evaluate(first) == Name("typing.overload")
             case _:
                 return False
 
@@ -101,13 +101,13 @@ class Namespace:
         return self._values[name]
 
     def _work_out(self, name: str, statement: ast.stmt) -> Value:
-        frame = self.frame(statement)
+        frame = self.frame()
         if isinstance(statement, ast.Import | ast.ImportFrom):
             return imported(frame, statement, name)
         is_variable = isinstance(statement, ast.Assign | ast.AnnAssign)
         if is_variable and self.owner is None and name in changes_in(self.source).rebound:
             return UNKNOWN
-        frame.enter(Muted())
+        frame.run.contexts.append(Quiet.HAZARDS)
         frame.execute([statement])
         value: Value = frame.scope.slots.get(name, UNKNOWN)
         if is_variable:

@@ -5,19 +5,19 @@ from substrax._analysis.domain import dims, pytrees
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.values import Array, Library, Object, Value
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.frame import Frame, Place
 from substrax._analysis.libraries.python.records import Trait
 from substrax._spec.codes import Code
 
 
-def note_store(frame: Frame, instance: Object, cls: Class, name: str, value: Value) -> None:
+def note_store(here: Place, instance: Object, cls: Class, name: str, value: Value) -> None:
     """Tells the library whose class it inherits from of an attribute that nothing declares."""
     hook = next((each.on_store for each in cls.from_libraries if each.on_store), None)
     if hook is None or name in instance.slots or name in cls.declarations:
         return
     is_plain = cls.is_understood and not cls.has_options and None not in cls.ancestry
-    if is_plain and (check := hook(instance, name, value, frame)):
-        frame.last_checks.append(check)
+    if is_plain and (check := hook(instance, name, value, here)):
+        here.frame.last_checks.append(check)
 
 
 def end_the_constructor(frame: Frame) -> None:
@@ -25,12 +25,12 @@ def end_the_constructor(frame: Frame) -> None:
         check()
 
 
-def _refuse_the_field(frame: Frame, cls: Class, name: str) -> None:
+def _refuse_the_field(here: Place, cls: Class, name: str) -> None:
     problem = f'The field "{cls.name}.{name}" is static, and holds a JAX array'
     fix = "Make it an ordinary field. jit compares static fields, which fails for arrays"
     owner, statement = cls.declarations[name]
-    place = statement if owner.source is frame.source else frame.node
-    frame.record(Misuse(Code.MODULE_STATE, problem, fix), place)
+    place = statement if owner.source is here.frame.source else here.node
+    here.frame.record(Misuse(Code.MODULE_STATE, problem, fix), place)
 
 
 def _is_static(cls: Class, name: str) -> bool:
@@ -38,7 +38,7 @@ def _is_static(cls: Class, name: str) -> bool:
     return cls.has(Trait.PYTREE) and field.is_static is True and not field.is_converted
 
 
-def check_field(frame: Frame, cls: Class, name: str, value: Value) -> None:
+def check_field(here: Place, cls: Class, name: str, value: Value) -> None:
     if isinstance(value, Array) and not any(dims.ends(value.dims)):
         return  # Scalars can be compared.
     if (
@@ -47,12 +47,12 @@ def check_field(frame: Frame, cls: Class, name: str, value: Value) -> None:
         and name in cls.fields
         and _is_static(cls, name)
     ):
-        _refuse_the_field(frame, cls, name)
+        _refuse_the_field(here, cls, name)
 
 
-def check_declarations(frame: Frame, cls: Class) -> None:
+def check_declarations(here: Place, cls: Class) -> None:
     for name in cls.fields if cls.has(Trait.PYTREE) else ():
         if cls.declarations[name][0] is cls and _is_static(cls, name):
             declared = forms.as_declared(cls.annotation(name))
             if declared and declared.library is Library.JAX:
-                _refuse_the_field(frame, cls, name)
+                _refuse_the_field(here, cls, name)

@@ -27,12 +27,12 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.interpreter import attributes, classes, creation, facts, instances
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.interpreter.functions import Descriptor, Function
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.python import conditions
 
-type Builtin = Callable[[Frame, Call], Value | None]
+type Builtin = Callable[[Place, Call], Value | None]
 
 
 def _given(call: Call, least: int, most: int | None = None) -> list[Value]:
@@ -41,12 +41,15 @@ def _given(call: Call, least: int, most: int | None = None) -> list[Value]:
     return list(call.arguments)
 
 
-def _super(frame: Frame, call: Call) -> Value | None:
-    function = frame.function
+def _super(here: Place, call: Call) -> Value | None:
+    function = here.frame.function
     if len(call.arguments) == 2:
         after, instance = call.arguments
     elif isinstance(function, Function) and function.owner and function.parameters:
-        after, instance = function.owner, frame.scope.slots.get(function.parameters[0].arg, UNKNOWN)
+        after, instance = (
+            function.owner,
+            here.frame.scope.slots.get(function.parameters[0].arg, UNKNOWN),
+        )
     else:
         return None
     if isinstance(instance, Object | Class) and isinstance(after, Class):
@@ -54,45 +57,45 @@ def _super(frame: Frame, call: Call) -> Value | None:
     return None
 
 
-def _getattr(frame: Frame, call: Call) -> Value:
+def _getattr(here: Place, call: Call) -> Value:
     owner, name, *default = _given(call, 2, 3)
     text = values.text_of(name)
     if text is None:
         return values.Unknown(may_be=(owner,))
-    is_there = attributes.has(frame, owner, text) if default else True
+    is_there = attributes.has(here, owner, text) if default else True
     if is_there is False:
         return default[0]
-    found = frame.attribute(owner, text)
+    found = here.attribute(owner, text)
     return found if is_there else joins.join(found, default[0])
 
 
-def _hasattr(frame: Frame, call: Call) -> Value:
+def _hasattr(here: Place, call: Call) -> Value:
     owner, name = _given(call, 2)
     is_there = (
-        attributes.has(frame, owner, values.text_of(name) or "") if values.text_of(name) else None
+        attributes.has(here, owner, values.text_of(name) or "") if values.text_of(name) else None
     )
     return values.Condition(tests_presence=True) if is_there is None else Constant(is_there)
 
 
-def _setattr(frame: Frame, call: Call) -> Value:
+def _setattr(here: Place, call: Call) -> Value:
     owner, name, value = _given(call, 3)
     if text := values.text_of(name):
-        attributes.store(frame, owner, text, value)
+        attributes.store(here, owner, text, value)
     else:
-        forget_all(frame, owner)
+        forget_all(here, owner)
         classes.note_altered([owner])
-        escape(frame.state, (owner, value))
+        escape(here.state, (owner, value))
     return PYTHON_NONE
 
 
-def forget_all(frame: Frame, owner: Value) -> None:
+def forget_all(here: Place, owner: Value) -> None:
     if isinstance(owner, Object):
-        escape(frame.state, forget_attributes(frame.state, owner, list(owner.slots)))
-        frame.state.write(owner, attributes.MAY_HAVE_OTHERS, values.TRUE)
+        escape(here.state, forget_attributes(here.state, owner, list(owner.slots)))
+        here.state.write(owner, attributes.MAY_HAVE_OTHERS, values.TRUE)
 
 
-def _vars(frame: Frame, call: Call) -> Value:
-    forget_all(frame, _given(call, 1)[0])
+def _vars(here: Place, call: Call) -> Value:
+    forget_all(here, _given(call, 1)[0])
     return UNKNOWN
 
 
@@ -154,44 +157,45 @@ def _is_instance_of_a_class(instance: Object, cls: Value) -> bool | None:
     return None
 
 
-def _isinstance(_: Frame, call: Call) -> Value:
+def _isinstance(here: Place, call: Call) -> Value:
     value, classes = _given(call, 2)
     union = classes.arguments if forms.is_form(classes, "Union") else None
-    verdicts = [_is_instance(value, e) for e in union or values.fixed_items(classes) or (classes,)]
+    options = union or values.fixed_items(classes) or (classes,)
+    verdicts = [_is_instance(value, creation.defined(here.program, each)) for each in options]
     return conditions.either([BOOL if each is None else Constant(each) for each in verdicts])
 
 
-def _callable(_: Frame, call: Call) -> Value:
+def _callable(_: Place, call: Call) -> Value:
     [value] = _given(call, 1)
     if isinstance(value, Constant | Size | Array | Items | List | Dict):
         return values.FALSE
     return values.TRUE if isinstance(value, values.Callable) else BOOL
 
 
-def _of_the_given_type(_: Frame, call: Call) -> Value:
+def _of_the_given_type(_: Place, call: Call) -> Value:
     annotation = next(iter(call.arguments), UNKNOWN)
     return promises.promised(annotation, Bindings(Kind.MEASURED), call.origin) or UNKNOWN
 
 
-def _cast(frame: Frame, call: Call) -> Value:
+def _cast(here: Place, call: Call) -> Value:
     """A cast to a plain class says nothing against what is known."""
-    declared, value = _of_the_given_type(frame, call), _given(call, 2)[1]
+    declared, value = _of_the_given_type(here, call), _given(call, 2)[1]
     is_shaped = isinstance(declared, Array) and declared.dims != dims.UNKNOWN
     return (
         declared if is_shaped else promises.narrowed(value, declared if value == UNKNOWN else None)
     )
 
 
-def _reveal(frame: Frame, call: Call) -> Value:
+def _reveal(here: Place, call: Call) -> Value:
     [value] = _given(call, 1)
-    if frame.is_checking and (fact := facts.described("", value, frame.source)):
-        frame.record(
-            Revealed(fact, joins.present(value)), getattr(frame.node, "args", [frame.node])[0]
+    if here.frame.is_checking and (fact := facts.described("", value, here.frame.source)):
+        here.frame.record(
+            Revealed(fact, joins.present(value)), getattr(here.node, "args", [here.node])[0]
         )
     return value
 
 
-def _wraps(_: Frame, call: Call) -> Value:
+def _wraps(_: Place, call: Call) -> Value:
     wrapped = next(iter(call.arguments), None)
 
     def standing_for(given: Call) -> Value:

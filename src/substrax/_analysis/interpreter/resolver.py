@@ -63,7 +63,11 @@ class Resolver:
     def definition(self, qualified: str) -> Value | None:
         """What the installed source of a listed library makes of one of its names."""
         entry = catalogue.entry_of(qualified)
-        if entry is None or not entry.is_followed:
+        if (
+            entry is None
+            or not entry.is_followed
+            or table.package_of(qualified).mentions(qualified)
+        ):
             return None
         module, _, name = qualified.rpartition(".")
         for _ in range(_MOST_IMPORTS):

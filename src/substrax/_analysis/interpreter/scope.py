@@ -12,7 +12,7 @@ from substrax._analysis.project.source import statements_in
 
 
 class Scope(Cell):
-    """Its slots are its variables."""
+    """A set of variables, which are its slots."""
 
     def __init__(
         self,
@@ -23,6 +23,11 @@ class Scope(Cell):
         super().__init__(slots)
         self.parent, self.body, self.is_private = parent, body, True
         self.foreign: dict[str, ast.Global | ast.Nonlocal] = {}
+        """The names that it has declared to be those of another scope."""
+        self.declared: dict[str, Value] = {}
+        """The annotations of the variables that are declared without a value."""
+        self.axes: set[str] = set()
+        """The variables into which a shape has been unpacked."""
 
     def merged(self, key: Any, contents: list[Any], join: Join) -> Any:
         """A variable that a branch leaves unbound cannot be read after it."""

@@ -9,6 +9,7 @@ from substrax._analysis.annotations import promises
 from substrax._analysis.domain import learning, values
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Name, Object, Value
 from substrax._analysis.interpreter import (
@@ -92,20 +93,19 @@ def _jump(frame: Frame, node: ast.Break | ast.Continue) -> bool:
 
 
 def _assert(frame: Frame, node: ast.Assert) -> bool:
-    condition = guards.test(frame, node.test)
+    condition = guards.test(frame, node.test, node, raises_if=False)
     if values.truth(condition) is False:
-        guards.note_failure(frame, node.test, node)
         return False
     branching.assume(frame, node.test, condition, holds=True)
     return True
 
 
 def _if(frame: Frame, node: ast.If) -> bool:
-    is_a_guard = isinstance(node.body[0], ast.Raise)
-    condition = (guards.test if is_a_guard else branching.test)(frame, node.test)
+    if isinstance(node.body[0], ast.Raise):
+        condition = guards.test(frame, node.test, node, raises_if=True)
+    else:
+        condition = branching.test(frame, node.test)
     truth = values.truth(condition)
-    if truth and is_a_guard:
-        guards.note_failure(frame, node.test, node)
     if truth is not None:
         return execute(frame, node.body if truth else node.orelse)
 
@@ -139,7 +139,8 @@ def _match(frame: Frame, node: ast.Match) -> bool:
 
     def case(clause: ast.match_case) -> bool:
         captured = scopes.captured_by(clause.pattern)
-        escape(frame.state, [subject] * bool(captured))
+        if captured:
+            escape(frame.state, [subject])
         variables.forget(frame, captured)
         if clause.guard:
             branching.test(frame, clause.guard)
@@ -148,7 +149,8 @@ def _match(frame: Frame, node: ast.Match) -> bool:
     branches: list[branching.Branch] = []
     for clause in node.cases:
         verdict = _matches(frame, subject, clause.pattern)
-        branches += [partial(case, clause)] * (verdict is not False)
+        if verdict is not False:
+            branches.append(partial(case, clause))
         if verdict and not clause.guard:
             return branching.either(frame, branches) if branches[1:] else branches[0]()
     return branching.either(frame, [*branches, lambda: True])
@@ -163,12 +165,14 @@ def _may_catch_a_mismatch(caught: Value) -> bool:
 
 
 def _attempt(frame: Frame, body: Sequence[ast.stmt], *, is_expected: bool) -> bool:
-    was_expecting = frame.expects_error
-    frame.expects_error |= is_expected
+    if not is_expected:
+        return execute(frame, body)
+    contexts, place = frame.run.contexts, len(frame.run.contexts)
+    contexts.append(Quiet.EVERYTHING)
     try:
         return execute(frame, body)
     finally:
-        frame.expects_error = was_expecting
+        del contexts[place]  # What a library has entered in the body stays in force.
 
 
 def _interrupted(frame: Frame, body: Sequence[ast.stmt]) -> None:
@@ -227,14 +231,15 @@ def _is_an_exception(value: Value) -> bool:
 
 
 def _with(frame: Frame, node: ast.With | ast.AsyncWith) -> bool:
-    with frame.inside(None):
+    with frame.run.inside(None):
         return _run_managed(frame, node)
 
 
 def _entered(frame: Frame, node: ast.expr) -> Value:
     manager = frame.evaluate(node)
     if isinstance(manager, Object) and isinstance(manager.cls, LibraryClass):
-        return frame.call_at(node, '"with"').to(frame.attribute(manager, "__enter__"))
+        here = frame.at(node)
+        return here.call('"with"').to(here.attribute(manager, "__enter__"))
     return UNKNOWN
 
 

@@ -22,7 +22,7 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.interpreter import attributes
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.libraries import donation, effects, table
 from substrax._analysis.libraries.arrays import indexing
 from substrax._analysis.libraries.python import dictionaries, sequences
@@ -30,23 +30,21 @@ from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import computed
 
 
-def read(frame: Frame, place: Call) -> Value:
-    """`place` holds the value and the index."""
-    owner, index = joins.present(place.arguments[0]), place.arguments[1]
-    hooks = table.hooks(frame)
+def read(here: Place, call: Call) -> Value:
+    """`call` holds the value and the index."""
+    owner, index = joins.present(call.arguments[0]), call.arguments[1]
+    hooks = table.hooks(here)
     for hook in hooks:
-        hook.on_index(frame, owner.array if isinstance(owner, indexing.At) else owner, index)
+        hook.on_index(here, owner.array if isinstance(owner, indexing.At) else owner, index)
     if isinstance(owner, Array | Unknown):
         result = (
-            _of_array(owner, index, place)
-            if isinstance(owner, Array)
-            else _of_unknown(owner, index)
+            _of_array(owner, index, call) if isinstance(owner, Array) else _of_unknown(owner, index)
         )
         for hook in hooks:
             result = hook.after_index(owner, index, result)
         return result
     if row := values.items_of(owner):
-        return sequences.item(owner, row, index, place)
+        return sequences.item(owner, row, index, call)
     if isinstance(owner, Name):
         return forms.subscript(owner, index)
     if isinstance(owner, indexing.At):
@@ -54,22 +52,22 @@ def read(frame: Frame, place: Call) -> Value:
     if isinstance(owner, Dict):
         return dictionaries.item(owner, index)
     if isinstance(owner, Object) and isinstance(owner.cls, Class):
-        return _of_instance(frame, owner, owner.cls, index, place)
+        return _of_instance(here, owner, owner.cls, index, call)
     if isinstance(owner, Object):
-        return place.of(frame.attribute(owner, "__getitem__"), index)
+        return call.of(here.attribute(owner, "__getitem__"), index)
     # A generic class is the class.
     return owner if isinstance(owner, Class) else UNKNOWN
 
 
-def _of_array(array: Array, index: Value, place: Call) -> Value:
-    donation.read(place, [array])
+def _of_array(array: Array, index: Value, call: Call) -> Value:
+    donation.read(call, [array])
     try:
         part = indexing.indexed(array, index)
     except Unsure:
         if array.library is not Library.JAX:
             raise
         part = Array(dtype=array.dtype, library=Library.JAX)
-    result, position = computed(part, place), sizes.number_of(index)
+    result, position = computed(part, call), sizes.number_of(index)
     if isinstance(result, Array) and position is not None:
         return sequences.element(array, position, result)
     return result
@@ -82,38 +80,38 @@ def _of_unknown(owner: Unknown, index: Value) -> Value:
     return identities.part_of(owner, key) if key else replace(owner, identity=None)
 
 
-def _of_instance(frame: Frame, instance: Object, cls: Class, index: Value, place: Call) -> Value:
+def _of_instance(here: Place, instance: Object, cls: Class, index: Value, call: Call) -> Value:
     key = values.text_of(index)
     if cls.is_tuple:
-        row = Items(tuple(frame.attribute(instance, name) for name in cls.fields))
-        return sequences.item(row, row, index, place)
+        row = Items(tuple(here.attribute(instance, name) for name in cls.fields))
+        return sequences.item(row, row, index, call)
     if cls.has(Trait.DICTIONARY):
-        return frame.attribute(instance, key) if key and key in cls.fields else UNKNOWN
-    return place.of(frame.attribute(instance, "__getitem__"), index)
+        return here.attribute(instance, key) if key and key in cls.fields else UNKNOWN
+    return call.of(here.attribute(instance, "__getitem__"), index)
 
 
-def store(frame: Frame, owner: Value, index: Value, value: Value) -> None:
-    state, key = frame.state, values.text_of(index)
-    attributes.note_change(frame, owner)
+def store(here: Place, owner: Value, index: Value, value: Value) -> None:
+    state, key = here.state, values.text_of(index)
+    attributes.note_change(here, owner)
     if isinstance(owner, Dict):  # A list's item is more often set as scratch, and read at once.
-        effects.note_store(frame, owner, value, "a dict")
+        effects.note_store(here, owner, value, "a dict")
     if isinstance(owner, Array):
-        _store_in_array(frame, owner, index, joins.present(value))
+        _store_in_array(here, owner, index, joins.present(value))
     elif isinstance(owner, List):
         sequences.store(state, owner, index, value)
     elif isinstance(owner, Dict):
         dictionaries.update(state, owner, dictionaries.entries_of(state, [(index, value)]))
     elif isinstance(owner, Object) and isinstance(owner.cls, Class) and key in owner.cls.fields:
-        attributes.store(frame, owner, key or "", value)
+        attributes.store(here, owner, key or "", value)
     elif not isinstance(joins.present(owner), Array) or index == values.ELLIPSIS:
         escape(state, (owner, value))
 
 
-def _store_in_array(frame: Frame, array: Array, index: Value, value: Value) -> None:
+def _store_in_array(here: Place, array: Array, index: Value, value: Value) -> None:
     maker = next((e.maker for e in identities.owners(array.identity) if e.maker), None)
     # What is only annotated as an array may be a reference, or one of NNX's variables.
     if array.library is Library.JAX and maker:
-        frame.record(ItemAssigned(maker))
+        here.record(ItemAssigned(maker))
     if array.library is not Library.NUMPY:
         return
     # An array of objects or of structures takes a whole row as one element.

@@ -44,20 +44,30 @@ def note_name(value: Value, variable: str, *, renames: bool = True) -> None:
         identity.variable = variable
 
 
-def write(frame: Frame, name: str, value: Value) -> None:
+def _home(frame: Frame, name: str) -> Scope | None:
+    """The scope that an assignment sets. None for that of a module which is not being run."""
     declaration = frame.scope.foreign.get(name)
     if declaration is None:
-        frame.set(name, value)
-        return
-    outer = frame.scope.parent and frame.scope.parent.holder(name)
-    scope = _script(frame) if isinstance(declaration, ast.Global) else outer
-    holder = None if isinstance(declaration, ast.Global) else scope
-    if holder or isinstance(declaration, ast.Global):
-        effects.note_store(frame, holder, value, f'the variable "{name}"')
-    if scope is None:
-        escape(frame.state, [value])
-    else:
+        return frame.scope
+    if isinstance(declaration, ast.Global):
+        return _script(frame)
+    return frame.scope.parent and frame.scope.parent.holder(name)
+
+
+def write(frame: Frame, name: str, value: Value) -> None:
+    if scope := _home(frame, name):
         frame.state.write(scope, name, value)
+    else:
+        escape(frame.state, [value])
+
+
+def assign(frame: Frame, name: str, value: Value, target: ast.expr) -> None:
+    """Writes a value that may be traced, and may so outlive its transform."""
+    declaration = frame.scope.foreign.get(name)
+    holder = _home(frame, name) if isinstance(declaration, ast.Nonlocal) else None
+    if holder or isinstance(declaration, ast.Global):
+        effects.note_store(frame.at(target), holder, value, f'the variable "{name}"')
+    write(frame, name, value)
 
 
 def forget(frame: Frame, names: Iterable[str]) -> None:

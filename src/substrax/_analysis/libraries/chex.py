@@ -16,8 +16,8 @@ from substrax._analysis.domain import (
 )
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic, show
-from substrax._analysis.domain.hazards import Patched
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import PYTHON_NONE, Array, Name, Value
 from substrax._analysis.libraries.jax.package import PACKAGE as JAX
@@ -247,7 +247,7 @@ def _first_argument(call: Call) -> Value | None:
 
 
 def _patch(call: Arguments) -> Value:
-    call.call.host.enter(Patched())
+    call.call.host.enter(Quiet.EVERYTHING)
     return values.UNKNOWN
 
 

@@ -119,7 +119,7 @@ class LibraryClass(Type):
                     call.host.sites
                 )
                 if is_named and is_direct and mismatch.problem.startswith(given.name):
-                    mismatch.layer = call.origin.what
+                    raise mismatch.but(layer=call.origin.what) from None
                 raise
 
         held = () if method.computes else (instance,)

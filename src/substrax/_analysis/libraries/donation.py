@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from substrax._analysis.domain import dims, identities, pytrees
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.hazards import Muted
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.transforming import Donation, ReadAfterDonation
 from substrax._analysis.domain.values import Array, Items, Learned, Library, Unknown, Value
 
@@ -32,7 +32,7 @@ def donate(
 
     `may_copy` says that an argument is first moved to other devices, unless it is there already.
     """
-    if call.context(Muted) is not None or call.host.traces or not trees:
+    if Quiet.HAZARDS in call.host.contexts or call.host.traces or not trees:
         return
     outputs = list(pytrees.flatten(result))
     for at, leaf in ((at, e) for at, tree in trees.items() for e in pytrees.flatten(tree)):

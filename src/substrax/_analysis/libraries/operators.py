@@ -1,4 +1,4 @@
-"""Python's operators, on arrays, numbers and sequences."""
+"""Python's operators, on arrays, numbers and sequences, and the record of `operator`."""
 
 import math
 import operator
@@ -9,6 +9,7 @@ from typing import Any
 from substrax._analysis.domain import dims, identities, joins, learning, promotion, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.promotion import COMPLEX128, FLOAT64, INT64
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
@@ -25,8 +26,9 @@ from substrax._analysis.domain.values import (
     Value,
 )
 from substrax._analysis.libraries import applying, table
+from substrax._analysis.libraries.package import Package
 from substrax._analysis.libraries.python import conditions, dictionaries, literals, sequences
-from substrax._analysis.libraries.rows import as_array, computed, require_dtype
+from substrax._analysis.libraries.rows import Arguments, Row, as_array, computed, require_dtype
 from substrax._spec.shapes import MOST_AXES
 
 _FUNCTIONS = {
@@ -208,3 +210,17 @@ def compare(symbol: str, call: Call) -> Value:
                 hook.on_comparison(call)
         return _on_arrays(symbol, call.given(operands, {}))
     return conditions.compared(call.host.state, symbol, *call.arguments)
+
+
+def _as_a_function(name: str, symbol: str) -> Row:
+    def rule(given: Arguments) -> Value:
+        operands = [joins.present(given.get(each, UNKNOWN)) for each in "ab"]
+        if any(isinstance(each, values.Object) for each in operands):
+            raise Unsure
+        return binary(symbol, given.call.given(operands, {}))
+
+    return Row(name, "a b", rule, ("operator",), computes=False)
+
+
+_NAMES = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "matmul": "@"}
+PACKAGE = Package({"Python": [_as_a_function(*each) for each in _NAMES.items()]})

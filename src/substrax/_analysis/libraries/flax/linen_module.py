@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.hazards import Muted
 from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.values import (
     FALSE,
     PYTHON_NONE,
@@ -150,7 +150,7 @@ def _made_by(call: Arguments, initialise: Value, *first: Value) -> Value:
     """Flax runs an initializer at most once, in `init`."""
     ours = ("name", "col", "init_fn", "unbox")
     keywords = {name: each for name, each in call.call.keywords.items() if name not in ours}
-    with call.call.host.inside(Muted()):
+    with call.call.host.inside(Quiet.HAZARDS):
         return call.call.given((*first, *call.rest), keywords).to(initialise)
 
 

@@ -59,12 +59,12 @@ def check_placement(
     kind = "dict" if isinstance(value, Dict) else "tuple" if isinstance(value, Items) else "list"
     problem = f'NNX takes the plain {kind} "{name}" as static, and refuses the arrays in it'
     fix = f"Wrap it in nnx.{'Dict' if kind == 'dict' else 'List'}(...)"
-    refusal = host.deferred(Misuse(Code.MODULE_STATE, problem, fix))
+    refuse = host.deferred(Misuse(Code.MODULE_STATE, problem, fix))
 
     def check() -> None:
         held = module.slots.get(name, UNKNOWN)
         if _is_plain(held) and any(map(pytrees.is_data, pytrees.flatten(held))):
-            host.record(refusal)
+            refuse()
 
     return check
 

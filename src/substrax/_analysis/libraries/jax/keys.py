@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from substrax._analysis.domain import dims, identities, joins, promotion, sizes, values
 from substrax._analysis.domain.calls import Call
-from substrax._analysis.domain.hazards import Compared, InMethod, Misuse, Muted, Update
+from substrax._analysis.domain.hazards import Compared, InMethod, Misuse, Update
 from substrax._analysis.domain.paths import Guard
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.state import now
 from substrax._analysis.domain.streams import (
@@ -141,7 +142,7 @@ def consume(
     host.state.last_draw = now()
     if key is None or key.is_split or any(each.is_dry for each in host.traces):
         return
-    if call.context(Muted):
+    if Quiet.HAZARDS in call.host.contexts:
         return
     draw = _use(call, value, user, operation or user, signature)
     drawn = [each.at(_inside(call, steps)) for each in key.streams for steps in paths]

@@ -95,8 +95,8 @@ def run(trace: Trace, call: Call, function: Value) -> Value:
         handed_back = list(reachable([result]))
         if not any(isinstance(each, Unknown) and each.trace is None for each in handed_back):
             kept = {id(each) for each in handed_back}
-            for event in [event for module, event in trace.pending if id(module) not in kept][:1]:
-                call.host.record(event)
+            for record in [each for module, each in trace.pending if id(module) not in kept][:1]:
+                record()
     return result
 
 

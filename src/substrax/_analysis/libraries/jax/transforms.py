@@ -5,7 +5,7 @@ from dataclasses import replace
 from substrax._analysis.domain import joins, pytrees
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape
-from substrax._analysis.domain.hazards import Muted
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Unknown, Value
 from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.jax import arguments, sharding, tracing
@@ -153,7 +153,7 @@ ROWS = forwarding(
     Row("named_call", "function|fun * name", functions.UNCHANGED, ("jax",)),
     Row("named_scope", "name", functions.KEEPS_THE_FUNCTION, ("jax",)),
     Row("ensure_compile_time_eval", "", _entering(Eager), ("jax",)),
-    Row("disable_jit", "* **", _entering(Muted), ("jax",)),
+    Row("disable_jit", "* **", _entering(lambda: Quiet.HAZARDS), ("jax",)),
     Row("device_put", "x device * src donate may_alias", _device_put, ("jax",)),
     Row("device_get", "x", _to_host, ("jax",)),
     Row("block_until_ready", "x", lambda call: call.get("x"), ("jax",)),

@@ -19,7 +19,7 @@ def partial(
             return whole.to(function)
         except Mismatch as mismatch:
             if isinstance(mismatch.argument, int):
-                mismatch.argument -= len(arguments)
+                raise mismatch.but(argument=mismatch.argument - len(arguments)) from None
             raise
 
     names = parameter_names(function)
