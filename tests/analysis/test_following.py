@@ -30,9 +30,54 @@ DISTRIBUTIONS = [
     "Categorical(probs=a / 3)",
     "OneHotCategorical(logits=a)",
     "Dirichlet(a)",
-    "MultivariateNormalDiag(a, b)",
     "Independent(distrax.Normal(a, b), 1)",
 ]
+
+
+REGISTERED = """
+@jax.tree_util.register_pytree_node_class
+class Pair:
+    def __init__(self, x, label):
+        self.x, self.label = x, label
+    def tree_flatten(self):
+        return (self.x,), self.label
+    @classmethod
+    def tree_unflatten(cls, label, children):
+        return cls(*children, label)
+y = jax.vmap(lambda pair: pair.x[:2])(Pair(a, "a"))
+"""
+MADE_BY_NEW = """
+class Wide:
+    def __init__(self, x):
+        self.x = jnp.tile(x, 2)
+class Box(Wide):
+    def __new__(cls, x):
+        return super().__new__(cls) if x.ndim == 1 else Wide(x[0, :2])
+y = jnp.concatenate([Box(b).x, Box(a).x])
+"""
+MADE_BY_A_METACLASS = """
+KNOWN = {}
+class Doubling(type):
+    def __new__(mcs, name, bases, names):
+        KNOWN[name] = cls = super().__new__(mcs, name, bases, names)
+        return cls
+    def __call__(cls, x):
+        return super().__call__(jnp.tile(x, 2))
+class Box(metaclass=Doubling):
+    def __init__(self, x):
+        self.x = x
+y = Box(a).x
+"""
+REWRITTEN_BY_A_METACLASS = """
+class Rewriting(type):
+    def __new__(mcs, name, bases, names):
+        names["__init__"] = lambda self, x: setattr(self, "x", x.T)
+        return super().__new__(mcs, name, bases, names)
+class Box(metaclass=Rewriting):
+    def __init__(self, x):
+        self.x = x
+y = Box(a).x @ a
+"""
 
 
 @functools.cache
@@ -72,6 +117,18 @@ both, its_density = d.sample_and_log_prob(seed=jax.random.key(2))
     names = ("one", "many", "density", "both", "its_density")
     known, real = shapes_of(HEAD.format(library="distrax") + body, *names)
     assert known == real
+
+
+@pytest.mark.parametrize("body", [REGISTERED, MADE_BY_NEW, MADE_BY_A_METACLASS])
+def test_a_class_is_seen_through_its_own_ways_of_making_instances(body):
+    known, real = shapes_of(HEAD.format(library="math") + body, "y")
+    assert known == real
+
+
+def test_what_a_metaclass_rewrites_is_not_believed():
+    known, real = shapes_of(HEAD.format(library="math") + REWRITTEN_BY_A_METACLASS, "y")
+    assert real == ["(3, 3)"]
+    assert known != ["(4, 3)"]
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,9 @@ def on_host(x):
 
 
 def quiet_host_callback():
-    return jax.jit(lambda x: jax.pure_callback(on_host, jax.ShapeDtypeStruct(x.shape, x.dtype), x))(jnp.ones(3))
+    return jax.jit(lambda x: jax.pure_callback(on_host, jax.ShapeDtypeStruct(x.shape, x.dtype), x))(
+        jnp.ones(3)
+    )
 
 
 def checked_log(x):
@@ -167,3 +169,13 @@ binned_by_given_edges = jax.jit(binned)
 
 def quiet_a_default_that_only_the_plain_function_gets():
     return binned(jnp.ones(3)), binned_by_given_edges(jnp.ones(3), jnp.arange(2.0))
+
+
+def quiet_all_of_a_closed_over_array():
+    table = jnp.ones((1, 1))
+
+    @jax.jit
+    def scaled(x):
+        return x * table[:].item() * table[...].item() * table[0:, :1].item()
+
+    return scaled(jnp.ones(3))

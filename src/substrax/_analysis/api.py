@@ -26,7 +26,7 @@ from substrax._analysis.rules import (
     traced_value,
     transform_call,
 )
-from substrax._analysis.rules.mismatches import Recorder
+from substrax._analysis.rules.placing import Recorder
 from substrax._analysis.versions import UNKNOWN, Versions
 
 RULES = (

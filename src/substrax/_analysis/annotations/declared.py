@@ -130,9 +130,9 @@ def _disagreeing(slot: Slot, given: Size, bindings: Bindings) -> list[Size]:
         if bindings.kind is Kind.MEASURED and given.number is not None and expected.symbols:
             bindings.sizes[slot.name] = dims.size(dims.better(expected, given)) or given
     elif slot.low == slot.high:
-        return [given] * comparing.differ(given, sizes.exactly(slot.low))
+        return [given] if comparing.differ(given, sizes.exactly(slot.low)) else []
     else:
-        return [given] * comparing.exceeds(given, slot.low, slot.high)
+        return [given] if comparing.exceeds(given, slot.low, slot.high) else []
     return [given, expected] if expected and comparing.differ(given, expected) else []
 
 

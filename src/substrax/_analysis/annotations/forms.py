@@ -127,8 +127,8 @@ def _slots(shape: Value) -> tuple[Slot, ...]:
         raise malformed(
             "An array's first argument is not a shape", "Write Shape[...] or Any before the dtype"
         )
-    if row := values.items_of(shape):
-        return _shape(row.items).slots
+    if series := values.items_of(shape):
+        return _shape(series.items).slots
     return (
         _shape([shape]).slots
         if values.text_of(shape) is not None or is_form(shape, "Literal")

@@ -60,10 +60,10 @@ def _promised_items(annotation: forms.Generic, bindings: Bindings, origin: Origi
     if len(parts) == 1 and annotation.form == "tuple":
         return None  # Most who write `tuple[int]` mean a tuple of any length.
     if not _is_uniform(annotation):
-        return replace(joins.row_of([item(part) for part in parts]), is_promised=True)
+        return replace(joins.tuple_of([item(part) for part in parts]), is_promised=True)
     # What two of them do not share, such as the length of a "*" axis, is not known of each.
-    row = Items((VARIADIC,), joins.join(item(parts[0]), item(parts[0])))
-    return List(row) if annotation.form == "list" else row
+    series = Items((VARIADIC,), joins.join(item(parts[0]), item(parts[0])))
+    return List(series) if annotation.form == "list" else series
 
 
 def parameter(
@@ -117,9 +117,9 @@ def check(
         raise wrong_dtype(f"{subject} is a path or a string, and is declared an array", fix)
     elif forms.is_form(plain, "Variable"):
         check(plain.arguments[0], value, bindings, subject)
-    elif isinstance(plain, forms.Generic) and (row := values.items_of(value)):
+    elif isinstance(plain, forms.Generic) and (series := values.items_of(value)):
         inner = f"An item of {subject[0].lower()}{subject[1:]}"
-        for part, item in _parts(plain, row):
+        for part, item in _parts(plain, series):
             check(part, item, bindings, inner, converts=converts)
     elif forms.is_form(plain, "Union") and isinstance(value, Array):
         _check_union(plain, value, bindings, subject)
@@ -129,14 +129,14 @@ def _is_path(value: Value) -> bool:
     return value in (values.STRING, Scalar("Path")) or values.text_of(value) is not None
 
 
-def _parts(annotation: forms.Generic, row: Items) -> list[tuple[Value, Value]]:
+def _parts(annotation: forms.Generic, series: Items) -> list[tuple[Value, Value]]:
     if annotation.form not in ("tuple", "list"):
         return []
     if _is_uniform(annotation):
-        items = (row.each if isinstance(item, Variadic) else item for item in row.items)
+        items = (series.each if isinstance(item, Variadic) else item for item in series.items)
         return [(annotation.arguments[0], item) for item in items]
-    fits = dims.rank(row.items) == len(annotation.arguments)
-    return list(zip(annotation.arguments, row.items, strict=True)) if fits else []
+    fits = dims.rank(series.items) == len(annotation.arguments)
+    return list(zip(annotation.arguments, series.items, strict=True)) if fits else []
 
 
 def _check_union(annotation: forms.Generic, array: Array, bindings: Bindings, subject: str) -> None:

@@ -1,7 +1,6 @@
 """A call's arguments, and the one protocol by which a library's row reaches the interpreter."""
 
-from collections.abc import Callable as Function
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -12,7 +11,7 @@ from substrax._analysis.domain.paths import Path, Turn
 from substrax._analysis.domain.places import Origin, Site
 from substrax._analysis.domain.state import State
 from substrax._analysis.domain.traces import Trace
-from substrax._analysis.domain.values import Callable, Value
+from substrax._analysis.domain.values import Invocable, Value
 from substrax._analysis.versions import Versions
 
 UNKNOWN_KEYWORDS = "**"
@@ -61,7 +60,7 @@ class Host(Protocol):
     def attribute(self, owner: Value, name: str) -> Value: ...
     def tracing(self, trace: Trace) -> AbstractContextManager[None]: ...
     def inside(self, context: object) -> AbstractContextManager[None]: ...
-    def repeating(self) -> AbstractContextManager[Function[[], None]]:
+    def repeating(self) -> AbstractContextManager[Callable[[], None]]:
         """A loop, with a function to call at the start of each turn."""
         ...
 
@@ -71,7 +70,7 @@ class Host(Protocol):
     def record(self, about: object) -> None:
         """Note an event at this place, for the rules."""
 
-    def deferred(self, about: object) -> Function[[], None]:
+    def deferred(self, about: object) -> Callable[[], None]:
         """A function that records an event as it would be recorded here and now."""
         ...
 
@@ -115,10 +114,10 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Operation(Callable):
+class Operation(Invocable):
     """A function that a library has made, whose effect is a rule. None is an unknown result."""
 
-    run: Function[[Call], Value | None]
+    run: Callable[[Call], Value | None]
     holds: Sequence[Value] = ()
     """The functions and arguments that it wraps."""
     attributes: Mapping[str, Value] = field(default_factory=dict[str, Value])

@@ -67,11 +67,11 @@ def size(dim: object) -> Size | None:
 
 def chained[T](items: Iterable[T | Variadic], most: int = MOST_AXES) -> tuple[T | Variadic, ...]:
     """Items in a row, of which those between two variadics have no known place."""
-    row = tuple(items)
-    runs = [index for index, item in enumerate(row) if item.__class__ is Variadic]
-    if len(row) > most:
+    series = tuple(items)
+    runs = [index for index, item in enumerate(series) if item.__class__ is Variadic]
+    if len(series) > most:
         return (VARIADIC,)
-    return row if len(runs) < 2 else (*row[: runs[0]], VARIADIC, *row[runs[-1] + 1 :])
+    return series if len(runs) < 2 else (*series[: runs[0]], VARIADIC, *series[runs[-1] + 1 :])
 
 
 def unnamed(dims: Iterable[Dim]) -> Dims:

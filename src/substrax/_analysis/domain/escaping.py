@@ -7,9 +7,9 @@ from substrax._analysis.domain.state import State
 from substrax._analysis.domain.values import (
     ANY_ITEMS,
     UNKNOWN,
-    Callable,
     Dict,
     Entries,
+    Invocable,
     Items,
     Learned,
     List,
@@ -21,7 +21,7 @@ from substrax._analysis.domain.values import (
 
 SHARED_ENTRIES = Entries({}, is_complete=False, is_shared=True)
 _HOLDERS = (Items, List, Dict, Object, OneOf)
-_CAN_ESCAPE = (*_HOLDERS, Callable, Unknown)
+_CAN_ESCAPE = (*_HOLDERS, Invocable, Unknown)
 _MODES = frozenset({"deterministic", "use_running_average", "decode", "inference"})
 
 
@@ -47,7 +47,7 @@ def _forget(state: State, value: Value) -> Iterable[Value]:
     elif isinstance(value, Object):
         held = forget_attributes(state, value, value.cls.changeable(value))
         forget_modes(state, value)
-    elif isinstance(value, Callable):
+    elif isinstance(value, Invocable):
         for scope, name in value.rebinds():
             state.write(scope, name, UNKNOWN)
     return held
@@ -55,7 +55,7 @@ def _forget(state: State, value: Value) -> Iterable[Value]:
 
 def forget_modes(state: State, module: Object) -> None:
     """Other code may have switched it between training and evaluation, with all that it holds."""
-    pending: list[Value] = [module] * module.cls.has_modes
+    pending: list[Value] = [module] if module.cls.has_modes else []
     seen: set[int] = set()
     while pending:
         value = pending.pop()
@@ -76,11 +76,11 @@ def forget_attributes(state: State, instance: Object, names: Iterable[str]) -> l
 
 
 def inside(value: Value) -> Iterable[Value]:
-    if row := values.items_of(value):
-        return (*row.items, row.each)
+    if series := values.items_of(value):
+        return (*series.items, series.each)
     if isinstance(value, Dict):
         return value.content.entries.values()
-    if isinstance(value, Callable):
+    if isinstance(value, Invocable):
         return value.reaches()
     if isinstance(value, Unknown):
         return value.may_be

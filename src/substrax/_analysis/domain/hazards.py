@@ -65,7 +65,7 @@ class Leaked(Hazard):
 
 
 @dataclass(frozen=True, slots=True)
-class Frozen(Hazard):
+class BakedIn(Hazard):
     """A clock or Python's random numbers are read once, as the code is traced."""
 
     function: str
@@ -113,7 +113,7 @@ class Alternatives(Hazard):
 
 
 @dataclass(frozen=True, slots=True)
-class Growth:
+class OuterBroadcast:
     """A broadcast of a column against a row, of which neither was made so on purpose."""
 
     user: str
@@ -126,7 +126,7 @@ class Growth:
 class ReducedWhole(Hazard):
     """All of a column against a row is summed to one number."""
 
-    growth: Growth
+    outer_broadcast: OuterBroadcast
     user: str
 
 

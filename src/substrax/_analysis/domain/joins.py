@@ -1,8 +1,7 @@
 """What is sure of a value that may be any of several: after branches, or as a list's item."""
 
 import operator
-from collections.abc import Callable as Function
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import reduce
@@ -22,10 +21,10 @@ from substrax._analysis.domain.values import (
     UNKNOWN,
     UNSET,
     Array,
-    Callable,
     Condition,
     Container,
     Entries,
+    Invocable,
     Items,
     Library,
     Name,
@@ -77,7 +76,7 @@ def some_number(given: Sequence[Value]) -> Scalar | None:
 def _one_of(options: Sequence[Value]) -> Value:
     absent = [each for each in (PYTHON_NONE, UNSET) if each in options]
     others = [each for each in options if each not in absent]
-    if all(isinstance(each, Object | Callable | Name) for each in others):
+    if all(isinstance(each, Object | Invocable | Name) for each in others):
         distinct = [e for i, e in enumerate(others) if not any(alike(e, o) for o in others[:i])]
         distinct = [reduce(_blended, (o for o in others if alike(e, o)), e) for e in distinct]
         if len(distinct) == 1 and not absent:
@@ -122,7 +121,7 @@ def _lost(values: Sequence[Value]) -> Unknown:
     for value in values:
         if isinstance(value, Unknown):
             held += value.may_be
-        elif isinstance(value, Cell | Callable | Items | OneOf):
+        elif isinstance(value, Cell | Invocable | Items | OneOf):
             held.append(value)
     reason = next((each.reason for each in values if isinstance(each, Unknown)), None)
     return Unknown(reason, may_be=tuple({id(each): each for each in held}.values()))
@@ -156,7 +155,7 @@ def _join_unknowns(a: Unknown, b: Unknown) -> Value:
     return a if a.identity is b.identity is not None else _lost([a, b])
 
 
-_JOINS: dict[type, Function[[Any, Any], Value]] = {
+_JOINS: dict[type, Callable[[Any, Any], Value]] = {
     Array: _join_arrays,
     Items: _join_items,
     Entries: _join_entries,
@@ -191,11 +190,11 @@ def present(value: Value) -> Value:
     return current(value.cls.stands_for(value) if isinstance(value, Object) else value)
 
 
-def row_of(items: Sequence[Value], each: Value = UNKNOWN) -> Items:
+def tuple_of(items: Sequence[Value], each: Value = UNKNOWN) -> Items:
     """A tuple, with less known of it if it holds so much that walking it would be slow."""
     chained = dims.chained(items, MOST_ITEMS)
-    row = Items(chained, each if len(chained) == len(items) else _lost(items))
-    return row if row.weight <= 4 * MOST_ITEMS else Items((VARIADIC,), _lost(items))
+    series = Items(chained, each if len(chained) == len(items) else _lost(items))
+    return series if series.weight <= 4 * MOST_ITEMS else Items((VARIADIC,), _lost(items))
 
 
 def element_of(value: Value) -> Value:
@@ -203,10 +202,10 @@ def element_of(value: Value) -> Value:
     value = present(value)
     if isinstance(value, Array):
         return value.part(dims.exposed(value.dims, 1, 0)[1:]) if value.dims else UNKNOWN
-    if row := items_of(value):
-        each = _anonymous(row.each)
+    if series := items_of(value):
+        each = _anonymous(series.each)
         mark_as_one_of_many(each)
-        return join_all([each if isinstance(item, Variadic) else item for item in row.items])
+        return join_all([each if isinstance(item, Variadic) else item for item in series.items])
     if isinstance(value, Unknown):
         return Unknown(value.reason, may_be=value.may_be)
     return UNKNOWN

@@ -30,9 +30,9 @@ def annotation_of(given: Iterable[Value | None], depth: int = _DEEPEST) -> Site 
         elif isinstance(value, Array):
             found = value.identity.declared if value.identity else None
             found = found or annotation_of(value.dims)
-        elif depth and (row := values.items_of(value)):
-            whole = row.shape_of if isinstance(value, Items) else None
-            found = annotation_of((*row.items, row.each, whole), depth - 1)
+        elif depth and (series := values.items_of(value)):
+            whole = series.shape_of if isinstance(value, Items) else None
+            found = annotation_of((*series.items, series.each, whole), depth - 1)
         if found:
             return found
     return None

@@ -22,7 +22,7 @@ from substrax._analysis.domain.values import (
 _MOST_NODES, _DEEPEST = 2000, 24
 
 
-class Node(NamedTuple):
+class Level(NamedTuple):
     """One level of a tree."""
 
     kind: object
@@ -38,19 +38,19 @@ class Lazy(Items):
     __slots__ = ()
 
 
-def node_of(value: Value) -> Node | None:
+def node_of(value: Value) -> Level | None:
     """None for a leaf, and for what is not known to be a tree."""
-    if (row := values.items_of(value)) and not isinstance(row, Lazy):
+    if (series := values.items_of(value)) and not isinstance(series, Lazy):
         kind = list if isinstance(value, List) else tuple
-        if dims.rank(row.items) is None:
-            return Node(kind, {...: joins.element_of(row)}, is_complete=False)
-        return Node(kind, dict(enumerate(row.items)), is_complete=True)
+        if dims.rank(series.items) is None:
+            return Level(kind, {...: joins.element_of(series)}, is_complete=False)
+        return Level(kind, dict(enumerate(series.items)), is_complete=True)
     if isinstance(value, Dict):
-        return Node(dict, dict(value.content.entries), value.content.is_complete)
+        return Level(dict, dict(value.content.entries), value.content.is_complete)
     if isinstance(value, Object) and (names := value.cls.children(value)) is not None:
         found: dict[Hashable, Value] = {name: value.slots.get(name, UNKNOWN) for name in names}
-        return Node(value.cls, found, value.is_exact)
-    return Node(None, {}, is_complete=True) if value == PYTHON_NONE else None
+        return Level(value.cls, found, value.is_exact)
+    return Level(None, {}, is_complete=True) if value == PYTHON_NONE else None
 
 
 def _rebuilt(value: Value, children: dict[Hashable, Value]) -> Value:
@@ -61,8 +61,10 @@ def _rebuilt(value: Value, children: dict[Hashable, Value]) -> Value:
         return Object(value.cls, value.origin, slots, is_exact=value.is_exact)
     if value == PYTHON_NONE:
         return value
-    row = Items((VARIADIC,), children[...]) if ... in children else Items(tuple(children.values()))
-    return List(row) if isinstance(value, List) else row
+    series = (
+        Items((VARIADIC,), children[...]) if ... in children else Items(tuple(children.values()))
+    )
+    return List(series) if isinstance(value, List) else series
 
 
 def flatten(tree: Value) -> Iterator[Value]:
@@ -110,7 +112,7 @@ def mapped(
 
 
 def _matching(
-    node: Node, value: Value, other: Value, on_difference: Callable[[Value, Value], None]
+    node: Level, value: Value, other: Value, on_difference: Callable[[Value, Value], None]
 ) -> dict[Hashable, Value]:
     found = node_of(other)
     if found is None:

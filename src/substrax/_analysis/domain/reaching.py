@@ -59,8 +59,8 @@ def _rebuilt(value: Value, copy: Callable[[Value], Value], changed: Mapping[str,
     if isinstance(value, Dict):
         entries = {key: copy(each) for key, each in value.content.entries.items()}
         return Dict(Entries(entries, value.content.is_complete))
-    if row := values.items_of(value):
-        made = Items(tuple(map(copy, row.items)), copy(row.each))
+    if series := values.items_of(value):
+        made = Items(tuple(map(copy, series.items)), copy(series.each))
         return List(made) if isinstance(value, List) else made
     if isinstance(value, Stacked):
         return Stacked(copy(value.each), value.length)

@@ -7,7 +7,7 @@ from typing import Any
 
 from substrax._analysis.domain import dims, sizes
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic
-from substrax._analysis.domain.hazards import Growth
+from substrax._analysis.domain.hazards import OuterBroadcast
 from substrax._analysis.domain.places import Origin, Site
 from substrax._analysis.domain.sizes import Kind, Size, Symbol
 from substrax._analysis.domain.state import Cell, Join
@@ -24,6 +24,8 @@ _CONTAINERS = ("object", "void", "str", "bytes")
 
 
 class Abstract:
+    """Any value other than a size or a run of unknown length."""
+
     __slots__ = ()
 
 
@@ -66,7 +68,7 @@ class Identity(Cell):
     """The name under which the code last put it."""
     key: Key | None = None
     """What it is as a PRNG key, once that has been asked."""
-    growth: Growth | None = None
+    outer_broadcast: OuterBroadcast | None = None
 
     def __init__(self, name: str = "?", origin: Origin | None = None, scope: object = None) -> None:
         super().__init__()
@@ -82,6 +84,8 @@ class Identity(Cell):
 
 @dataclass(frozen=True, slots=True)
 class Unknown(Abstract):
+    """A value that may be anything."""
+
     reason: Origin | None = field(default=None, compare=False)
     """What lost it. The interpreter gives one to each that a library's row leaves bare."""
     identity: Identity | None = field(default=None, compare=False)
@@ -100,6 +104,8 @@ def setting(name: str, reason: Origin, scope: object = None) -> Unknown:
 
 @dataclass(frozen=True, slots=True)
 class Array(Abstract):
+    """An array, with what is known of its shape and the dtypes that it may have."""
+
     dims: Dims = dims.UNKNOWN
     dtype: Names = dtypes.ALL
     library: Library = Library.EITHER
@@ -205,6 +211,8 @@ class Entries(Abstract):
 
 
 class Container(Cell, Abstract):
+    """A list or a dictionary, whose one slot holds its content."""
+
     is_data = False
     """NNX is told that it holds arrays or layers."""
 
@@ -232,7 +240,7 @@ class Dict(Container):
         return found
 
 
-class Callable(Abstract):
+class Invocable(Abstract):
     """A function or a class, which is equal only to itself."""
 
     __slots__ = ()
@@ -254,7 +262,7 @@ class Callable(Abstract):
         """Whether it has a parameter of that position or name."""
         return None
 
-    def converting(self) -> "Callable | None":
+    def converting(self) -> "Invocable | None":
         """The same function, as one whose arguments are converted to fit its annotations."""
         return None
 
@@ -263,7 +271,7 @@ class Callable(Abstract):
         return ()
 
 
-class Type(Callable):
+class Type(Invocable):
     """A class of the project or of a library."""
 
     __slots__ = ()
@@ -408,8 +416,8 @@ def items_of(value: Value | None) -> Items | None:
 
 
 def fixed_items(value: Value | None) -> tuple[Value, ...] | None:
-    row = items_of(value)
-    return row.items if row and dims.variadic_in(row.items) is None else None
+    series = items_of(value)
+    return series.items if series and dims.variadic_in(series.items) is None else None
 
 
 def truth(value: Value) -> bool | None:
@@ -417,9 +425,9 @@ def truth(value: Value) -> bool | None:
         return bool(value.value)
     if isinstance(value, Dict):
         return bool(value.content.entries) or (False if value.content.is_complete else None)
-    if row := items_of(value):
-        return any(item.__class__ is not Variadic for item in row.items) or (
-            None if row.items else False
+    if series := items_of(value):
+        return any(item.__class__ is not Variadic for item in series.items) or (
+            None if series.items else False
         )
     number = sizes.number_of(value)
-    return True if isinstance(value, Callable) else None if number is None else number != 0
+    return True if isinstance(value, Invocable) else None if number is None else number != 0

@@ -34,7 +34,7 @@ from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.libraries import effects, operators
 from substrax._analysis.libraries.arrays import joining
 from substrax._analysis.libraries.python import sequences
-from substrax._analysis.libraries.python.records import Trait
+from substrax._analysis.libraries.traits import Trait
 from substrax._analysis.project import scopes
 from substrax._spec.codes import Code
 
@@ -105,44 +105,44 @@ def _unpacked(frame: Frame, target: ast.Tuple | ast.List, value: Value) -> list[
         return [sequences.element(value, index, part) for index in range(count)]
     if isinstance(value, Unknown):
         return [identities.part_of(value, (count, index)) for index in range(count)]
-    row = _row(frame, target, value, pattern)
-    _check_layout(frame, target, row)
-    if dims.ranks_differ(pattern, row.items):
+    series = _series(frame, target, value, pattern)
+    _check_layout(frame, target, series)
+    if dims.ranks_differ(pattern, series.items):
         return [UNKNOWN] * count  # mypy knows the length of other tuples than shapes.
-    parts = [joins.element_of(row) if dims.rank(row.items) is None else UNKNOWN] * count
-    for i, j in dims.paired(pattern, row.items):
-        parts[i] = row.items[j]
+    parts = [joins.element_of(series) if dims.rank(series.items) is None else UNKNOWN] * count
+    for i, j in dims.paired(pattern, series.items):
+        parts[i] = series.items[j]
     if star is not None:
         stop = sizes.exactly(star + 1 - count) if star + 1 < count else values.PYTHON_NONE
         parts[star] = List(
-            sequences.part(row, values.Slice(sizes.exactly(star), stop, values.PYTHON_NONE))
+            sequences.part(series, values.Slice(sizes.exactly(star), stop, values.PYTHON_NONE))
         )
     return parts
 
 
-def _check_layout(frame: Frame, target: ast.Tuple | ast.List, row: Items) -> None:
-    """The result of a transform is unpacked in another way than it is nested."""
-    if row.layout is None or any(isinstance(each, ast.Starred) for each in target.elts):
+def _check_layout(frame: Frame, target: ast.Tuple | ast.List, series: Items) -> None:
+    """Refuses a transform's result that is unpacked in another way than it is nested."""
+    if series.layout is None or any(isinstance(each, ast.Starred) for each in target.elts):
         return
-    pairs = zip(target.elts, row.items, strict=False)
+    pairs = zip(target.elts, series.items, strict=False)
     has_split_a_scalar = any(
         isinstance(each, ast.Tuple | ast.List) and isinstance(part, Array) and not part.dims
         for each, part in pairs
     )
-    if has_split_a_scalar or len(target.elts) != len(row.items):
-        problem = f"{row.layout}, which is unpacked as {ast.unparse(target)}"
+    if has_split_a_scalar or len(target.elts) != len(series.items):
+        problem = f"{series.layout}, which is unpacked as {ast.unparse(target)}"
         fix = "Unpack it as it is nested, and pass has_aux=True if the function returns a pair"
         frame.record(Misuse(Code.TRANSFORM_CALL, problem, fix), target)
         raise Unsure
 
 
-def _row(frame: Frame, target: ast.Tuple | ast.List, value: Value, pattern: dims.Dims) -> Items:
+def _series(frame: Frame, target: ast.Tuple | ast.List, value: Value, pattern: dims.Dims) -> Items:
     if isinstance(value, Object) and isinstance(value.cls, Class) and value.cls.is_tuple:
         return Items(tuple(frame.at(target).attribute(value, name) for name in value.cls.fields))
-    row = sequences.iterated(value)
-    array = row.shape_of and values.current(row.shape_of)
+    series = sequences.iterated(value)
+    array = series.shape_of and values.current(series.shape_of)
     if not isinstance(array, Array):
-        return row
+        return series
     if dims.ranks_differ(pattern, array.dims):
         problem = f"The shape {show(array.dims)} is unpacked into {len(pattern)} names"
         raise dims.wrong_rank(problem, "Write one name for each axis", array.dims)

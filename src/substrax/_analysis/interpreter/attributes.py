@@ -36,7 +36,8 @@ from substrax._analysis.libraries.arrays import indexing
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.python import dictionaries, literals, sequences
 from substrax._analysis.libraries.python.functions import partial, unbound
-from substrax._analysis.libraries.python.records import VALIDATING_CONSTRUCTORS, Field, Trait
+from substrax._analysis.libraries.python.records import Field
+from substrax._analysis.libraries.traits import VALIDATING_CONSTRUCTORS, Trait
 from substrax._analysis.project import scopes
 from substrax._analysis.project.changes import changes_in
 
@@ -59,7 +60,7 @@ def read(here: Place, owner: Value, name: str) -> Value:
         return values.current(found)
     # It may be a method that changes its owner.
     is_changeable = isinstance(owner, values.Container | Object)
-    return Unknown(getattr(owner, "reason", None), may_be=(owner,) * is_changeable)
+    return Unknown(getattr(owner, "reason", None), may_be=(owner,) if is_changeable else ())
 
 
 def _of_array(here: Place, array: Array, name: str) -> Value | None:
@@ -121,7 +122,7 @@ def _of_object(here: Place, instance: Object, name: str) -> Value | None:
         inherited = _member(here, instance, cls, name) or _unset(here, instance, cls, name)
         is_inherited = cls.definer(name) is not None or None in cls.ancestry
         others = [each for each in stored.options if each != UNSET]
-        return joins.join_all([*others, *[inherited or UNKNOWN] * is_inherited])
+        return joins.join_all([*others, inherited or UNKNOWN] if is_inherited else others)
     return _as_declared(here, instance, cls, name, stored)
 
 
@@ -154,7 +155,9 @@ def _unset(here: Place, instance: Object, cls: Class, name: str) -> Value | None
     if cls.field(name).default == PYTHON_NONE and not isinstance(value, Unknown):
         value = joins.join(value, PYTHON_NONE)
     if isinstance(value, Unknown) and name not in cls.declarations:
-        value = Unknown(value.reason, value.identity, may_be=(instance,) * (None in cls.ancestry))
+        value = Unknown(
+            value.reason, value.identity, may_be=(instance,) if None in cls.ancestry else ()
+        )
     if instance.is_one_of_many:
         joins.mark_as_one_of_many(value)
     if name in changes_in(cls.source).attributes | cls.rebound:
@@ -207,7 +210,7 @@ def _overridable(
 
 
 def _is_final(instance: Object, cls: Class, name: str, method: Value) -> bool:
-    """A model's or a record's methods are seldom overridden out of sight, and others' often are."""
+    """Whether no subclass replaces it. That is assumed only of a model's or a record's."""
     if isinstance(method, Function) and scopes.is_placeholder(method.node):
         return False
     modules = {cls.source, cls.program.checked}

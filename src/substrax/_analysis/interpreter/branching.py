@@ -78,7 +78,7 @@ def test(frame: Frame, node: ast.expr) -> Value:
 
 
 def _test_in_turn(frame: Frame, nodes: Sequence[ast.expr], *, is_all: bool) -> Value:
-    """Each operand is reached only if those before it have not settled the matter."""
+    """An `and` or an `or`, whose operands are tested until one settles it."""
     results: list[Value] = []
     before = frame.path
     for node in nodes:
@@ -102,7 +102,7 @@ def assume(frame: Frame, node: ast.expr, condition: Value, *, holds: bool) -> No
 
 
 def _narrow(frame: Frame, node: ast.expr, *, holds: bool) -> None:
-    """An optional variable that is tested against `None`."""
+    """Narrows an optional variable that is tested against `None`."""
     match node:
         case ast.UnaryOp(op=ast.Not()):
             _narrow(frame, node.operand, holds=not holds)

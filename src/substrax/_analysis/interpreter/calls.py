@@ -43,12 +43,13 @@ from substrax._analysis.interpreter.frame import Detail, Frame, Place
 from substrax._analysis.interpreter.functions import Function, Unfollowed
 from substrax._analysis.libraries import applying, table
 from substrax._analysis.libraries.python import sequences
+from substrax._analysis.project import magics
 
 
 def spread(frame: Frame, nodes: Sequence[ast.expr]) -> Items:
     """The items of a display or of a call, with `*` applied."""
     if not any(isinstance(node, ast.Starred) for node in nodes):
-        return joins.row_of([frame.evaluate(node) for node in nodes])
+        return joins.tuple_of([frame.evaluate(node) for node in nodes])
     return sequences.concatenated(
         [
             sequences.iterated(frame.evaluate(node.value))
@@ -96,15 +97,17 @@ def _callee(frame: Frame, node: ast.expr) -> tuple[Value, Value]:
 
 def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Value:
     function, owner = _callee(frame, node.func)
-    row, keywords = spread(frame, node.args), _keywords(frame, node.keywords)
+    series, keywords = spread(frame, node.args), _keywords(frame, node.keywords)
     is_foreign = isinstance(function, Name) and not is_modelled(function.name)
     name = function.name if isinstance(function, Name) and is_foreign else _written_name(node)
     here = frame.at(node)
-    call = Call(row.items, keywords, here.origin(f'"{name.removeprefix("builtins.")}"'), here)
+    is_a_magic = f"{getattr(node.func, 'id', '')}()" == magics.UNKNOWN
+    what = "a magic" if is_a_magic else f'"{name.removeprefix("builtins.")}"'
+    call = Call(series.items, keywords, here.origin(what), here)
     if is_statement and (is_foreign or isinstance(function, Unknown)):
         _allow_for_a_guard(here, call)
     is_refused = isinstance(function, Name) and _announce(here, function.name, call, node)
-    escape(frame.state, (owner, row.each))
+    escape(frame.state, (owner, series.each))
     start = frame.state.mark()
     result = invoke(here, function, call)
     if isinstance(node.func, ast.Attribute):
@@ -148,13 +151,13 @@ def _note_a_dropped_update(here: Place, function: Value, call: Call) -> None:
 
 def _sizes_in(value: Value) -> list[Size]:
     value = joins.present(value)
-    row = values.items_of(value)
-    parts = value.dims if isinstance(value, Array) else row.items if row else (value,)
+    series = values.items_of(value)
+    parts = value.dims if isinstance(value, Array) else series.items if series else (value,)
     return [each for each in parts if isinstance(each, Size)]
 
 
 def _allow_for_a_guard(here: Place, call: Call) -> None:
-    """Code that we cannot read, called for no result, may refuse all but some of its sizes."""
+    """Takes its sizes as tested, as unread code that is called for no result may refuse some."""
     given = [e for each in call.everything for e in _arrays_or_itself(each)]
     groups = [sizes for sizes in map(_sizes_in, given[:6]) if sizes]
     for first, second in itertools.combinations(groups, 2):
@@ -220,7 +223,7 @@ def _invoke_by_name(here: Place, name: str, call: Call) -> Value | None:
 
 
 def _invoke_one_of(here: Place, function: OneOf, call: Call) -> Value:
-    """Code that we cannot decide picks the one that fits, so a call is wrong only if none does."""
+    """Calls each of several functions. The call is wrong only if it fits none."""
     options = [each for each in function.options if each not in (PYTHON_NONE, UNSET)]
     if len(options) == 1:
         return invoke(here, options[0], call)

@@ -31,7 +31,7 @@ def record(
     spared: Iterable[ast.stmt] = (),
     poll: Callable[[], None] = lambda: None,
 ) -> Recording:
-    """The `spared` definitions are made, and not checked."""
+    """Runs a module, and gives its events. The `spared` definitions are made, and not checked."""
     program = Program(source, _SEMANTICS, Recording(source), versions, detail, poll)
     resolver = program.modules = Resolver(program, find)
     if not source.body:

@@ -16,7 +16,8 @@ from substrax._analysis.interpreter.namespaces import Namespace
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.classes import LibraryClass
-from substrax._analysis.libraries.python.records import Field, Trait
+from substrax._analysis.libraries.python.records import Field
+from substrax._analysis.libraries.traits import Trait
 from substrax._analysis.project.changes import ANY_ATTRIBUTE, changes_in
 from substrax._analysis.project.source import Source
 
@@ -62,7 +63,7 @@ class Class(Type):
 
     @cached_property
     def ancestry(self) -> "list[Class | LibraryClass | None]":
-        """In the order of lookup. `None` is a base that may define anything."""
+        """Its classes in the order of lookup. `None` is a base that may define anything."""
         order: list[Class | LibraryClass | None] = [self]
         for base in self.bases:
             if isinstance(base, Class):
@@ -143,7 +144,7 @@ class Class(Type):
 
     @property
     def is_unhashable(self) -> bool:
-        """A dataclass that compares by its fields and is not frozen has no hash."""
+        """Whether it has no hash, as a dataclass that compares by fields and is not frozen."""
         if self.traits != Trait.RECORD or not self.is_opaque or self.definer("__hash__"):
             return False
         return bool(self.decorators) and not any(each.options for each in self.decorators)
@@ -154,7 +155,7 @@ class Class(Type):
 
     @cached_property
     def _is_unknown_to_jax(self) -> bool:
-        """A class that a module's statement hands to a function may have been registered by it."""
+        """Whether nothing registers it, as a function that it is handed to might."""
         is_plain = self.is_closed and self.is_understood and not self.traits & _KNOWN_TO_JAX
         hooks = (
             "__init_subclass__",
@@ -223,13 +224,13 @@ class Class(Type):
         return sorted({*rebound, *holds_items})
 
     def changeable(self, instance: Object) -> Sequence[str]:
-        """An open record may be a config that an argument parser fills in."""
+        """What its methods set, and each field of an open record, which a parser may fill in."""
         is_open = self.has(Trait.RECORD) and not self.has(Trait.FROZEN | Trait.MODEL)
         settings = self.fields if is_open and instance.is_exact else ()
         return [*self._changed_by_its_methods(instance), *settings]
 
     def unsettled(self, instance: Object) -> Sequence[str]:
-        """A layer is seldom replaced by one that the class's own code would not fit."""
+        """What its methods or other code set, but for layers, which are replaced by ones that fit."""
         outside = {n for e in (self.source, self.program.checked) for n in changes_in(e).attributes}
         plain = (n for n, e in instance.slots.items() if n in outside and not isinstance(e, Object))
         return [*self._changed_by_its_methods(instance), *([] if self.has(Trait.FROZEN) else plain)]
@@ -305,7 +306,8 @@ class Class(Type):
             options = (field.is_in_init, field.is_keyword_only, owner.option("kw_only"))
             if is_marker or None in options:
                 break
-            names += [name] * (name in self.fields and options == (True, False, False))
+            if name in self.fields and options == (True, False, False):
+                names.append(name)
         return names
 
     @cached_property
@@ -375,7 +377,7 @@ class Class(Type):
 
 
 def decorator_of(frame: Frame, written: ast.expr) -> Decorator:
-    """Its name is empty if it is no library's."""
+    """A decorator as it is written. Its name is empty if it is no library's."""
     call = written if isinstance(written, ast.Call) else None
     named = frame.evaluate(call.func if call else written)
     options = {e.arg or "": frame.evaluate(e.value) for e in call.keywords} if call else {}

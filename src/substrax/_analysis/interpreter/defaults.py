@@ -16,17 +16,17 @@ from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import PYTHON_NONE, Object, Unknown, Value
 from substrax._analysis.interpreter import exploring, functions, instances, makers
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Frame, Node, Place, Run, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Place, Run, Syntax, Unreachable
 from substrax._analysis.interpreter.functions import Descriptor, Function
 from substrax._analysis.interpreter.makers import Arguments, Maker
 from substrax._analysis.interpreter.scope import Scope
-from substrax._analysis.libraries.python.records import Trait
+from substrax._analysis.libraries.traits import Trait
 from substrax._analysis.project import scopes
 from substrax._analysis.project.source import Source
 
 
 def _is_a_model(cls: Value, source: Source) -> bool:
-    """One that is written, at least in part, in the checked module."""
+    """Whether it is a model that is written, at least in part, in the checked module."""
     if not isinstance(cls, Class) or not cls.has(Trait.MODEL) or not cls.is_closed:
         return False
     return any(each.source is source for each in cls.lineage)
@@ -57,7 +57,7 @@ def _entries(cls: Class) -> Iterator[Function]:
 
 
 def _inputs(method: Function) -> Arguments:
-    """A default of `None` may stand for an input that this model needs."""
+    """Any value for each parameter with no default, or `None`, which may stand for an input."""
     anything = list(instances.any_arguments(method, Bindings(Kind.ANY)).items())[1:]
     return {
         name: e for name, e in anything if method.defaults.get(name, PYTHON_NONE) == PYTHON_NONE
@@ -65,7 +65,7 @@ def _inputs(method: Function) -> Arguments:
 
 
 def _use(here: Place, model: Value | None, *, has_defaults: bool) -> None:
-    """With no default in play, the check of each method by itself has seen all that this would."""
+    """Calls each entry of the model in which a default plays a part."""
     cls = model.cls if isinstance(model, Object) and model.is_exact else None
     if model is None or not isinstance(cls, Class) or not _is_a_model(cls, here.frame.source):
         return
@@ -91,7 +91,7 @@ def _as_written(event: Event[object], source: Source) -> Event[object] | None:
     )
 
 
-def _try[T](home: Frame, place: Node, run: Run, attempt: Callable[[Place], T]) -> T | None:
+def _try[T](home: Frame, place: Syntax, run: Run, attempt: Callable[[Place], T]) -> T | None:
     here = Frame(home.program, run, home.source, Scope(None, ())).at(place)
     try:
         with (
@@ -106,7 +106,7 @@ def _try[T](home: Frame, place: Node, run: Run, attempt: Callable[[Place], T]) -
 
 
 def _with_its_defaults(cls: Class, pick: Callable[[list[str]], str], here: Place) -> bool:
-    """Whether a preset was used."""
+    """Makes and uses the model. Returns whether a preset was used."""
     maker = Maker(here, pick)
     with contextlib.suppress(Mismatch, Unreachable):
         _use(here, maker.instance(cls), has_defaults=maker.has_used_a_default)
@@ -137,7 +137,7 @@ def _possible(results: Iterable[Value]) -> Iterator[Value]:
 
 
 def check_factory(home: Frame, function: Function, results: Iterable[Value]) -> None:
-    """`results` are what the function was seen to return when it was checked by itself."""
+    """Uses the model that a function makes, if one is among the `results` of its own check."""
     made = (each.cls for each in _possible(results) if isinstance(each, Object))
     is_free = home.scope is home.run.script and Quiet.EVERYTHING not in home.run.quiet
     if is_free and any(_is_a_model(each, home.source) for each in made):
@@ -146,7 +146,7 @@ def check_factory(home: Frame, function: Function, results: Iterable[Value]) -> 
 
 
 def check_partial(home: Frame, value: Value, place: ast.expr) -> None:
-    """As in `ResNet18 = partial(ResNet, stage_sizes=[2, 2, 2, 2])`."""
+    """Uses a model such as `ResNet18 = partial(ResNet, stage_sizes=[2, 2, 2, 2])`."""
     if (
         home.scope is not home.run.script
         or not isinstance(place, ast.Call)

@@ -35,7 +35,7 @@ def isolated_run(frame: Frame, node: FunctionNode | ast.ClassDef) -> Generator[R
 
 
 def _forget_what_may_change(frame: Frame, node: FunctionNode | ast.ClassDef) -> None:
-    """A closure may be called at any later time."""
+    """Forgets what a closure reads and later code may set, as it may be called at any time."""
     closure = functions.enclosing_scope(frame)
     for name in sorted(scopes.usage_of(node).names) if closure else ():
         scope = closure

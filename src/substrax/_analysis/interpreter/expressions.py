@@ -91,7 +91,7 @@ def _formatted(frame: Frame, node: ast.JoinedStr) -> Value:
 
 
 def _belies_its_annotation(owner: Value, attribute: str) -> bool:
-    """What is declared an `int`, and has a `.size`, is an array."""
+    """Whether it is declared an `int`, and is used as an array, as by `.size`."""
     is_declared = isinstance(owner, Size) and owner.number is None
     return is_declared and attribute in members.ATTRIBUTES and not hasattr(int, attribute)
 

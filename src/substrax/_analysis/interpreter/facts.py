@@ -12,12 +12,12 @@ from substrax._analysis.finding import Role
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Detail, Frame
 from substrax._analysis.libraries.classes import LibraryClass
-from substrax._analysis.libraries.python.records import Trait
+from substrax._analysis.libraries.traits import Trait
 from substrax._spec import dtypes
 
 
 def described(subject: str, value: Value, reader: Module) -> Assigned | None:
-    """None for what is known to be no array."""
+    """A value in words. None for what is known to be no array."""
     value = joins.present(value)
     if not isinstance(value, Array | Unknown):
         return None
@@ -33,11 +33,15 @@ def note(frame: Frame, node: ast.expr | ast.stmt, value: Value) -> None:
     if not frame.program.detail or frame.source is not frame.program.checked:
         return
     subject = "return" if isinstance(node, ast.Return) else ast.unparse(node)
-    row = values.fixed_items(value) if isinstance(value, values.Items) else None
-    parts = {f"{subject}[{i}]": each for i, each in enumerate(row[:8])} if row else {subject: value}
+    series = values.fixed_items(value) if isinstance(value, values.Items) else None
+    parts = (
+        {f"{subject}[{i}]": each for i, each in enumerate(series[:8])}
+        if series
+        else {subject: value}
+    )
     for name, part in parts.items():
         if fact := described(name, part, frame.source):
-            is_part = row or isinstance(node, ast.Return)
+            is_part = series or isinstance(node, ast.Return)
             frame.record(fact._replace(role=Role.PART) if is_part else fact, node)
     if (
         frame.program.detail is Detail.USES
@@ -69,7 +73,7 @@ def _setting(name: str, value: Value) -> str | None:
 
 
 def _layer(value: Value) -> str | None:
-    """Its sizes, and the shapes of its own weights."""
+    """A layer in words: its sizes, and the shapes of its own weights."""
     if not isinstance(value, Object) or not isinstance(value.cls, Class | LibraryClass):
         return None
     if not value.cls.has(Trait.MODEL):
@@ -80,7 +84,7 @@ def _layer(value: Value) -> str | None:
 
 
 def note_use(frame: Frame, node: ast.expr | ast.arg, value: Value) -> None:
-    """For an editor's hover."""
+    """Records what an editor's hover shows."""
     if frame.source is not frame.program.checked:
         return
     subject = node.arg if isinstance(node, ast.arg) else ast.unparse(node)

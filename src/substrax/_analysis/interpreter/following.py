@@ -86,7 +86,7 @@ def skip(caller: Place, function: Value, given: Call) -> Value:
 
 
 def _entry(function: Function, given: Call) -> tuple[object, object]:
-    """A method may run again, inside itself, for another object."""
+    """What makes a call recursive: the function, and for a method its object."""
     receiver = next(iter(given.arguments), None)
     return function, id(receiver) if function.owner and isinstance(receiver, Object) else None
 
@@ -106,7 +106,7 @@ def _may_be_data(value: Value) -> bool:
 
 
 def _path_into(caller: Place, function: Function, given: Call) -> Path:
-    """A wrapper stands for its function, so nothing is reported inside it."""
+    """The path inside a call. A wrapper adds no step, as it stands for its function."""
     wrapper = caller.frame.function
     if isinstance(wrapper, Function) and wrapper.wrapped is function and caller.path.calls:
         return caller.path

@@ -25,7 +25,7 @@ from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.project.source import Source
 from substrax._analysis.versions import Versions
 
-type Node = ast.expr | ast.stmt | ast.arg
+type Syntax = ast.expr | ast.stmt | ast.arg
 
 STEPS_PER_FUNCTION = 10_000
 """Statements that the check of one function may run in the calls and loops that it follows."""
@@ -211,35 +211,37 @@ class Frame:
     def set(self, name: str, value: Value) -> None:
         self.program.state.write(self.scope, name, value)
 
-    def at(self, node: Node) -> "Place":
+    def at(self, node: Syntax) -> "Place":
         return Place(self, node)
 
-    def origin(self, what: str, node: Node) -> Origin:
+    def origin(self, what: str, node: Syntax) -> Origin:
         return Origin(what, self.source, node.lineno)
 
-    def call_at(self, node: Node, what: str, *arguments: Value) -> Call:
+    def call_at(self, node: Syntax, what: str, *arguments: Value) -> Call:
         return Call(arguments, {}, Origin(what, self.source, node.lineno), Place(self, node))
 
-    def site(self, node: Node, within: Node | None = None) -> Site:
+    def site(self, node: Syntax, within: Syntax | None = None) -> Site:
         around = within or node
         span = Span(node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0)
         lines = range(around.lineno, (around.end_lineno or around.lineno) + 1)
         return Site(self.source, span, lines, getattr(self.function, "node", None))
 
-    def has_steps_left(self, node: Node) -> bool:
+    def has_steps_left(self, node: Syntax) -> bool:
         if self.run.steps_left <= 0 and not self.run.has_run_out:
             self.run.has_run_out = True
             self.record(Spent(f"{STEPS_PER_FUNCTION:,} statements"), node)
         return self.run.steps_left > 0
 
-    def event(self, about: object, node: Node, within: Node | None = None) -> Event[object] | None:
+    def event(
+        self, about: object, node: Syntax, within: Syntax | None = None
+    ) -> Event[object] | None:
         """None if the run is quiet about it."""
         quiet = self.run.quiet
         if any(each.hides(about) for each in quiet):
             return None
         return Event(about, self.site(node, within), self.path, Quiet.IN_A_TEST in quiet)
 
-    def record(self, about: object, node: Node, within: Node | None = None) -> None:
+    def record(self, about: object, node: Syntax, within: Syntax | None = None) -> None:
         """`within` is the call or statement around the node, on whose lines a comment counts."""
         self.run.add(self.event(about, node, within))
 
@@ -249,7 +251,7 @@ class Place:
 
     __slots__ = ("frame", "node", "program", "run", "state")
 
-    def __init__(self, frame: Frame, node: Node) -> None:
+    def __init__(self, frame: Frame, node: Syntax) -> None:
         self.frame, self.node = frame, node
         self.program, self.run, self.state = frame.program, frame.run, frame.program.state
 
@@ -329,7 +331,7 @@ def frame_apart(program: Program, source: Source, scope: Scope | None) -> Frame:
     return Frame(program, Run(), source, Scope(scope, ()))
 
 
-def culprit(node: Node, mismatch: Mismatch) -> Node:
+def culprit(node: Syntax, mismatch: Mismatch) -> Syntax:
     """The argument that a mismatch is about, if it is about one."""
     if not isinstance(node, ast.Call) or mismatch.argument is None:
         return node

@@ -34,7 +34,7 @@ class Descriptor(values.Abstract):
 
 
 @dataclass(frozen=True, eq=False)
-class Function(values.Callable):
+class Function(values.Invocable):
     node: FunctionNode
     program: Program
     source: Source
@@ -69,7 +69,7 @@ class Function(values.Callable):
 
     @cached_property
     def annotations(self) -> dict[str, Value]:
-        """Only those that are written."""
+        """The annotations that are written, by parameter and under "return"."""
         written = {each.arg: each.annotation for each in self.parameters}
         written["return"] = getattr(self.node, "returns", None)
         frame = frame_apart(self.program, self.source, self.closure)
@@ -121,7 +121,7 @@ class Function(values.Callable):
     def reaches(self) -> Sequence[Value]:
         names = scopes.usage_of(self.node).names if self.closure else ()
         held = [scope.slots[name] for name, scope in self._holders(names)]
-        return [each for each in held if isinstance(each, values.Container | values.Callable)]
+        return [each for each in held if isinstance(each, values.Container | values.Invocable)]
 
     def converting(self) -> "Function":
         return replace(self, converts=True)
@@ -174,7 +174,7 @@ def _is_enforced(frame: Frame) -> bool:
 
 
 def bind_type_parameters(frame: Frame, definition: ast.AST | None) -> None:
-    """For a frame that is made to read annotations."""
+    """Binds its type parameters, in a frame that is made to read annotations."""
     written: list[ast.TypeVar | ast.ParamSpec] = getattr(definition, "type_params", [])
     for each in written:
         bound = each.bound if isinstance(each, ast.TypeVar) else None

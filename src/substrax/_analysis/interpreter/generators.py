@@ -24,7 +24,7 @@ class _Yielded(NamedTuple):
 
 
 def _in_any_turn(dim: Dim, start: Mark) -> Dim:
-    """A size that the generator has measured may be another in the next turn."""
+    """An axis as any turn has it: unknown, if the generator itself has measured it."""
     is_older = isinstance(dim, Size) and all(each.born < start.time for each in dim.symbols)
     return dim if is_older else VARIADIC if isinstance(dim, dims.Variadic) else None
 
@@ -46,7 +46,7 @@ def evaluate(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:
 
 
 def _joined(a: Value, b: Value) -> Value:
-    """Leaf by leaf, since two dictionaries would be joined as two objects."""
+    """Two trees joined leaf by leaf, as two dictionaries would be taken for two objects."""
     differences: list[Value] = []
 
     def differ(*_: Value) -> None:

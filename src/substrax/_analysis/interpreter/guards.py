@@ -15,7 +15,7 @@ _LONGEST_TEST = 80
 
 
 def _reads_a_shape(frame: Frame, test: ast.expr) -> bool:
-    """Other integers may count calls, which jax makes fewer of than are followed."""
+    """Whether it tests a shape. Other integers may count calls, of which jax makes fewer."""
     return any(
         (isinstance(each, ast.Attribute) and each.attr in ("shape", "ndim"))
         or (isinstance(each, ast.Name) and each.id in frame.scope.axes)
@@ -28,8 +28,8 @@ def _sizes(value: Value) -> list[Size]:
 
 
 def _shown(value: Value) -> str:
-    row = values.items_of(value)
-    return dims.show(row.items) if row else str(value)
+    series = values.items_of(value)
+    return dims.show(series.items) if series else str(value)
 
 
 @dataclass

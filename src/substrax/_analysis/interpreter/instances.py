@@ -21,8 +21,8 @@ from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.libraries.classes import LibraryClass
-from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments
+from substrax._analysis.libraries.traits import Trait
 
 
 def initialise(

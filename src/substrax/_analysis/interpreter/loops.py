@@ -11,7 +11,7 @@ from substrax._analysis.domain.events import Assigned, Spent
 from substrax._analysis.domain.state import Cell, Outcome, Writes
 from substrax._analysis.domain.values import UNKNOWN, Container, Dict, Items, List, Object, Value
 from substrax._analysis.interpreter import assignments, branching, repeating, variables
-from substrax._analysis.interpreter.frame import Frame, Loop, Node, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Loop, Syntax, Unreachable
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.python import dictionaries, sequences
 from substrax._analysis.project import scopes
@@ -29,18 +29,18 @@ _FREE_OF_EFFECTS = (
 _DEEPEST_REPEATED, _MOST_PASSES = 3, 5
 
 
-def _is_cheap(frame: Frame, node: Node) -> bool:
+def _is_cheap(frame: Frame, node: Syntax) -> bool:
     return len(frame.loops) <= _DEEPEST_REPEATED and frame.has_steps_left(node)
 
 
-def _to_unroll(frame: Frame, node: Node, row: Items) -> tuple[Value, ...] | None:
-    items = values.fixed_items(row)
+def _to_unroll(frame: Frame, node: Syntax, series: Items) -> tuple[Value, ...] | None:
+    items = values.fixed_items(series)
     is_short = items is not None and len(items) <= LONGEST_UNROLLED
     return items if is_short and (_is_cheap(frame, node) or not items) else None
 
 
 def _turn(frame: Frame, loop: Loop, turn: Body) -> bool:
-    """Whether the code gets to the next turn."""
+    """Runs one turn. Returns whether the code gets to the next."""
     state, before, returns = frame.state, frame.path, len(frame.returned)
     loop.turn, loop.continues = state.mark(), []
     loop.count_a_turn()
@@ -53,9 +53,9 @@ def _turn(frame: Frame, loop: Loop, turn: Body) -> bool:
     return goes_on or bool(loop.continues)
 
 
-def _run(frame: Frame, node: LoopNode, row: Items | None, turns: Callable[[Loop], bool]) -> bool:
+def _run(frame: Frame, node: LoopNode, series: Items | None, turns: Callable[[Loop], bool]) -> bool:
     state, before, returns = frame.state, frame.path, len(frame.returned)
-    with frame.run.repeating(repeating.repetition(frame, node, row)) as count_a_turn:
+    with frame.run.repeating(repeating.repetition(frame, node, series)) as count_a_turn:
         loop = Loop(node, state.mark(), state.mark(), count_a_turn)
         frame.loops.append(loop)
         try:
@@ -74,7 +74,7 @@ def _run(frame: Frame, node: LoopNode, row: Items | None, turns: Callable[[Loop]
 
 
 def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
-    row = sequences.iterated(frame.evaluate(node.iter))
+    series = sequences.iterated(frame.evaluate(node.iter))
 
     def turn(element: Value) -> bool:
         assignments.bind(frame, node.target, element, node.target)
@@ -83,13 +83,13 @@ def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
     def turns(loop: Loop) -> bool:
         if items is not None:
             return all(_turn(frame, loop, partial(turn, each)) for each in items)
-        goes_on = _repeat(frame, node, loop, partial(turn, joins.element_of(row)))
-        for (cell, key), content in loop.used_up.items() if values.truth(row) else ():
+        goes_on = _repeat(frame, node, loop, partial(turn, joins.element_of(series)))
+        for (cell, key), content in loop.used_up.items() if values.truth(series) else ():
             frame.state.write(cell, key, content)
         return goes_on
 
-    items = _to_unroll(frame, node, row)
-    return _run(frame, node, row, turns)
+    items = _to_unroll(frame, node, series)
+    return _run(frame, node, series, turns)
 
 
 def while_loop(frame: Frame, node: ast.While) -> bool:
@@ -115,7 +115,7 @@ def while_loop(frame: Frame, node: ast.While) -> bool:
 
 
 def _decided(frame: Frame, test: ast.expr) -> bool | None:
-    """Only for a test of variables, which can be made twice."""
+    """The truth of a test that has no effect, and so can be made twice."""
     if not all(isinstance(each, _FREE_OF_EFFECTS) for each in ast.walk(test)):
         return None
     count = len(frame.run.events)
@@ -194,13 +194,13 @@ def comprehension(frame: Frame, node: Comprehension) -> Value:
         frame.scope = outer
     if inner.is_private:
         frame.state.discard(start, inner)
-    row = joins.row_of(results) if is_exact else Items((VARIADIC,), joins.join_all(results))
+    series = joins.tuple_of(results) if is_exact else Items((VARIADIC,), joins.join_all(results))
     if isinstance(node, ast.DictComp):
-        return Dict(dictionaries.from_value(frame.state, row))
+        return Dict(dictionaries.from_value(frame.state, series))
     if isinstance(node, ast.SetComp):
-        escape(frame.state, [row])
+        escape(frame.state, [series])
         return UNKNOWN
-    return List(row)
+    return List(series)
 
 
 def _generate(
@@ -211,7 +211,7 @@ def _generate(
     results: list[Value],
 ) -> bool:
     """Whether `results` has one value for each that the comprehension makes."""
-    row, exact = sequences.iterated(iterable), [True]
+    series, exact = sequences.iterated(iterable), [True]
 
     def produce() -> bool:
         if clauses[1:]:
@@ -233,15 +233,15 @@ def _generate(
         exact[0] &= None not in truths
         return branching.either(frame, [produce, lambda: True]) if None in truths else produce()
 
-    items = _to_unroll(frame, node, row)
-    with frame.run.repeating(repeating.repetition(frame, node, row)) as count_a_turn:
+    items = _to_unroll(frame, node, series)
+    with frame.run.repeating(repeating.repetition(frame, node, series)) as count_a_turn:
         start = frame.state.mark()
-        for element in [joins.element_of(row)] if items is None else items:
+        for element in [joins.element_of(series)] if items is None else items:
             count_a_turn()
             turn(element)
         if items is None:
             count_a_turn()
-            made, again = len(results), partial(turn, joins.element_of(row))
+            made, again = len(results), partial(turn, joins.element_of(series))
             frame.run.events.extend(repeating.once_more(frame, start, again))
             del results[made:]
     return exact[0] and items is not None

@@ -11,7 +11,7 @@ from substrax._analysis.interpreter import functions, instances
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.interpreter.functions import Descriptor, Function
-from substrax._analysis.libraries.python.records import Trait
+from substrax._analysis.libraries.traits import Trait
 
 _DEEPEST_CONFIG = 4
 

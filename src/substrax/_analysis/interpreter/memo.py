@@ -55,7 +55,7 @@ def _without_identity(value: Value, given: Call) -> Value:
 def remembered(
     caller: Place, function: Function, given: Call, follow: Callable[[], Value]
 ) -> Value:
-    """A call that has no effect gives the same for the same arguments, until the state changes."""
+    """What the call gives. One with no effect is followed once until the state changes."""
     run, state = caller.run, caller.state
     if not all(map(_is_plain, given.everything)):
         return follow()

@@ -55,7 +55,7 @@ class Namespace:
         return Frame(self.program, run or Run(), self.source, scope, self, self.owner)
 
     def is_ready(self, name: str) -> bool:
-        """In `dtype = dtype`, a class reads the name of its module."""
+        """False while it is being worked out, as `dtype = dtype` reads that of the module."""
         return name not in self._pending
 
     def binding(self, name: str) -> ast.stmt | None:

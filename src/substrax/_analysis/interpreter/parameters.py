@@ -69,7 +69,7 @@ def gathered(function: Function, given: Call) -> dict[str, Value]:
     if declared.vararg:
         count = len(function.positional)
         is_placed = dims.rank(given.arguments[:count]) is not None
-        found[declared.vararg.arg] = joins.row_of(
+        found[declared.vararg.arg] = joins.tuple_of(
             given.arguments[count:] if is_placed else [VARIADIC]
         )
     if declared.kwarg:

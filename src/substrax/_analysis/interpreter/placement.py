@@ -6,7 +6,7 @@ from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.values import Array, Library, Object, Value
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame, Place
-from substrax._analysis.libraries.python.records import Trait
+from substrax._analysis.libraries.traits import Trait
 from substrax._spec.codes import Code
 
 

@@ -138,7 +138,7 @@ def _is_instance(value: Value, cls: Value) -> bool | None:
     if not isinstance(cls, Name) or cls.name not in _DECIDED:
         return None
     # What is annotated as a sequence may be a list or a tuple.
-    is_vague = (row := values.items_of(value)) and dims.rank(row.items) is None
+    is_vague = (series := values.items_of(value)) and dims.rank(series.items) is None
     either = (*_CLASSES_OF[Items][:2], *_CLASSES_OF[List][:2])
     return None if is_vague and cls.name in either else cls.name in _CLASSES_OF[kind]
 
@@ -151,9 +151,9 @@ def _is_instance_of_a_class(instance: Object, cls: Value) -> bool | None:
         return cls in ancestry or (False if is_closed else None)
     layer = table.library_class(cls.name) if isinstance(cls, Name) else None
     if layer is not None and layer.is_abstract:
-        return (layer in ancestry and " " not in layer.name) or None
+        return (layer in ancestry and not layer.is_several) or None
     if layer is not None and instance.is_exact and None not in ancestry and not layer.contents:
-        return None if " " in layer.name and layer in ancestry else layer in ancestry
+        return None if layer.is_several and layer in ancestry else layer in ancestry
     return None
 
 
@@ -169,7 +169,7 @@ def _callable(_: Place, call: Call) -> Value:
     [value] = _given(call, 1)
     if isinstance(value, Constant | Size | Array | Items | List | Dict):
         return values.FALSE
-    return values.TRUE if isinstance(value, values.Callable) else BOOL
+    return values.TRUE if isinstance(value, values.Invocable) else BOOL
 
 
 def _of_the_given_type(_: Place, call: Call) -> Value:
@@ -178,7 +178,7 @@ def _of_the_given_type(_: Place, call: Call) -> Value:
 
 
 def _cast(here: Place, call: Call) -> Value:
-    """A cast to a plain class says nothing against what is known."""
+    """`typing.cast`, which overrides what is known only with a shape."""
     declared, value = _of_the_given_type(here, call), _given(call, 2)[1]
     is_shaped = isinstance(declared, Array) and declared.dims != dims.UNKNOWN
     return (

@@ -22,13 +22,13 @@ from substrax._analysis.project.changes import Changes, changes_in
 def _is_setting(value: Value) -> bool:
     if isinstance(value, Items):
         return any(map(_is_setting, value.items))
-    return isinstance(value, Constant | Name | Object | values.Callable | values.Dtype)
+    return isinstance(value, Constant | Name | Object | values.Invocable | values.Dtype)
 
 
-def repetition(frame: Frame, node: ast.stmt | ast.expr, row: Items | None) -> Repetition:
-    """`row` is what a `for` runs over."""
-    is_a_range = row is None or (row.each == values.INT and row.shape_of is None)
-    items = () if is_a_range else values.fixed_items(row) or ()
+def repetition(frame: Frame, node: ast.stmt | ast.expr, series: Items | None) -> Repetition:
+    """The loop as the rules see it. `series` is what a `for` runs over."""
+    is_a_range = series is None or (series.each == values.INT and series.shape_of is None)
+    items = () if is_a_range else values.fixed_items(series) or ()
     is_listed = bool(items) and all(isinstance(e, Size) or _is_setting(e) for e in items)
     return Repetition(len(frame.path.calls), is_listed, partial(flows.of_the_call, node))
 

@@ -30,7 +30,7 @@ class Scope(Cell):
         """The variables into which a shape has been unpacked."""
 
     def merged(self, key: Any, contents: list[Any], join: Join) -> Any:
-        """A variable that a branch leaves unbound cannot be read after it."""
+        """The join of the branches that bind it, as it cannot be read after the others."""
         return join([each for each in contents if each is not None])
 
     @cached_property

@@ -210,14 +210,14 @@ def _try(frame: Frame, node: ast.Try | ast.TryStar) -> bool:
 
 
 def _binds_only(statement: ast.stmt, names: dict[str, list[ast.stmt]]) -> bool:
-    """A single assignment that fails has set nothing."""
+    """Whether it is one assignment of these names, which sets nothing if it fails."""
     return (
         isinstance(statement, ast.Assign) and scopes.bindings_in([statement]).keys() <= names.keys()
     )
 
 
 def _expects_an_error(frame: Frame, manager: ast.expr) -> bool:
-    """As `pytest.raises(TypeError)` and `suppress(ValueError)` do: it is given an error's class."""
+    """Whether it is given an error's class, as `pytest.raises` and `suppress` are."""
     given = manager.args[:2] if isinstance(manager, ast.Call) else []
     names = [each for each in given if isinstance(each, ast.Name | ast.Attribute | ast.Tuple)]
     classes = [e for each in map(frame.evaluate, names) for e in values.fixed_items(each) or [each]]

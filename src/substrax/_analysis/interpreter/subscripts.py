@@ -26,8 +26,8 @@ from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.libraries import donation, effects, table
 from substrax._analysis.libraries.arrays import indexing
 from substrax._analysis.libraries.python import dictionaries, sequences
-from substrax._analysis.libraries.python.records import Trait
-from substrax._analysis.libraries.rows import computed
+from substrax._analysis.libraries.rows import computed, may_be_the_same
+from substrax._analysis.libraries.traits import Trait
 
 
 def read(here: Place, call: Call) -> Value:
@@ -43,8 +43,8 @@ def read(here: Place, call: Call) -> Value:
         for hook in hooks:
             result = hook.after_index(owner, index, result)
         return result
-    if row := values.items_of(owner):
-        return sequences.item(owner, row, index, call)
+    if series := values.items_of(owner):
+        return sequences.item(owner, series, index, call)
     if isinstance(owner, Name):
         return forms.subscript(owner, index)
     if isinstance(owner, indexing.At):
@@ -67,10 +67,22 @@ def _of_array(array: Array, index: Value, call: Call) -> Value:
         if array.library is not Library.JAX:
             raise
         part = Array(dtype=array.dtype, library=Library.JAX)
-    result, position = computed(part, call), sizes.number_of(index)
+    is_whole = _only_bounds(index) and may_be_the_same(array, part)
+    result, position = computed(part, call, may_be_given=is_whole), sizes.number_of(index)
     if isinstance(result, Array) and position is not None:
         return sequences.element(array, position, result)
     return result
+
+
+def _only_bounds(index: Value) -> bool:
+    """Whether it is slices with no step. jax hands back the array itself if they take it all."""
+    parts = index.items if isinstance(index, Items) else (index,)
+    steps = (
+        each.step if isinstance(each, values.Slice) else None
+        for each in parts
+        if each != values.ELLIPSIS
+    )
+    return all(each in (values.PYTHON_NONE, sizes.ONE) for each in steps)
 
 
 def _of_unknown(owner: Unknown, index: Value) -> Value:
@@ -83,8 +95,8 @@ def _of_unknown(owner: Unknown, index: Value) -> Value:
 def _of_instance(here: Place, instance: Object, cls: Class, index: Value, call: Call) -> Value:
     key = values.text_of(index)
     if cls.is_tuple:
-        row = Items(tuple(here.attribute(instance, name) for name in cls.fields))
-        return sequences.item(row, row, index, call)
+        series = Items(tuple(here.attribute(instance, name) for name in cls.fields))
+        return sequences.item(series, series, index, call)
     if cls.has(Trait.DICTIONARY):
         return here.attribute(instance, key) if key and key in cls.fields else UNKNOWN
     return call.of(here.attribute(instance, "__getitem__"), index)

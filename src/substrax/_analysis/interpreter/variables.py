@@ -38,7 +38,7 @@ def read(frame: Frame, node: ast.Name) -> Value:
 
 
 def note_name(value: Value, variable: str, *, renames: bool = True) -> None:
-    """For messages. Inside a call, a value is best known by the name that the caller gave it."""
+    """Labels a value for messages. Inside a call it keeps the name that the caller gave it."""
     identity = value.identity if isinstance(value, Unknown | values.Array) else None
     if identity and (renames or not identities.variable_of(identity)):
         identity.variable = variable
@@ -76,7 +76,7 @@ def forget(frame: Frame, names: Iterable[str]) -> None:
 
 
 def forget_globals(frame: Frame) -> None:
-    """A function that we do not follow has run, and may have changed the module's variables."""
+    """Forgets the module's variables that a function which is not followed may have changed."""
     script = frame.run.script
     if script is None:
         return

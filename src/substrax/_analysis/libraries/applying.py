@@ -27,8 +27,8 @@ def apply(name: str, call: Call, shown: str | None = None) -> Value:
     # A method follows the array that it is called on.
     library = Library.PYTHON if name.startswith(f"{METHOD}.") else package.arrays
     try:
-        given = Arguments(shown or name.rpartition(".")[2], row.parameters, call, library)
-        given.qualified = name
+        given = Arguments(name.rpartition(".")[2], row.parameters, call, library)
+        given.qualified, given.name = name, shown or given.name
         for hook in hooks:
             hook.on_row(given)
         if row.computes and row.reads_elements:

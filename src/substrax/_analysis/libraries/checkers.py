@@ -3,7 +3,7 @@
 from substrax._analysis.domain.values import Library
 from substrax._analysis.libraries.package import Package
 from substrax._analysis.libraries.python.package import PACKAGE as PYTHON
-from substrax._analysis.libraries.python.records import Trait
+from substrax._analysis.libraries.traits import Trait
 
 PACKAGE = Package(
     builds_on=[PYTHON],

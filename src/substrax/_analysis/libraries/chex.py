@@ -22,7 +22,6 @@ from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import PYTHON_NONE, Array, Name, Value
 from substrax._analysis.libraries.jax.package import PACKAGE as JAX
 from substrax._analysis.libraries.package import Package
-from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import (
     Arguments,
     Row,
@@ -30,6 +29,7 @@ from substrax._analysis.libraries.rows import (
     as_shape,
     require_dtype,
 )
+from substrax._analysis.libraries.traits import Trait
 from substrax._spec.dtypes import Names
 from substrax._spec.shapes import MOST_AXES
 
@@ -80,23 +80,25 @@ def _with_expected(call: Arguments, *, is_one: bool) -> list[tuple[Value, Value]
 
 
 def _pattern(value: Value) -> Dims:
-    row = values.items_of(value)
-    if row is None:
+    series = values.items_of(value)
+    if series is None:
         return dims.UNKNOWN
     # Anything but an integer may be a set of sizes.
     return dims.chained(
         item if isinstance(item, Variadic | Size) else VARIADIC if item == values.ELLIPSIS else None
-        for item in row.items
+        for item in series.items
     )
 
 
 def _shape(call: Arguments) -> None:
-    row = values.items_of(call.get("expected"))
-    if row is None:
+    series = values.items_of(call.get("expected"))
+    if series is None:
         raise Unsure
-    first = row.items[0] if row.items else PYTHON_NONE
-    may_be_a_shape = isinstance(row.each if isinstance(first, Variadic) else first, values.Unknown)
-    if may_be_a_shape and dims.rank(row.items) in (None, len(_inputs(call))):
+    first = series.items[0] if series.items else PYTHON_NONE
+    may_be_a_shape = isinstance(
+        series.each if isinstance(first, Variadic) else first, values.Unknown
+    )
+    if may_be_a_shape and dims.rank(series.items) in (None, len(_inputs(call))):
         raise Unsure
     for value, expected in _with_expected(call, is_one=values.items_of(first) is None):
         _allow_for_sets(call, value, expected)
@@ -104,9 +106,9 @@ def _shape(call: Arguments) -> None:
 
 
 def _allow_for_sets(call: Arguments, value: Value, expected: Value) -> None:
-    row, shape = values.items_of(expected), as_array(value).dims
-    for i, j in dims.paired(shape, row.items) if row else ():
-        if row and isinstance(row.items[j], values.Unknown):
+    series, shape = values.items_of(expected), as_array(value).dims
+    for i, j in dims.paired(shape, series.items) if series else ():
+        if series and isinstance(series.items[j], values.Unknown):
             learning.note_test(call.state, dims.size(shape[i]), None)
 
 
@@ -215,13 +217,16 @@ def _equal_trees(call: Arguments) -> None:
 
 def _groups_of_sizes(value: Value, depth: int = 3) -> list[list[Size]]:
     value = joins.present(value)
-    row = values.items_of(value)
-    if row is None and (node := pytrees.node_of(value)):
-        row = values.Items(tuple(node.children.values()))
-    parts = value.dims if isinstance(value, Array) else row.items if row else (value,)
+    series = values.items_of(value)
+    if series is None and (node := pytrees.node_of(value)):
+        series = values.Items(tuple(node.children.values()))
+    parts = value.dims if isinstance(value, Array) else series.items if series else (value,)
     own = [each for each in parts if isinstance(each, Size)]
-    others = [each for each in row.items if not isinstance(each, Size)] if row and depth else []
-    return [own] * bool(own) + [e for each in others for e in _groups_of_sizes(each, depth - 1)]
+    others = (
+        [each for each in series.items if not isinstance(each, Size)] if series and depth else []
+    )
+    inner = [e for each in others for e in _groups_of_sizes(each, depth - 1)]
+    return [own, *inner] if own else inner
 
 
 def _guard(call: Arguments) -> None:

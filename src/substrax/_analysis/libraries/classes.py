@@ -9,14 +9,16 @@ from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.values import Library, Object, Type, Value
 from substrax._analysis.libraries import donation
-from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, computed
+from substrax._analysis.libraries.traits import Trait
 
 ANY_METHOD = "*"
 
 
 @dataclass(frozen=True, slots=True)
 class Method:
+    """A row for a method, whose rule is given the instance too."""
+
     parameters: str
     rule: Callable[[Object, Arguments], Value]
     computes: bool = True
@@ -25,6 +27,8 @@ class Method:
 
 @dataclass(eq=False)
 class LibraryClass(Type):
+    """A class of a library, as its row describes it."""
+
     name: str
     parameters: str
     attributes: Callable[[Arguments], dict[str, Value]]
@@ -65,6 +69,11 @@ class LibraryClass(Type):
         origin = made.call.origin._replace(what=title)
         made.call = replace(made.call, origin=origin)
         return Object(self, origin, self.attributes(made))
+
+    @property
+    def is_several(self) -> bool:
+        """Whether it stands for more than one of the library's classes."""
+        return len(self.name.split()) > 1
 
     @property
     def lineage(self) -> "list[LibraryClass]":

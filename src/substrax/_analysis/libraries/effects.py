@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from substrax._analysis.domain import pytrees
 from substrax._analysis.domain.calls import Call, Host
-from substrax._analysis.domain.hazards import Frozen, Leaked, Misuse
+from substrax._analysis.domain.hazards import BakedIn, Leaked, Misuse
 from substrax._analysis.domain.reaching import reachable
 from substrax._analysis.domain.state import Cell, now
 from substrax._analysis.domain.traces import Trace
@@ -61,7 +61,7 @@ def note_python_call(name: str, call: Call) -> None:
     once = (each for each in traces if each.is_compiled or (each.repeats and each.stages))
     trace = next((each for each in once if not seeded or seeded.time < each.born), None)
     if trace and not any(each.is_dry for each in traces):
-        call.host.record(Frozen(f'"{name.replace("numpy.", "np.")}"', is_random, trace))
+        call.host.record(BakedIn(f'"{name.replace("numpy.", "np.")}"', is_random, trace))
 
 
 def note_change(call: Call, module: Object, what: str) -> bool:

@@ -63,7 +63,7 @@ def _on_arrays(symbol: str, call: Call) -> Value:
             else UNKNOWN
         )
     home = "jax.numpy" if promotion.library_of(arrays) is Library.JAX else "numpy"
-    return applying.apply(f"{home}.{_FUNCTIONS[symbol]}", call, call.origin.what.strip('"'))
+    return applying.apply(f"{home}.{_FUNCTIONS[symbol]}", call, call.origin.what)
 
 
 def _with_tracers_as_arrays(call: Call, *, is_arithmetic: bool) -> Call:
@@ -196,7 +196,7 @@ def unary(symbol: str, call: Call) -> Value:
     if isinstance(value, Array):
         name = {"-": "negative", "+": "positive", "~": "invert"}[symbol]
         home = "jax.numpy" if value.library is Library.JAX else "numpy"
-        return applying.apply(f"{home}.{name}", call, symbol)
+        return applying.apply(f"{home}.{name}", call, call.origin.what)
     return binary(symbol, call.after(sizes.ZERO)) if symbol != "~" else UNKNOWN
 
 

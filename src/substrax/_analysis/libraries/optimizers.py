@@ -12,14 +12,14 @@ from substrax._analysis.libraries.rows import Arguments, Row, always, computed, 
 def _optimizer(made: Arguments) -> Value:
     rate = made.call.keywords.get("learning_rate") or next(iter(made.rest), UNKNOWN)
     parts = made.rest if made.function == "chain" else [rate]
-    return Object(_OPTIMIZER, made.call.origin, {"_parts": joins.row_of(parts)})
+    return Object(_OPTIMIZER, made.call.origin, {"_parts": joins.tuple_of(parts)})
 
 
 def _run_schedules(optimizer: Object, call: Call) -> None:
     for part in values.fixed_items(optimizer.slots.get("_parts")) or ():
         if isinstance(part, Object) and part.cls is _OPTIMIZER:
             _run_schedules(part, call)
-        elif isinstance(part, values.Callable) and part.is_plain:
+        elif isinstance(part, values.Invocable) and part.is_plain:
             count = Array((), promotion.INTEGER, Library.JAX)
             call.of(part, computed(count, call.given([], {})))
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from substrax._analysis.domain.calls import Call, Host
 from substrax._analysis.domain.state import Mark
 from substrax._analysis.domain.values import Library, Value
-from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row
+from substrax._analysis.libraries.traits import Trait
 
 
 class Hooks:

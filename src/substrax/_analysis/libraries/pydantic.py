@@ -5,15 +5,15 @@ from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.values import UNKNOWN, Value
 from substrax._analysis.libraries.package import Package
 from substrax._analysis.libraries.python.package import PACKAGE as PYTHON
-from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row
+from substrax._analysis.libraries.traits import Trait
 
 _VALIDATORS = ("field_validator", "model_validator", "validator", "root_validator")
 
 
 def _converting(call: Call) -> Value | None:
     function = next(iter(call.arguments), None)
-    return function.converting() if isinstance(function, values.Callable) else None
+    return function.converting() if isinstance(function, values.Invocable) else None
 
 
 def _validate_call(given: Arguments) -> Value:

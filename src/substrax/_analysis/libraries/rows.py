@@ -109,7 +109,11 @@ def _parsed(parameters: str) -> tuple[list[str], dict[str, str]]:
 
 
 class Arguments:
-    """Raises `Unsure` for an argument that the row does not know, as it may change anything."""
+    """The arguments of a call, under the names that a row gives them.
+
+    It raises `Unsure` for one that the row does not know, as that may change anything. `name` is
+    for messages alone: a rule that serves several functions tells them by `function` or `qualified`.
+    """
 
     def __init__(self, name: str, parameters: str, call: Call, library: Library) -> None:
         self.name, self.call, self.library = f'"{name}"', call, library
@@ -233,8 +237,10 @@ def numbers(value: Value) -> list[int]:
 
 
 def as_shape(value: Value) -> Dims:
-    if row := values.items_of(value):
-        return dims.chained(e if isinstance(e, Variadic) else values.as_size(e) for e in row.items)
+    if series := values.items_of(value):
+        return dims.chained(
+            e if isinstance(e, Variadic) else values.as_size(e) for e in series.items
+        )
     if values.is_whole(value):
         return (dims.size(value),)
     return dims.UNKNOWN
@@ -247,8 +253,8 @@ def as_array(value: Value) -> Array:
     value = joins.present(value)
     if isinstance(value, Array):
         return value
-    if row := values.items_of(value):
-        return _from_items(row)
+    if series := values.items_of(value):
+        return _from_items(series)
     kind = value.kind if isinstance(value, Scalar) else "int" if isinstance(value, Size) else ""
     kind = type(value.value).__name__ if isinstance(value, Constant) else kind
     return _python_scalar(kind)
@@ -261,15 +267,15 @@ def _python_scalar(kind: str) -> Array:
 
 
 def _from_items(value: Items) -> Array:
-    rows = [as_array(value.each if isinstance(item, Variadic) else item) for item in value.items]
+    parts = [as_array(value.each if isinstance(item, Variadic) else item) for item in value.items]
     length = dims.rank(value.items)
-    if not rows:
+    if not parts:
         return Array((sizes.ZERO,), promotion.only("float64"), Library.NUMPY)
-    inner = rows[0].dims
-    for row in rows[1:]:
-        inner = dims.joined(inner, row.dims)
-    library = promotion.library_of(rows)
-    dtype = promotion.promoted_either_way(rows, library)
+    inner = parts[0].dims
+    for part in parts[1:]:
+        inner = dims.joined(inner, part.dims)
+    library = promotion.library_of(parts)
+    dtype = promotion.promoted_either_way(parts, library)
     return Array(
         dims.chained([None if length is None else sizes.exactly(length), *inner]), dtype, library
     )
@@ -280,8 +286,8 @@ def operands(given: Sequence[Value], depth: int = 2) -> Iterator[Array | Unknown
     for each in map(joins.present, given):
         if isinstance(each, Array | Unknown):
             yield each
-        elif depth and (row := values.items_of(each)):
-            yield from operands(row.items, depth - 1)
+        elif depth and (series := values.items_of(each)):
+            yield from operands(series.items, depth - 1)
 
 
 class Eager:
@@ -344,9 +350,9 @@ def _made(
         return Array(
             shape, promotion.held_by(value.dtype, library), library, trace, identity, reason
         )
-    if row := values.items_of(value):
-        items = tuple(_made(each, origin, traces, lost) for each in row.items)
-        made = Items(items, _made(row.each, origin, traces, lost))
+    if series := values.items_of(value):
+        items = tuple(_made(each, origin, traces, lost) for each in series.items)
+        made = Items(items, _made(series.each, origin, traces, lost))
         return List(made) if isinstance(value, List) else made
     if isinstance(value, values.Object) and value.cls.children(value):
         slots = {name: _made(each, origin, traces, lost) for name, each in value.slots.items()}

@@ -24,6 +24,7 @@ from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.places import Module, Site
 from substrax._analysis.finding import Finding, Home, Related
 from substrax._analysis.rules import mismatches
+from substrax._analysis.rules.placing import Recorder
 from substrax._spec.codes import Code
 
 CODE = Code.ARRAY_ANNOTATION
@@ -60,7 +61,7 @@ def _disputed(recording: Recording) -> dict[object, tuple[Site, Event[Mismatch]]
     return found
 
 
-def findings(recording: Recording, recorder: mismatches.Recorder) -> Iterator[Finding]:
+def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:
     for start, (annotation, event) in _disputed(recording).items():
         is_ours = annotation.module is recording.module
         if is_ours or start not in _disputed(recorder(annotation.module)):

@@ -18,9 +18,9 @@ from collections.abc import Iterator
 from substrax._analysis.domain.events import Recording
 from substrax._analysis.domain.hazards import ReducedWhole
 from substrax._analysis.finding import Finding
-from substrax._analysis.rules import hazards
-from substrax._analysis.rules.hazards import Claim, sure
-from substrax._analysis.rules.mismatches import Recorder
+from substrax._analysis.rules import placing
+from substrax._analysis.rules.hazards import sure
+from substrax._analysis.rules.placing import Claim, Recorder
 from substrax._spec.codes import Code
 
 CODE = Code.ARRAY_BROADCAST
@@ -28,16 +28,17 @@ CODE = Code.ARRAY_BROADCAST
 
 def _claims(recording: Recording) -> Iterator[Claim]:
     for event in sure(recording, ReducedWhole):
-        growth = event.about.growth
-        column, row, square = growth.shapes
-        problem = f"{growth.user} broadcasts {column} with {row} to {square}"
+        outer_broadcast = event.about.outer_broadcast
+        column, row, square = outer_broadcast.shapes
+        problem = f"{outer_broadcast.user} broadcasts {column} with {row} to {square}"
         yield Claim(
-            growth.sites,
+            outer_broadcast.sites,
             f"{problem}, so {event.about.user} takes every pair and not each example",
             "Drop the axis of size 1 with [:, 0] or squeeze(-1). For pairs, write [:, None]",
-            growth.column and (f"the 1 is from {growth.column.what}", growth.column),
+            outer_broadcast.column
+            and (f"the 1 is from {outer_broadcast.column.what}", outer_broadcast.column),
         )
 
 
 def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:
-    return hazards.findings(CODE, _claims, recording, recorder)
+    return placing.findings(CODE, _claims, recording, recorder)

@@ -25,10 +25,11 @@ from collections.abc import Iterator
 from substrax._analysis.domain.events import Recording
 from substrax._analysis.finding import Finding
 from substrax._analysis.rules import mismatches
+from substrax._analysis.rules.placing import Recorder
 from substrax._spec.codes import Code
 
 CODE = Code.ARRAY_DTYPE
 
 
-def findings(recording: Recording, recorder: mismatches.Recorder) -> Iterator[Finding]:
+def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:
     return mismatches.findings(CODE, recording, recorder)

@@ -22,9 +22,9 @@ from substrax._analysis.domain.paths import parting
 from substrax._analysis.domain.transforming import Donation, ReadAfterDonation
 from substrax._analysis.finding import Finding
 from substrax._analysis.project.quoting import argument_at
-from substrax._analysis.rules import hazards
-from substrax._analysis.rules.hazards import Claim, sure
-from substrax._analysis.rules.mismatches import Recorder
+from substrax._analysis.rules import placing
+from substrax._analysis.rules.hazards import sure
+from substrax._analysis.rules.placing import Claim, Recorder
 from substrax._spec.codes import Code
 
 CODE = Code.DONATED_USE
@@ -56,4 +56,4 @@ def _claims(recording: Recording) -> Iterator[Claim]:
 
 
 def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:
-    return hazards.findings(CODE, _claims, recording, recorder)
+    return placing.findings(CODE, _claims, recording, recorder)

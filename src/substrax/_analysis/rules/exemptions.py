@@ -11,10 +11,10 @@ from substrax._analysis.domain import streams
 from substrax._analysis.domain.events import Event, Recording
 from substrax._analysis.domain.hazards import (
     Alternatives,
+    BakedIn,
     Compared,
     Differentiated,
     Dropped,
-    Frozen,
     ReducedWhole,
 )
 from substrax._analysis.domain.mismatch import Mismatch
@@ -126,7 +126,7 @@ def never_read(event: Event[Reused], recording: Recording) -> bool:
 
 
 EXEMPTIONS: dict[Callable[[Any, Recording], bool], tuple[type, ...]] = {
-    in_a_test: (Reused, Shared, Folded, Dropped, Frozen, ReducedWhole),
+    in_a_test: (Reused, Shared, Folded, Dropped, BakedIn, ReducedWhole),
     names_behind_a_flag: (Mismatch,),
     never_read: (Reused,),
     **dict.fromkeys(

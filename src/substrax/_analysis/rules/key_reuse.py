@@ -40,10 +40,9 @@ from substrax._analysis.domain.paths import parting
 from substrax._analysis.domain.streams import Folded, Reused, Shared, Stream, Use
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.finding import Finding
-from substrax._analysis.rules import hazards
+from substrax._analysis.rules import hazards, placing
 from substrax._analysis.rules.exemptions import unexcused
-from substrax._analysis.rules.hazards import Claim
-from substrax._analysis.rules.mismatches import Recorder
+from substrax._analysis.rules.placing import Claim, Recorder
 from substrax._spec.codes import Code
 
 CODE = Code.KEY_REUSE
@@ -161,4 +160,4 @@ def _claims(recording: Recording) -> Iterator[Claim]:
 
 
 def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:
-    return hazards.findings(CODE, _claims, recording, recorder)
+    return placing.findings(CODE, _claims, recording, recorder)

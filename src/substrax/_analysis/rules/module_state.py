@@ -23,9 +23,8 @@ from collections.abc import Iterator
 
 from substrax._analysis.domain.events import Recording
 from substrax._analysis.finding import Finding
-from substrax._analysis.rules import hazards
-from substrax._analysis.rules.hazards import Claim
-from substrax._analysis.rules.mismatches import Recorder
+from substrax._analysis.rules import hazards, placing
+from substrax._analysis.rules.placing import Claim, Recorder
 from substrax._spec.codes import Code
 
 CODE = Code.MODULE_STATE
@@ -36,4 +35,4 @@ def _claims(recording: Recording) -> Iterator[Claim]:
 
 
 def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:
-    return hazards.findings(CODE, _claims, recording, recorder)
+    return placing.findings(CODE, _claims, recording, recorder)

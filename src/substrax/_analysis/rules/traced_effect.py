@@ -23,11 +23,11 @@ def right(x, key):
 from collections.abc import Iterator
 
 from substrax._analysis.domain.events import Recording
-from substrax._analysis.domain.hazards import Frozen, Leaked
+from substrax._analysis.domain.hazards import BakedIn, Leaked
 from substrax._analysis.finding import Finding
-from substrax._analysis.rules import hazards
-from substrax._analysis.rules.hazards import Claim, sure
-from substrax._analysis.rules.mismatches import Recorder
+from substrax._analysis.rules import placing
+from substrax._analysis.rules.hazards import sure
+from substrax._analysis.rules.placing import Claim, Recorder
 from substrax._spec.codes import Code
 
 CODE = Code.TRACED_EFFECT
@@ -39,7 +39,7 @@ def _claims(recording: Recording) -> Iterator[Claim]:
         problem = f"A tracer escapes into {leak.about.holder}, and raises when it is next used"
         fix = "Return the value from the function, and store it outside the transform"
         yield Claim(leak.sites, problem, fix, (f"it is traced by {origin.what}", origin))
-    for event in sure(recording, Frozen):
+    for event in sure(recording, BakedIn):
         frozen, origin = event.about, event.about.trace.origin
         yield Claim(
             event.sites,
@@ -50,4 +50,4 @@ def _claims(recording: Recording) -> Iterator[Claim]:
 
 
 def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:
-    return hazards.findings(CODE, _claims, recording, recorder)
+    return placing.findings(CODE, _claims, recording, recorder)

@@ -27,9 +27,9 @@ from collections.abc import Iterator
 from substrax._analysis.domain.events import Recording
 from substrax._analysis.domain.hazards import Concretised, Need
 from substrax._analysis.finding import Finding
-from substrax._analysis.rules import hazards
-from substrax._analysis.rules.hazards import Claim, sure
-from substrax._analysis.rules.mismatches import Recorder
+from substrax._analysis.rules import placing
+from substrax._analysis.rules.hazards import sure
+from substrax._analysis.rules.placing import Claim, Recorder
 from substrax._spec.codes import Code
 
 CODE = Code.TRACED_VALUE
@@ -59,4 +59,4 @@ def _claims(recording: Recording) -> Iterator[Claim]:
 
 
 def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:
-    return hazards.findings(CODE, _claims, recording, recorder)
+    return placing.findings(CODE, _claims, recording, recorder)

@@ -28,9 +28,8 @@ from functools import partial
 from substrax._analysis.domain.events import Event, Recording
 from substrax._analysis.domain.transforming import Misfit
 from substrax._analysis.finding import Finding
-from substrax._analysis.rules import hazards
-from substrax._analysis.rules.hazards import Claim
-from substrax._analysis.rules.mismatches import Recorder
+from substrax._analysis.rules import hazards, placing
+from substrax._analysis.rules.placing import Claim, Recorder
 from substrax._spec.codes import Code
 
 CODE = Code.TRANSFORM_CALL
@@ -62,6 +61,6 @@ def _claims(recording: Recording) -> Iterator[Claim]:
 
 
 def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:
-    yield from hazards.findings(CODE, _claims, recording, recorder)
+    yield from placing.findings(CODE, _claims, recording, recorder)
     sizes = partial(_misfits, Code.ARRAY_SHAPE)
-    yield from hazards.findings(Code.ARRAY_SHAPE, sizes, recording, recorder)
+    yield from placing.findings(Code.ARRAY_SHAPE, sizes, recording, recorder)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from substrax._analysis.domain.events import Event
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.places import Module, Origin
-from substrax._analysis.finding import Finding, Related
+from substrax._analysis.finding import Related
+from substrax._analysis.rules.placing import Claim
 
 _LONGEST_EXPRESSION, _MOST_CALLS = 50, 3
 _PLAIN_WORDS = ("The", "A", "An", "This", "Argument", "Attribute", "Field", "Index", "With")
@@ -31,7 +32,7 @@ def _way_in(event: Event[Mismatch], reader: Module) -> str:
     return f"{calls}{code}{event.site.origin('').place(reader)}"
 
 
-def of_a_mismatch(event: Event[Mismatch], reader: Module) -> Finding:
+def of_a_mismatch(event: Event[Mismatch], reader: Module) -> Claim:
     mismatch, first = event.about, event.calls[0].site if event.calls else event.site
     problem, sources = mismatch.problem, list(_sources(mismatch))
     related = [Related(each.module.path, each.line, words) for words, each in sources]
@@ -50,12 +51,7 @@ def of_a_mismatch(event: Event[Mismatch], reader: Module) -> Finding:
     elif mismatch.layer:
         problem = f"In {mismatch.layer}, {problem}"
     set_at = ", and ".join(f"{words} {each.place(reader)}" for words, each in sources)
-    return Finding(
-        reader.path,
-        first.span,
-        mismatch.code.value,
-        f"{problem}: {set_at}" if set_at else problem,
-        mismatch.fix,
-        tuple(first.lines),
-        tuple(dict.fromkeys(related)),
+    message = f"{problem}: {set_at}" if set_at else problem
+    return Claim(
+        (first,), message, mismatch.fix, related=(*dict.fromkeys(related),), is_one_per_line=False
     )

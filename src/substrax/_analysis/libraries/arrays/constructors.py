@@ -151,7 +151,7 @@ def _rand(call: Arguments) -> Value:
 
 def _generator(home: str) -> Callable[[Arguments], Value]:
     def rule(_: Arguments) -> Value:
-        names = [name for row in ROWS if home in row.homes for name in row.names.split()]
+        names = [name for series in ROWS if home in series.homes for name in series.names.split()]
         methods = {name: values.Name(f"{home}.{name}") for name in (*names, *effects.DRAWS)}
         return Operation(lambda _: None, attributes=methods)
 

@@ -50,8 +50,8 @@ def concatenated(shapes: Sequence[Dims], axis: int, user: str) -> Dims:
 
 def _concatenate(call: Arguments) -> Value:
     given, axis = call.get("arrays"), call.number("axis", 0)
-    row = values.items_of(given)
-    if row is None or dims.rank(row.items) is not None:
+    series = values.items_of(given)
+    if series is None or dims.rank(series.items) is not None:
         arrays = call.arrays("arrays")
         return _result(call, arrays, concatenated([each.dims for each in arrays], axis, call.name))
     array = as_array(joins.element_of(given))
@@ -98,7 +98,7 @@ def _vstack(call: Arguments) -> Value:
 
 def _columns(call: Arguments) -> Value:
     """`column_stack` joins along axis 1, and `dstack` along axis 2."""
-    arrays, axis = call.arrays("tup"), 1 + (call.function == "dstack")
+    arrays, axis = call.arrays("tup"), 2 if call.function == "dstack" else 1
     shapes = [(*[sizes.ONE] * (axis - dims.known_rank(each.dims)), *each.dims) for each in arrays]
     shapes = [(*each, sizes.ONE) if len(each) == axis else each for each in shapes]
     return _result(call, arrays, concatenated(shapes, axis, call.name))
@@ -107,7 +107,7 @@ def _columns(call: Arguments) -> Value:
 def _split_axis(call: Arguments) -> int:
     if call.function == "hsplit":
         return int(dims.known_rank(call.array("ary").dims) > 1)
-    return call.number("axis", 2 * (call.function == "dsplit"))
+    return call.number("axis", 2 if call.function == "dsplit" else 0)
 
 
 def _part(whole: Size | None, start: Value, stop: Value) -> Size | None:

@@ -69,7 +69,7 @@ def _dynamic_slice_in_dim(call: Arguments) -> Value:
 
 
 def _index_in_dim(call: Arguments) -> Value:
-    return _with_axis(call, (sizes.ONE,) * call.flag("keepdims", default=True))
+    return _with_axis(call, (sizes.ONE,) if call.flag("keepdims", default=True) else ())
 
 
 def _slice_in_dim(call: Arguments) -> Value:
@@ -139,7 +139,8 @@ def _select(call: Arguments) -> Value:
     if is_mapped and chooser and not any(any(dims.ends(each.dims)) for each in cases):
         # vmap stretches scalar cases to a condition that it maps.
         return Array(dtype=promotion.promoted_either_way(cases, call.library), library=call.library)
-    for other in [each.dims for each in cases[1:]] + [chooser] * any(dims.ends(chooser)):
+    others = [each.dims for each in cases[1:]]
+    for other in [*others, chooser] if any(dims.ends(chooser)) else others:
         shape = dims.same(shape, other, call.name, fix)
     return Array(shape, promotion.promoted_either_way(cases, call.library), call.library)
 

@@ -189,7 +189,9 @@ def _at_least(count: int) -> Callable[[Arguments], Value]:
 def _at_least_3d(call: Arguments) -> Value:
     array = call.array("a")
     rank = dims.known_rank(array.dims)
-    return array.shaped((*[sizes.ONE] * (2 - rank), *array.dims, *[sizes.ONE] * (rank < 3)))
+    if rank >= 3:
+        return array.shaped(array.dims)
+    return array.shaped((*[sizes.ONE] * (2 - rank), *array.dims, sizes.ONE))
 
 
 def _triangle(call: Arguments) -> Value:
@@ -219,13 +221,13 @@ def _repeat(call: Arguments) -> Value:
 
 def _pad(call: Arguments) -> Value:
     array, widths = call.array("array"), call.get("pad_width")
-    rows = values.fixed_items(widths) or (widths,)
-    pairs = [values.fixed_items(row) for row in rows]
+    sides = values.fixed_items(widths) or (widths,)
+    pairs = [values.fixed_items(each) for each in sides]
     if len(pairs) > 1 and all(pairs):
         array = array.shaped(measured(call, call.get("array"), ("_",) * len(pairs)))
     rank = dims.known_rank(array.dims)
-    if all(isinstance(row, Size) for row in rows):
-        pairs = [rows]
+    if all(isinstance(each, Size) for each in sides):
+        pairs = [sides]
     if len(pairs) not in (1, rank) and all(pairs):
         problem = f"{call.name} has {len(pairs)} pairs of widths for shape {show(array.dims)}"
         raise dims.wrong_rank(problem, "Give one (before, after) for each axis", array.dims)

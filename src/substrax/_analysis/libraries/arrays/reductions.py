@@ -83,11 +83,11 @@ def _top_k(call: Arguments) -> Value:
 
 def _prod(call: Arguments) -> Value:
     """NumPy's product of a shape is used as a size."""
-    row = values.items_of(call.get("a"))
-    if row and row.items and call.library is Library.NUMPY and len(call.call.everything) == 1:
-        factors = [row.each if isinstance(each, Variadic) else each for each in row.items]
+    series = values.items_of(call.get("a"))
+    if series and series.items and call.library is Library.NUMPY and len(call.call.everything) == 1:
+        factors = [series.each if isinstance(each, Variadic) else each for each in series.items]
         if all(isinstance(each, sizes.Size) or each == values.INT for each in factors):
-            return sizes.product_of(row.items) or values.INT
+            return sizes.product_of(series.items) or values.INT
     return _reduction(promotion.summed)(call)
 
 

@@ -30,7 +30,9 @@ _POLICIES = {
 
 
 def _given_lengths(call: Arguments) -> Lengths:
-    own = ("tensor", "pattern", UNKNOWN_KEYWORDS, *["reduction"] * (call.function == "reduce"))
+    own = ["tensor", "pattern", UNKNOWN_KEYWORDS]
+    if call.function == "reduce":
+        own.append("reduction")
     given = {k: values.as_size(v) for k, v in call.call.keywords.items() if k not in own}
     # The reshape underneath works out a size of -1.
     return {k: None if (sizes.number_of(v) or 0) < 0 else v for k, v in given.items()}

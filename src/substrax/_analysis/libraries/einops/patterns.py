@@ -62,7 +62,7 @@ def _tokens(text: str) -> list[str]:
 
 def _part(word: str, *, blanks: bool) -> Group:
     if word.isdecimal() and int(word):
-        return (word,) * (int(word) > 1)
+        return (word,) if int(word) > 1 else ()
     is_plain = word.replace("_", "").isalnum() and is_name(word)
     if is_plain or word == RUN or (blanks and word == "_"):
         return (word,)

@@ -20,8 +20,8 @@ from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.classes import LibraryClass, rows_of
 from substrax._analysis.libraries.jax import derivatives, mapping, tracing
 from substrax._analysis.libraries.jax.tracing import transform
-from substrax._analysis.libraries.python.records import FIXED_TREE, Trait
 from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding
+from substrax._analysis.libraries.traits import FIXED_TREE, Trait
 from substrax._spec import dtypes
 from substrax._spec.dtypes import Names
 

@@ -238,7 +238,7 @@ def _projection(layer: Object, name: str) -> Dims:
 def _check_mask(layer: Object, call: Arguments, queries: Dim, keys: Dim) -> None:
     rank = dims.rank(call.array("mask").dims)
     if rank is not None:
-        wanted = (*[size_of(layer, "num_heads")] * (rank == 3), queries, keys)
+        wanted = (size_of(layer, "num_heads"), queries, keys) if rank == 3 else (queries, keys)
         fix = "It does not broadcast. Make it (queries, keys), or (heads, queries, keys)"
         dims.same(call.array("mask").dims, wanted, f"The mask of {call.name}", fix)
 

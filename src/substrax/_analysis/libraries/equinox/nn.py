@@ -69,8 +69,8 @@ def _prelu(layer: Object, call: Arguments) -> Value:
 
 
 def _new_sequence(made: Arguments) -> Attributes:
-    row = values.items_of(made.get("layers"))
-    return {"layers": Items(row.items, row.each) if row else UNKNOWN}
+    series = values.items_of(made.get("layers"))
+    return {"layers": Items(series.items, series.each) if series else UNKNOWN}
 
 
 def _takes_state(step: Value) -> bool:

@@ -126,7 +126,7 @@ def _rounded(window: Window, is_up: bool | None) -> Window:
     reach, stride, padding = window
     if is_up is None or not stride or not isinstance(padding, int):
         return Window(reach, None, None)
-    return Window(reach, stride, padding + (stride - 1) * is_up)
+    return Window(reach, stride, padding + stride - 1 if is_up else padding)
 
 
 def _pooled(call: Arguments, count: int, lengths: Callable[[list[Size | None]], Dims]) -> Value:

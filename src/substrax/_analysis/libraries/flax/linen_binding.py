@@ -38,6 +38,8 @@ class Binding:
     depth: int = 0
     """How many calls lead to `init` or `apply`."""
     place: Call | None = None
+    undrawn: dict[str | None, Value] = field(default_factory=dict[str | None, Value])
+    """The keys of the streams from which no layer has drawn yet."""
 
 
 def _bound(call: Call) -> Binding:
@@ -93,13 +95,15 @@ def make_key(call: Call, user: str, stream: str | None) -> Value:
     return keys.fresh(call)
 
 
-def draw(call: Call, user: str, stream: str | None) -> None:
+def draw(call: Arguments, stream: str | None) -> None:
     """One key gives a layer the same numbers in each `apply`."""
-    make_key(call, user, stream)
-    binding = _bound(call)
-    source = (binding.streams or {}).pop(f"unused {stream}", None)
+    make_key(call.call, call.name, stream)
+    binding = _bound(call.call)
+    source = binding.undrawn.pop(stream, None)
     if source is not None and binding.place is not None:
-        keys.consume(binding.place, keys.for_one_use(source, user), binding.place.origin.what)
+        keys.consume(
+            binding.place, keys.for_one_use(source, call.qualified), binding.place.origin.what
+        )
 
 
 def features_of(call: Arguments, name: str, least_rank: int = 1) -> dims.Dims:
@@ -109,7 +113,8 @@ def features_of(call: Arguments, name: str, least_rank: int = 1) -> dims.Dims:
     shape = layers.takes(call, name, None, least_rank)
     if binding.widths is None:
         return shape
-    place = tuple(each.start for each in call.call.host.sites[binding.depth + 1 :]), call.name
+    sites = call.call.host.sites[binding.depth + 1 :]
+    place = tuple(each.start for each in sites), call.qualified
     given, made = dims.size(shape[-1]), binding.widths.by_place
     if binding.is_initialising:
         made.setdefault(place, []).append(given and comparing.resolved(given))

@@ -170,7 +170,7 @@ def _batch_norm(layer: Object, call: Arguments) -> Value:
 def _dropout(layer: Object, call: Arguments) -> Value:
     is_training = _mode(layer, call, "deterministic") is False
     if is_training and layers.drops(slot(layer, "rate")) and not call.has("rng"):
-        linen_binding.draw(call.call, call.name, values.text_of(slot(layer, "rng_collection")))
+        linen_binding.draw(call, values.text_of(slot(layer, "rng_collection")))
     return nnx_layers.dropout(layer, call)
 
 
@@ -192,7 +192,7 @@ def _attention(layer: Object, call: Arguments) -> Value:
     layers.require_multiple(call.name, dims.size(inner), heads, "features heads")
     is_dropping = layers.drops(slot(layer, "dropout_rate"))
     if is_dropping and _mode(layer, call, "deterministic") is False and not call.has("dropout_rng"):
-        linen_binding.draw(call.call, call.name, "dropout")
+        linen_binding.draw(call, "dropout")
     front, keys = queries[:-1], _keys(call, queries)
     if slot(layer, "attention_fn") == PYTHON_NONE and slot(layer, "decode") == FALSE:
         batch = dims.same(queries[:-2], keys[:-2], call.name, "Give queries and keys one batch")

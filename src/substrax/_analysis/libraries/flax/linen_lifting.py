@@ -46,7 +46,7 @@ def _lifting(transform: Transform) -> Rule:
         return run(made, method, call.given(call.arguments[1:], call.keywords))
 
     def wrap(made: Arguments, target: Value) -> Value:
-        if made.has("methods") or not isinstance(target, values.Callable | Name):
+        if made.has("methods") or not isinstance(target, values.Invocable | Name):
             raise Unsure
         is_class = isinstance(target, values.Type | Name)
         apply: Callable[[Arguments, Value, Call], Value] = of_a_class if is_class else of_a_function

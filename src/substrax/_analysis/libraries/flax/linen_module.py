@@ -33,8 +33,8 @@ from substrax._analysis.libraries.flax.linen_binding import (
 )
 from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.python import functions
-from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, as_shape, computed, forwarding
+from substrax._analysis.libraries.traits import Trait
 
 LINEN = ("flax.linen",)
 
@@ -124,15 +124,15 @@ def _apply(module: Object, call: Arguments) -> Value:
     parameters, collections = _parameters_in(variables, call)
     widths = parameters.slots.get("_widths") if isinstance(parameters, Object) else None
     streams = _streams(call.get("rngs"))
-    unused = {f"unused {name}": key for name, key in (streams or {}).items()}
     is_captured = values.truth(call.get("capture_intermediates", FALSE))
     changed = _mutable(mutable) if is_captured is False else None
     binding = Binding(
         False if changed is not None and PARAMS not in changed else None,
-        None if streams is None else streams | unused,
+        streams,
         changed,
         collections,
         widths if isinstance(widths, Widths) else None,
+        undrawn=dict((streams or {}).items()),
     )
     output = _run(module, call, binding, "variables rngs")
     if mutable == FALSE and is_captured is False:

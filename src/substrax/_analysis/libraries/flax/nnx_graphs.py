@@ -15,8 +15,8 @@ from substrax._analysis.domain.values import (
 from substrax._analysis.libraries import effects, layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax.nnx_state import NNX, check_placement
-from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding
+from substrax._analysis.libraries.traits import Trait
 from substrax._spec.codes import Code
 
 _GRAPH = LibraryClass("GraphDef", "", lambda _: {}, fields=())

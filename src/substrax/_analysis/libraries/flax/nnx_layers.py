@@ -78,7 +78,7 @@ def prelu(layer: Object, call: Arguments) -> Value:
 
 
 def _new_sequence(made: Arguments) -> Attributes:
-    return {"layers": List(joins.row_of(made.rest))}
+    return {"layers": List(joins.tuple_of(made.rest))}
 
 
 def in_sequence(layer: Object, call: Arguments) -> Value:

@@ -23,8 +23,8 @@ from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax.nnx_linear import inner_linear
 from substrax._analysis.libraries.flax.nnx_state import NNX
 from substrax._analysis.libraries.layers import Apply, Attributes, size_of, slot, takes, width
-from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, as_array, computed, number
+from substrax._analysis.libraries.traits import Trait
 
 
 def _new_cell(names: str, gates: int, *, biases_inputs: bool) -> Callable[[Arguments], Attributes]:

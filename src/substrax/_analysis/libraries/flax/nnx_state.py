@@ -23,8 +23,8 @@ from substrax._analysis.libraries import effects, layers
 from substrax._analysis.libraries.classes import ANY_METHOD, LibraryClass, Method, rows_of
 from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.python import dictionaries, sequences
-from substrax._analysis.libraries.python.records import Trait
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding
+from substrax._analysis.libraries.traits import Trait
 from substrax._spec.codes import Code
 
 NNX = ("flax.nnx",)
@@ -184,8 +184,8 @@ def _as_data[T: values.Container](container: T) -> T:
 
 
 def _list(call: Arguments) -> Value:
-    row = sequences.iterated(call.get("value", Items(())))
-    return _as_data(List(Items(row.items, row.each)))
+    series = sequences.iterated(call.get("value", Items(())))
+    return _as_data(List(Items(series.items, series.each)))
 
 
 def _dict(call: Arguments) -> Value:

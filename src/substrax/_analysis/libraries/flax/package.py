@@ -14,7 +14,7 @@ from substrax._analysis.libraries.flax import (
 )
 from substrax._analysis.libraries.jax.package import PACKAGE as JAX
 from substrax._analysis.libraries.package import Package
-from substrax._analysis.libraries.python.records import FIXED_TREE, Trait
+from substrax._analysis.libraries.traits import FIXED_TREE, Trait
 
 PACKAGE = Package(
     {

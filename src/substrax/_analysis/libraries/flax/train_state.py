@@ -6,8 +6,8 @@ from substrax._analysis.domain.values import UNKNOWN, Object, Type, Value
 from substrax._analysis.libraries import layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.jax import tracing
-from substrax._analysis.libraries.python.records import FIXED_TREE, Trait
 from substrax._analysis.libraries.rows import Arguments
+from substrax._analysis.libraries.traits import FIXED_TREE, Trait
 
 _FIELDS = "step apply_fn params tx opt_state"
 

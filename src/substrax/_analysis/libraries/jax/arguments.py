@@ -32,7 +32,7 @@ def selected(made: Arguments, option: str, function: Value, call: Call) -> set[P
     parameters = functions.parameter_names(function)
     if parameters is None and (names or (positions and call.keywords)):
         return None
-    places: set[Place] = {*names, *(n + len(call.arguments) * (n < 0) for n in positions)}
+    places: set[Place] = {*names, *(n + len(call.arguments) if n < 0 else n for n in positions)}
     for index, name in enumerate(parameters or ()):
         places |= {index, name} if places & {index, name} else set[Place]()
     return places
@@ -42,14 +42,14 @@ def check_options(made: Arguments, function: Value) -> None:
     """Older versions of jax only warn."""
     if not made.call.host.versions.at_least("jax", 0, 4, 38):
         return
-    for option in ("static", "donate") if isinstance(function, values.Callable) else ():
+    for option in ("static", "donate") if isinstance(function, values.Invocable) else ():
         try:
             positions, names = _written(made, option)
         except Unsure:
             continue
         places: list[Place] = [*positions, *names]
         for place in places:
-            if isinstance(function, values.Callable) and function.accepts(place) is False:
+            if isinstance(function, values.Invocable) and function.accepts(place) is False:
                 _refuse_the_place(made, f"{option}_arg", place, function)
 
 
@@ -101,7 +101,7 @@ def _untraceable(leaf: Value) -> str | None:
     if isinstance(leaf, Object) and leaf.is_exact and leaf.cls.is_opaque:
         return f'a "{leaf.cls.name}"'
     is_an_activation = isinstance(leaf, values.Name) and leaf.name.startswith("jax.nn.")
-    is_ours = isinstance(leaf, values.Callable) and leaf.is_plain
+    is_ours = isinstance(leaf, values.Invocable) and leaf.is_plain
     return "a function" if is_an_activation or is_ours else None
 
 

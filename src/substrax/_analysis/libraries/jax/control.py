@@ -160,7 +160,7 @@ def _branches(made: Arguments, functions: Sequence[Value]) -> Value:
 def _cond(made: Arguments) -> Value:
     require_one_element(made.get("pred"), made.name, "Use jnp.where to choose for each element")
     functions = [made.get(name) for name in ("true_fun", "false_fun")]
-    if len(made.rest) == 2 and not isinstance(functions[0], values.Callable):
+    if len(made.rest) == 2 and not isinstance(functions[0], values.Invocable):
         raise Unsure  # The old form has an operand before each function.
     return _branches(made, functions)
 

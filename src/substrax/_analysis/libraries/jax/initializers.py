@@ -15,7 +15,9 @@ def _constant(call: Call) -> Value:
 
 
 def _random(call: Call) -> Value:
-    keys.draw(Arguments(call.origin.what.strip('"'), "key shape dtype", call, Library.JAX))
+    given = Arguments("initializer", "key shape dtype", call, Library.JAX)
+    given.name = call.origin.what
+    keys.draw(given)
     return _constant(call)
 
 

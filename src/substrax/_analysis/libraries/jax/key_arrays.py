@@ -36,8 +36,8 @@ def with_its_keys(name: str, call: Call, result: Value) -> Value:
     source, axis = call.arguments[0], call.keywords.get("axis")
     result = identities.identified(result, call.origin)
     if name in _STACKING:
-        row = values.items_of(source) if axis in (None, sizes.ZERO) else None
-        items = [key_in(each) for each in values.fixed_items(row) or ()]
+        series = values.items_of(source) if axis in (None, sizes.ZERO) else None
+        items = [key_in(each) for each in values.fixed_items(series) or ()]
         return holding(result, _stack((*filter(None, items),))) if items and all(items) else result
     key = key_in(source)
     if key is None or key.is_split or axis not in (None, sizes.ZERO) or len(key.items) > 1:

@@ -189,8 +189,8 @@ def for_one_use(value: Value, use: str) -> Value:
 
 def _outline(value: Value | None) -> Hashable:
     """What of an argument decides which numbers are drawn."""
-    if row := values.items_of(value):
-        return tuple(map(_outline, row.items))
+    if series := values.items_of(value):
+        return tuple(map(_outline, series.items))
     if isinstance(value, Array):
         return tuple(map(_outline, value.dims))
     return sizes.number_of(value) if isinstance(value, Size) else None

@@ -2,7 +2,7 @@
 
 from substrax._analysis.domain.values import Library
 from substrax._analysis.libraries import attention
-from substrax._analysis.libraries.arrays import convolutions, lax, sampling, special
+from substrax._analysis.libraries.arrays import convolutions, lax, special
 from substrax._analysis.libraries.arrays.package import PACKAGE as NUMPY
 from substrax._analysis.libraries.arrays.package import constants
 from substrax._analysis.libraries.jax import (
@@ -13,13 +13,14 @@ from substrax._analysis.libraries.jax import (
     keys,
     linearizing,
     mapping,
+    sampling,
     sharding,
     transforms,
     trees,
 )
 from substrax._analysis.libraries.jax.hooks import JaxHooks
 from substrax._analysis.libraries.package import Package
-from substrax._analysis.libraries.python.records import Trait
+from substrax._analysis.libraries.traits import Trait
 
 PACKAGE = Package(
     {

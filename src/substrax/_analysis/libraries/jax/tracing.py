@@ -77,7 +77,7 @@ def _is_known(call: Call) -> bool:
 def begin(made: Arguments, call: Call, **options: Any) -> Trace:
     """A trace for the transform that `made` has set up, and that `call` now runs."""
     is_of_flax = made.qualified.startswith("flax.")
-    prefix = "nnx." * made.qualified.startswith(NNX_TRANSFORM)
+    prefix = "nnx." if made.qualified.startswith(NNX_TRANSFORM) else ""
     origin = made.call.origin._replace(what=f'"{prefix}{made.function}"')
     depth = len(call.host.sites)
     return Trace(origin, depth, keeps_modules=is_of_flax, given=list(call.everything), **options)
@@ -202,4 +202,4 @@ def _in_any_dtype(leaf: Value) -> Value:
         return Array(leaf.dims, library=Library.JAX, reason=leaf.reason)
     if isinstance(leaf, Unknown):
         return Unknown(leaf.reason)
-    return leaf if isinstance(leaf, Object | values.Callable) else UNKNOWN
+    return leaf if isinstance(leaf, Object | values.Invocable) else UNKNOWN

@@ -123,9 +123,9 @@ def _callback(call: Arguments) -> Value:
     return tracing.returned(call.get("result_shape_dtypes", UNKNOWN), call.call)
 
 
-def _entering(context: type) -> Rule:
+def _entering(context: object) -> Rule:
     def rule(call: Arguments) -> Value:
-        call.call.host.enter(context())
+        call.call.host.enter(context)
         return UNKNOWN
 
     return rule
@@ -152,8 +152,8 @@ ROWS = forwarding(
     ),
     Row("named_call", "function|fun * name", functions.UNCHANGED, ("jax",)),
     Row("named_scope", "name", functions.KEEPS_THE_FUNCTION, ("jax",)),
-    Row("ensure_compile_time_eval", "", _entering(Eager), ("jax",)),
-    Row("disable_jit", "* **", _entering(lambda: Quiet.HAZARDS), ("jax",)),
+    Row("ensure_compile_time_eval", "", _entering(Eager()), ("jax",)),
+    Row("disable_jit", "* **", _entering(Quiet.HAZARDS), ("jax",)),
     Row("device_put", "x device * src donate may_alias", _device_put, ("jax",)),
     Row("device_get", "x", _to_host, ("jax",)),
     Row("block_until_ready", "x", lambda call: call.get("x"), ("jax",)),

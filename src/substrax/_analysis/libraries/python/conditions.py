@@ -34,7 +34,7 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 _NEGATIONS = {"!=": "==", "is not": "is", "not in": "in"}
-_NEVER_NONE = (Constant, Size, Items, List, Dict, Array, Object, values.Callable, values.Dtype)
+_NEVER_NONE = (Constant, Size, Items, List, Dict, Array, Object, values.Invocable, values.Dtype)
 
 
 def compared(state: State, symbol: str, a: Value, b: Value) -> Value:
@@ -74,7 +74,7 @@ def _equal(a: Value, b: Value) -> bool | None:
         return None if difference is None else difference == 0
     if all(isinstance(each, Constant) or sizes.number_of(each) is not None for each in (a, b)):
         return bool(literals.constant_of(a) == literals.constant_of(b))
-    if isinstance(a, Name | values.Callable | Object) and a == b:
+    if isinstance(a, Name | values.Invocable | Object) and a == b:
         return True
     if isinstance(a, Items) and isinstance(b, Items):
         if dims.ranks_differ(a.items, b.items):
@@ -91,8 +91,8 @@ def _pairs(a: Value, b: Value) -> Iterator[tuple[Size | None, Size | None]]:
     if first and second:
         for i, j in dims.paired(first.items, second.items):
             yield from _pairs(first.items[i], second.items[j])
-    elif row := first or second:
-        yield from ((each, None) for each in row.items if isinstance(each, Size))
+    elif series := first or second:
+        yield from ((each, None) for each in series.items if isinstance(each, Size))
     elif all(isinstance(each, Size | Unknown | Scalar | Array) for each in (a, b)):
         yield values.as_size(a), values.as_size(b)
 

@@ -58,9 +58,9 @@ def given_by(call: Call) -> Entries:
 def from_value(state: State, source: Value) -> Entries:
     if isinstance(source, Dict):
         return Entries(source.content.entries, source.content.is_complete)
-    rows = values.fixed_items(source)
-    pairs = [values.fixed_items(each) or () for each in rows or ()]
-    if rows is None or any(len(pair) != 2 for pair in pairs):
+    parts = values.fixed_items(source)
+    pairs = [values.fixed_items(each) or () for each in parts or ()]
+    if parts is None or any(len(pair) != 2 for pair in pairs):
         escape(state, [source])
         return ANY_ENTRIES
     return entries_of(state, [(pair[0], pair[1]) for pair in pairs if len(pair) == 2])
@@ -117,7 +117,7 @@ def _listed(pick: Callable[[Value, Value], Value]) -> Callable[[Dict, Call], Val
         held = list(dictionary.content.entries.values())
         if not dictionary.content.is_complete:
             return Items((VARIADIC,), pick(UNKNOWN, joins.join_all([UNKNOWN, *held])))
-        return joins.row_of(list(map(pick, sequences.iterated(dictionary).items, held)))
+        return joins.tuple_of(list(map(pick, sequences.iterated(dictionary).items, held)))
 
     return rule
 

@@ -42,7 +42,7 @@ def wrapper(function: Value, run: Callable[[Call], Value | None]) -> Operation:
 
 
 def parameter_names(function: Value) -> Sequence[str] | None:
-    return function.parameter_names() if isinstance(function, values.Callable) else None
+    return function.parameter_names() if isinstance(function, values.Invocable) else None
 
 
 def _partial(call: Arguments) -> Value:

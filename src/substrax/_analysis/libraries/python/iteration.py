@@ -15,8 +15,8 @@ from substrax._analysis.libraries.rows import Arguments, Row, Rule, forwarding, 
 
 
 def _all_of(call: Arguments) -> Items:
-    row = sequences.iterated(call.get("x", Items(())))
-    return Items(row.items, row.each)
+    series = sequences.iterated(call.get("x", Items(())))
+    return Items(series.items, series.each)
 
 
 def _next(call: Arguments) -> Value:
@@ -45,17 +45,21 @@ def _range(call: Arguments) -> Value:
 def _zipped(columns: Sequence[Value]) -> Items:
     if dims.rank(columns) is None:
         raise Unsure
-    rows = [sequences.iterated(each) for each in columns]
-    if all(dims.rank(row.items) is not None for row in rows):
-        return joins.row_of([Items(e) for e in zip(*(row.items for row in rows), strict=False)])
-    return Items((VARIADIC,), Items(tuple(map(joins.element_of, rows))))
+    parts = [sequences.iterated(each) for each in columns]
+    if all(dims.rank(series.items) is not None for series in parts):
+        return joins.tuple_of(
+            [Items(e) for e in zip(*(series.items for series in parts), strict=False)]
+        )
+    return Items((VARIADIC,), Items(tuple(map(joins.element_of, parts))))
 
 
 def _enumerate(call: Arguments) -> Value:
-    row, start = _all_of(call), sizes.number_of(call.get("start", sizes.ZERO))
-    if start is None or dims.rank(row.items) is None:
-        return _zipped([Items((VARIADIC,), INT), row])
-    return _zipped([Items(tuple(sizes.exactly(start + n) for n in range(len(row.items)))), row])
+    series, start = _all_of(call), sizes.number_of(call.get("start", sizes.ZERO))
+    if start is None or dims.rank(series.items) is None:
+        return _zipped([Items((VARIADIC,), INT), series])
+    return _zipped(
+        [Items(tuple(sizes.exactly(start + n) for n in range(len(series.items)))), series]
+    )
 
 
 def _pairwise(call: Arguments) -> Value:
@@ -66,11 +70,11 @@ def _pairwise(call: Arguments) -> Value:
 
 
 def _map(call: Arguments) -> Value:
-    rows = values.fixed_items(_zipped(call.rest))
-    if rows is None or len(rows) > 16:
+    parts = values.fixed_items(_zipped(call.rest))
+    if parts is None or len(parts) > 16:
         raise Unsure
     function = call.get("function")
-    return joins.row_of([call.call.of(function, *values.fixed_items(e) or ()) for e in rows])
+    return joins.tuple_of([call.call.of(function, *values.fixed_items(e) or ()) for e in parts])
 
 
 def _fixed(call: Arguments) -> tuple[Value, ...]:
@@ -82,12 +86,12 @@ def _fixed(call: Arguments) -> tuple[Value, ...]:
 
 def _folded(combine: Callable[[Size | None, Size | None], Size | None], start: Size) -> Rule:
     def rule(call: Arguments) -> Value:
-        row = _all_of(call)
-        items = [row.each if isinstance(each, dims.Variadic) else each for each in row.items]
+        series = _all_of(call)
+        items = [series.each if isinstance(each, dims.Variadic) else each for each in series.items]
         if not all(map(values.is_whole, items)):
             raise Unsure
         total: Size | None = start
-        return reduce(combine, map(dims.size, row.items), total) or INT
+        return reduce(combine, map(dims.size, series.items), total) or INT
 
     return rule
 
@@ -132,8 +136,8 @@ def _sorted(call: Arguments) -> Value:
 
 def _lazy(rule: Rule) -> Rule:
     def lazily(call: Arguments) -> Value:
-        row = rule(call)
-        return Lazy(row.items, row.each) if isinstance(row, Items) else row
+        series = rule(call)
+        return Lazy(series.items, series.each) if isinstance(series, Items) else series
 
     return lazily
 
@@ -141,7 +145,7 @@ def _lazy(rule: Rule) -> Rule:
 ROWS = forwarding(
     Row("tuple", "x", _all_of, BUILTINS),
     Row("list", "x", lambda call: List(_all_of(call)), BUILTINS),
-    Row("reversed", "x", _lazy(lambda call: sequences.reversed_row(_all_of(call))), BUILTINS),
+    Row("reversed", "x", _lazy(lambda call: sequences.reversed_items(_all_of(call))), BUILTINS),
     Row("iter", "x sentinel", _lazy(_iterator), BUILTINS),
     Row("next", "x default", _next, BUILTINS),
     Row("sorted", "x", _sorted, BUILTINS),

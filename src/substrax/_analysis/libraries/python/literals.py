@@ -33,8 +33,8 @@ def value_of(constant: Any) -> Value:
     if kind is int:
         return sizes.exactly(constant) if abs(constant) < sizes.LARGEST else values.INT
     if kind in (tuple, list):
-        row = joins.row_of([value_of(each) for each in constant])
-        return List(row) if kind is list else row
+        series = joins.tuple_of([value_of(each) for each in constant])
+        return List(series) if kind is list else series
     return values.STRING if kind is str and len(constant) > _LONGEST_TEXT else Constant(constant)
 
 

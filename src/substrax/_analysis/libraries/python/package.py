@@ -3,7 +3,7 @@
 from substrax._analysis.domain import values
 from substrax._analysis.libraries.package import Package
 from substrax._analysis.libraries.python import builtins, functions, iteration, records
-from substrax._analysis.libraries.python.records import FIXED_TREE, Trait
+from substrax._analysis.libraries.traits import FIXED_TREE, Trait
 
 _PLAIN = (
     "builtins.object",

@@ -54,19 +54,19 @@ def element(array: Array, index: int, part: Array) -> Array:
     return Array(part.dims, part.dtype, part.library, part.trace, identity, part.reason)
 
 
-def concatenated(rows: Sequence[Items]) -> Items:
-    items = [item for row in rows for item in row.items]
+def concatenated(parts: Sequence[Items]) -> Items:
+    items = [item for series in parts for item in series.items]
     runs = [index for index, item in enumerate(items) if isinstance(item, Variadic)]
-    unplaced = [row.each for row in rows if dims.rank(row.items) is None]
+    unplaced = [series.each for series in parts if dims.rank(series.items) is None]
     between = [e for e in items[runs[0] : runs[-1]] if not isinstance(e, Variadic)] if runs else []
     chained = dims.chained(items, MOST_ITEMS)
     if len(items) > MOST_ITEMS:
         between = [each for each in items if not isinstance(each, Variadic)]
-    return joins.row_of(chained, joins.join_all([*unplaced, *between]))
+    return joins.tuple_of(chained, joins.join_all([*unplaced, *between]))
 
 
-def like(sequence: Value, row: Items) -> Value:
-    return List(row) if isinstance(sequence, List) else row
+def like(sequence: Value, series: Items) -> Value:
+    return List(series) if isinstance(sequence, List) else series
 
 
 def combined(symbol: str, a: Value, b: Value) -> Value:
@@ -74,39 +74,49 @@ def combined(symbol: str, a: Value, b: Value) -> Value:
     sequence, other = (a, b) if first else (b, a)
     if symbol == "+" and (first and second):
         return like(a, concatenated([first, second]))
-    row = first or second
-    if symbol != "*" or not row or not values.is_whole(other):
-        return Unknown(may_be=(row or ANY_ITEMS,))
+    series = first or second
+    if symbol != "*" or not series or not values.is_whole(other):
+        return Unknown(may_be=(series or ANY_ITEMS,))
     count = sizes.number_of(other)
-    if count is None or count * max(len(row.items), 1) > MOST_ITEMS or dims.rank(row.items) is None:
-        return like(sequence, Items((VARIADIC,), joins.element_of(row)))
-    return like(sequence, joins.row_of(row.items * count))
+    if (
+        count is None
+        or count * max(len(series.items), 1) > MOST_ITEMS
+        or dims.rank(series.items) is None
+    ):
+        return like(sequence, Items((VARIADIC,), joins.element_of(series)))
+    return like(sequence, joins.tuple_of(series.items * count))
 
 
-def item(sequence: Value, row: Items, index: Value, place: Call) -> Value:
+def item(sequence: Value, series: Items, index: Value, place: Call) -> Value:
     """`sequence[index]`."""
     if isinstance(index, Slice):
-        return like(sequence, part(_cut_open(row, index, place), index))
+        return like(sequence, part(_cut_open(series, index, place), index))
     position = sizes.number_of(index)
     if position is None:
-        return joins.element_of(row) if values.is_whole(index) else Unknown(may_be=(row,))
-    run = dims.variadic_in(row.items)
-    known = row.items if run is None else row.items[:run] if position >= 0 else row.items[run + 1 :]
+        return joins.element_of(series) if values.is_whole(index) else Unknown(may_be=(series,))
+    run = dims.variadic_in(series.items)
+    known = (
+        series.items
+        if run is None
+        else series.items[:run]
+        if position >= 0
+        else series.items[run + 1 :]
+    )
     if -len(known) <= position < len(known):
         return known[position]
-    if row.shape_of is not None:
-        return _axis(row.shape_of, position, place)
-    return UNKNOWN if run is None else joins.element_of(row)
+    if series.shape_of is not None:
+        return _axis(series.shape_of, position, place)
+    return UNKNOWN if run is None else joins.element_of(series)
 
 
-def _cut_open(row: Items, cut: Slice, place: Call) -> Items:
+def _cut_open(series: Items, cut: Slice, place: Call) -> Items:
     """After `x.shape[:-1]`, those axes are the same run wherever they go."""
-    array = row.shape_of and values.current(row.shape_of)
+    array = series.shape_of and values.current(series.shape_of)
     bounds = [sizes.number_of(each) for each in (cut.start, cut.stop) if each != PYTHON_NONE]
     if not isinstance(array, Array) or array.identity is None or VARIADIC not in array.dims:
-        return row
+        return series
     if len(bounds) != 1 or not bounds[0] or cut.step != PYTHON_NONE or abs(bounds[0]) > 1:
-        return row  # A longer cut would also run on an array of fewer axes.
+        return series  # A longer cut would also run on an array of fewer axes.
     shape = dims.exposed(array.dims, int(bounds[0] > 0), int(bounds[0] < 0))
     shape = tuple(Variadic() if dim is VARIADIC else dim for dim in shape)
     shape = identities.measure(place.host.state, array, shape, place.origin)
@@ -124,40 +134,40 @@ def _axis(measured: Array, position: int, place: Call) -> Value:
     return identities.measure(place.host.state, array, shape, place.origin)[axis] or INT
 
 
-def part(row: Items, cut: Slice) -> Items:
+def part(series: Items, cut: Slice) -> Items:
     given = (cut.start, cut.stop, cut.step)
     start, stop, step = numbers = [sizes.number_of(each) for each in given]
     known = step != 0 and all(
         n is not None or v == PYTHON_NONE for n, v in zip(numbers, given, strict=True)
     )
-    run = dims.variadic_in(row.items)
+    run = dims.variadic_in(series.items)
     if known and run is not None:
         # Each bound must fall on the side of the variadic from which it is counted.
         bounds = [each for each in (start, stop) if each is not None]
-        known = step is None and all(run + 1 - len(row.items) <= each <= run for each in bounds)
+        known = step is None and all(run + 1 - len(series.items) <= each <= run for each in bounds)
         known = known and not (start is not None and stop is not None and start < 0 <= stop)
     if not known:
-        return Items((VARIADIC,), joins.element_of(row))
-    return Items(row.items[start:stop:step], row.each)
+        return Items((VARIADIC,), joins.element_of(series))
+    return Items(series.items[start:stop:step], series.each)
 
 
 def store(state: State, sequence: List, index: Value, value: Value) -> None:
     """`sequence[index] = value`."""
-    row, position = sequence.content, sizes.number_of(index)
-    count = dims.rank(row.items)
+    series, position = sequence.content, sizes.number_of(index)
+    count = dims.rank(series.items)
     if count is not None and position is not None and -count <= position < count:
-        items = list(row.items)
+        items = list(series.items)
         items[position] = value
-        state.write(sequence, None, joins.row_of(items))
-    elif row is not ANY_ITEMS and values.is_whole(index):
-        items = [e if isinstance(e, Variadic) else joins.join(e, value) for e in row.items]
-        state.write(sequence, None, joins.row_of(items, joins.join(row.each, value)))
+        state.write(sequence, None, joins.tuple_of(items))
+    elif series is not ANY_ITEMS and values.is_whole(index):
+        items = [e if isinstance(e, Variadic) else joins.join(e, value) for e in series.items]
+        state.write(sequence, None, joins.tuple_of(items, joins.join(series.each, value)))
     else:
         escape(state, (sequence, value))
 
 
 def extend(state: State, sequence: List, added: Value) -> None:
-    _change(state, sequence, lambda row: concatenated([row, iterated(added)]), added)
+    _change(state, sequence, lambda series: concatenated([series, iterated(added)]), added)
 
 
 def _change(state: State, sequence: List, change: Callable[[Items], Items], added: Value) -> None:
@@ -192,7 +202,7 @@ def _insert(sequence: List, call: Call) -> Value:
     if len(call.arguments) != 2:
         raise Unsure
     items.insert(number(call.arguments[0]), call.arguments[1])
-    call.host.state.write(sequence, None, joins.row_of(items))
+    call.host.state.write(sequence, None, joins.tuple_of(items))
     return PYTHON_NONE
 
 
@@ -206,13 +216,13 @@ def _pop(sequence: List, call: Call) -> Value:
 
 
 def _reverse(sequence: List, call: Call) -> Value:
-    _change(call.host.state, sequence, reversed_row, UNKNOWN)
+    _change(call.host.state, sequence, reversed_items, UNKNOWN)
     return PYTHON_NONE
 
 
-def reversed_row(row: Items) -> Items:
+def reversed_items(series: Items) -> Items:
     return Items(
-        tuple(VARIADIC if isinstance(e, Variadic) else e for e in row.items[::-1]), row.each
+        tuple(VARIADIC if isinstance(e, Variadic) else e for e in series.items[::-1]), series.each
     )
 
 
