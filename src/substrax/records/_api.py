@@ -93,8 +93,8 @@ def load_record[T](
         ValueError: If the list of files is empty.
     """
     codec = codec_for(record_type)
-    is_one = isinstance(path, (str, os.PathLike))
-    names = [os.fspath(path)] if is_one else [os.fspath(each) for each in path]
+    given = [path] if isinstance(path, (str, os.PathLike)) else path
+    names = [os.fspath(each) for each in given]
     if not names:
         raise ValueError("The list of files is empty. For the defaults, call read_record with {}")
     # Resolving the folder takes as long as reading a small file.
