@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic_core import ErrorDetails, SchemaValidator, ValidationError
 
-from substrax.records._errors import MOST_ERRORS, Refused, as_line, closest, invalid, reworded
+from substrax._spec.names import closest
+from substrax.records._errors import MOST_ERRORS, Refused, as_line, followed, invalid, reworded
 from substrax.records._json import is_mapping
-from substrax.records._places import followed
 
 type Writer = Callable[[object, object], object]
 

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from substrax._spec import unions
+from substrax._spec.choices import choice_key, has_fallback
 from substrax._spec.tree import Form, Node, bare, members
 from substrax.records._errors import Refused, refuse
 from substrax.records._json import is_mapping
-from substrax.records._leaves import choice_key, has_fallback, listed
+from substrax.records._leaves import listed
 
 # Besides the kind that it is written as, a form reads these. Their owners are tried first.
 _ALSO_READS = {

@@ -9,6 +9,7 @@ from typing import Any, TypeAliasType, cast, get_args, get_origin
 from pydantic_core import ValidationError
 
 from substrax._spec import annotations
+from substrax._spec.choices import has_fallback
 from substrax._spec.judge import Problem, judge, walk
 from substrax._spec.tree import Form, Node, bare_members, children, reachable
 from substrax._spec.unions import is_object
@@ -17,7 +18,6 @@ from substrax.records._errors import Refused, as_refused, invalid, unsupported
 from substrax.records._explain import explained
 from substrax.records._fields import config_of, hides_input
 from substrax.records._hiding import hiding
-from substrax.records._leaves import has_fallback
 from substrax.records._lower import Lowering
 from substrax.records._quick_reader import GIVING_UP, quick_reader
 from substrax.records._quick_writer import quick_writer

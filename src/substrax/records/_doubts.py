@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from substrax._spec.marks import Doubt
 from substrax._spec.tree import Form, Node, bare_members
 from substrax.records import _metadata, _steps
 from substrax.records._errors import MOST_ERRORS, Refused, refuse
-from substrax.records._marks import Doubt
 from substrax.records._reader import NO_CONFIG, Config, config_at
 
 

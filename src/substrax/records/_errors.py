@@ -1,6 +1,5 @@
 """The exceptions, and the making of `ValidationError`s that name a path."""
 
-import difflib
 from collections.abc import Iterable
 from typing import Any, Self, get_args
 
@@ -64,13 +63,6 @@ def custom_error(error_type: str, message: str, context: object = None) -> Pydan
     return error
 
 
-def closest(word: object, names: Iterable[str]) -> str | None:
-    """The name that a word may be a slip for."""
-    by_lower = {name.lower(): name for name in names}
-    close = difflib.get_close_matches(str(word).lower()[:100], by_lower, n=1)
-    return by_lower[close[0]] if close else None
-
-
 def printable(text: str) -> str:
     """pydantic-core takes no lone surrogates, so they are spelled out."""
     return text.encode(errors="backslashreplace").decode()
@@ -105,3 +97,19 @@ def reworded(error: ErrorDetails, message: str) -> Line:
 
 def as_refused(error: ValidationError) -> Refused:
     return Refused([as_line(each) for each in error.errors()])
+
+
+def followed(data: Any, loc: Iterable[str | int]) -> tuple[list[str], Any]:
+    """An error's path, less the steps that name a union's member or a missing key, and its end."""
+    path: list[str] = []
+    for step in loc:
+        is_index = data.__class__ is list and isinstance(step, int) and step < len(data)
+        if is_index or (data.__class__ is dict and step in data):
+            data = data[step]
+            path.append(str(step))
+    return path, data
+
+
+def steps_of(errors: Iterable[ErrorDetails]) -> set[str]:
+    """An array's other items get no place, since it may have millions."""
+    return {str(step) for each in errors for step in each["loc"]}

@@ -5,10 +5,11 @@ from typing import Any
 
 from pydantic_core import ErrorDetails, ValidationError
 
+from substrax._spec.names import closest
 from substrax._spec.tree import Form, Node, bare
 from substrax.records import _choosing, _steps
 from substrax.records._adapted import UNKNOWN_KEY
-from substrax.records._errors import MOST_ERRORS, Line, as_line, closest, invalid, reworded
+from substrax.records._errors import MOST_ERRORS, Line, as_line, invalid, reworded
 from substrax.records._json import MAX_DEPTH, is_mapping
 from substrax.records._reader import HIDDEN
 

@@ -9,12 +9,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
+from substrax._spec.marks import Parsed
+from substrax._spec.places import Place
 from substrax._spec.tree import Node
 from substrax.records import _json_file, _replacing
 from substrax.records._errors import Refused, invalid, refuse
 from substrax.records._json import too_deep
-from substrax.records._marks import Parsed
-from substrax.records._places import Place
 from substrax.typing import JsonValue
 
 MAX_FILE_BYTES = _json_file.MAX_BYTES

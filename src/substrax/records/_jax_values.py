@@ -6,7 +6,8 @@ from typing import Any
 
 from substrax._extras import library
 from substrax._spec import dtypes
-from substrax.records._errors import Refused, closest, refuse
+from substrax._spec.names import closest
+from substrax.records._errors import Refused, refuse
 from substrax.records._json import checked_text, each_item
 from substrax.typing import JsonValue
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Self, TypeGuard, cast
+from typing import Any, TypeGuard, cast
 
 from substrax.records._errors import Refused, refuse
 from substrax.typing import JsonValue
@@ -12,20 +12,6 @@ MAX_DEPTH = 250
 
 _FLAT = frozenset({int, float, bool, type(None)})
 _SCALARS = _FLAT | {str}
-
-
-class LongNumber(float):
-    """A number in a file with more digits than a float may hold. A `Decimal` gets them all."""
-
-    text: str
-
-    def __new__(cls, text: str) -> Self:
-        number = super().__new__(cls, text)
-        number.text = text
-        return number
-
-    def __str__(self) -> str:
-        return self.text
 
 
 def is_mapping(value: object) -> TypeGuard[Mapping[Any, Any]]:

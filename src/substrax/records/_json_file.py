@@ -6,11 +6,11 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
+from substrax._spec.marks import OutOfRange, Parsed, number
+from substrax._spec.places import in_json, pasted
 from substrax._spec.tree import Node
-from substrax.records import _places
-from substrax.records._errors import MOST_ERRORS, Refused, invalid, refuse, reworded
+from substrax.records._errors import MOST_ERRORS, Refused, invalid, refuse, reworded, steps_of
 from substrax.records._json import each_entry, each_item, is_mapping
-from substrax.records._marks import OutOfRange, Parsed, number
 from substrax.typing import JsonValue
 
 NAME = "JSON"
@@ -23,7 +23,7 @@ _CAUSES = {
     r",?\s*'": "single quotes{}. Write double quotes",
 }
 
-places = _places.in_json
+places = in_json
 
 
 class _Repeating(dict[str, Any]):
@@ -65,7 +65,7 @@ def _malformed(error: json.JSONDecodeError) -> Refused:
     template = next((cause for start, cause in _CAUSES.items() if re.match(start, rest)), None)
     where = f" at line {error.lineno} column {error.colno}"
     cause = template.format(where) if template else error.msg + where
-    cause += _places.pasted(error.doc, error.lineno)
+    cause += pasted(error.doc, error.lineno)
     return refuse("json_invalid", error.doc[max(0, error.pos - 30) : error.pos + 30], error=cause)
 
 
@@ -88,7 +88,7 @@ def parse(text: str) -> Parsed:
 
 def _with_lines(refused: Refused, text: str) -> Refused:
     errors = invalid(NAME, refused.lines).errors()
-    root = places(text, _places.steps_of(errors))
+    root = places(text, steps_of(errors))
     found = [(each, root.line_of(map(str, each["loc"]))) for each in errors]
     return Refused(
         [reworded(each, each["msg"] + f" (first on line {n})" * bool(n)) for each, n in found]

@@ -6,7 +6,6 @@ They take parsed JSON, and accept what pydantic's strict JSON mode accepts of th
 import contextlib
 import datetime
 import decimal
-import enum
 import pathlib
 import uuid
 from collections.abc import Callable, Sequence
@@ -16,13 +15,12 @@ from typing import Any
 from pydantic_core import PydanticKnownError, SchemaValidator
 from pydantic_core import core_schema as cs
 
+from substrax._spec.choices import choice_key, has_fallback
 from substrax._spec.tree import Choice, Form, Node
 from substrax.records import _jax_values, _json
 from substrax.records._errors import Refused, invalid
 
 type Schema = Any
-
-_KINDS = (str, bool, int, float, type(None))
 
 CLASSES: dict[Form, type] = {
     Form.NONE: type(None),
@@ -118,13 +116,6 @@ def member_of(choice: Choice) -> object:
     return choice.value if cls is None else cls(choice.value)
 
 
-def choice_key(value: object) -> tuple[type, object] | None:
-    """A scalar with its JSON kind, since Python holds 1, 1.0 and True equal."""
-    if type(value) in _KINDS:
-        return type(value), value
-    return next(((kind, value) for kind in _KINDS if isinstance(value, kind)), None)
-
-
 def listed(choices: Sequence[Choice]) -> str:
     *most, last = [repr(choice.value) for choice in choices]
     return f"{', '.join(most)} or {last}" if most else last
@@ -133,12 +124,6 @@ def listed(choices: Sequence[Choice]) -> str:
 def choice_error(node: Node) -> tuple[Any, str]:
     """The error type and the `expected` text for a value that is none of the choices."""
     return "literal_error" if node.form is Form.LITERAL else "enum", listed(node.choices)
-
-
-def has_fallback(node: Node) -> bool:
-    """Whether an enum makes members of other values through `_missing_`, as flags do."""
-    ancestry: Sequence[type] = node.source.__mro__ if node.source else ()
-    return any("_missing_" in vars(base) for base in ancestry if base is not enum.Enum)
 
 
 def choice_schema(node: Node) -> Schema:

@@ -10,16 +10,17 @@ from typing import Any, NamedTuple
 
 from pydantic_core import ErrorDetails, ValidationError
 
+from substrax._spec import words
+from substrax._spec.marks import MISSING
+from substrax._spec.places import Place
 from substrax._spec.tree import Node
-from substrax.records import _doubts, _files, _folders, _merging, _overrides, _words
+from substrax.records import _doubts, _files, _folders, _merging, _overrides
 from substrax.records._adapted import UNKNOWN_KEY
 from substrax.records._codec import Codec
 from substrax.records._containers import without_schema
-from substrax.records._errors import Line, Refused, as_line, invalid, reworded
+from substrax.records._errors import Line, Refused, as_line, followed, invalid, reworded, steps_of
 from substrax.records._json import copy_for_reading, too_deep
-from substrax.records._marks import MISSING
 from substrax.records._overrides import Override
-from substrax.records._places import Place, followed, steps_of
 
 _NUMBERS = ("int_type", "float_type")
 
@@ -37,7 +38,7 @@ _HINTS: list[tuple[tuple[str, ...], Callable[[Any], object], str]] = [
     ),
     (
         (*_NUMBERS, "bool_type"),
-        lambda value: isinstance(value, str) and isinstance(_words.spelled(value), int | float),
+        lambda value: isinstance(value, str) and isinstance(words.spelled(value), int | float),
         "It is text here. Write it as a value of that kind, without quotes",
     ),
     (

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from substrax._spec.tree import Form, Node
+from substrax._spec.words import OPEN_FORMS
 from substrax.records import _steps
-from substrax.records._words import OPEN_FORMS
 
 
 @dataclass(frozen=True, slots=True)

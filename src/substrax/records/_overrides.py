@@ -7,19 +7,17 @@ from importlib import import_module
 from itertools import islice
 from typing import Any
 
-from substrax._spec import unions
+from substrax._spec import flow, unions
+from substrax._spec.marks import MISSING, Interpolation, TooLarge, TooSmall, unresolved
+from substrax._spec.overrides import QUOTED, split, unquoted
 from substrax._spec.tree import Field, Form, Node
-from substrax.records import _choosing, _flow, _steps
+from substrax._spec.words import OPEN_FORMS, Wanted, Word
+from substrax.records import _choosing, _steps
 from substrax.records._errors import Refused, printable, refuse
 from substrax.records._hiding import shown
 from substrax.records._json import MAX_DEPTH
-from substrax.records._marks import MISSING, Interpolation, TooLarge, TooSmall, unresolved
 from substrax.records._settling import Settler, unknown_name
-from substrax.records._words import OPEN_FORMS, Wanted, Word
 
-_STEP = r"""\["[^"]*"\]|\['[^']*'\]|\[[^\]]+\]|[^.\[\]=]+"""
-_OVERRIDE = re.compile(rf"((?>{_STEP})(?:(?:\.|(?=\[))(?>{_STEP}))*+)=(.*)", re.DOTALL)
-_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
 _CALL = re.compile(r"^(?:\w+\.)*(?:P|PartitionSpec)(?=\()")
 _NO_PATHS = ("none", "null")
 _ABSENT: Any = object()
@@ -47,17 +45,11 @@ def parse(overrides: Sequence[str]) -> list[Override]:
 
 
 def _parsed(text: str) -> Override:
-    found = _OVERRIDE.fullmatch(text)
-    steps: list[str] = re.findall(_STEP, found[1]) if found else []
-    if found is None or len(steps) > MAX_DEPTH or printable(text) != text:
+    found = split(text)
+    if found is None or len(found[0]) > MAX_DEPTH or printable(text) != text:
         message = "An override should be name=value, such as optimizer.rate=3e-4 or widths[0]=64"
         raise refuse("override_invalid", printable(text), message)
-    path = [_unquoted(step[1:-1]) if step[0] == "[" else step.strip() for step in steps]
-    return Override(text, path, found[2])
-
-
-def _unquoted(text: str) -> str:
-    return text[1:-1] if _QUOTED.fullmatch(text) else text
+    return Override(text, *found)
 
 
 def _value(text: str, node: Node | None) -> Any:
@@ -65,8 +57,8 @@ def _value(text: str, node: Node | None) -> Any:
     options = _steps.options(node)
     forms, word = {each.form for each in options}, text.strip()
     wanted = Wanted.by(options)
-    if _QUOTED.fullmatch(word):
-        return _unquoted(word)
+    if QUOTED.fullmatch(word):
+        return unquoted(word)
     if forms <= {Form.STR, Form.PATH} and (Form.STR in forms or word.lower() not in _NO_PATHS):
         return unresolved(word) or text
     if not word and wanted.takes("") and not wanted.takes(None):
@@ -77,9 +69,9 @@ def _value(text: str, node: Node | None) -> Any:
     if is_array and word[:1] != "{":
         is_scalar = wanted.takes(scalar) or word in ("None", "null", "~", MISSING)
         word = _CALL.sub("", word) if Form.PARTITION in forms else word
-        word = _flow.as_list(word, is_scalar=is_scalar)
+        word = flow.as_list(word, is_scalar=is_scalar)
     if word[:1] in ("[", "{") and (is_array or not forms.isdisjoint(_steps.OBJECTS + OPEN_FORMS)):
-        parsed = import_module("substrax.records._yaml_file").parse(_flow.as_yaml(word))
+        parsed = import_module("substrax.records._yaml_file").parse(flow.as_yaml(word))
         return settler.settled(parsed.data, node)
     return scalar
 

@@ -9,10 +9,11 @@ from types import MemberDescriptorType
 from pydantic_core import SchemaValidator
 
 from substrax._spec import unions
+from substrax._spec.choices import has_fallback
 from substrax._spec.tree import Field, Form, Node, bare_members, members, reachable
 from substrax.records import _leaves, _metadata, _reader
 from substrax.records._fields import config_of
-from substrax.records._leaves import has_fallback, member_of
+from substrax.records._leaves import member_of
 from substrax.records._quick import (
     Branch,
     Convert,

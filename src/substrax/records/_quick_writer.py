@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
+from substrax._spec.choices import has_fallback
 from substrax._spec.tree import Form, Node, bare, bare_members
 from substrax.records._arrays import names_sizes
 from substrax.records._json import checked_text
-from substrax.records._leaves import has_fallback, member_of
+from substrax.records._leaves import member_of
 from substrax.records._quick import Branch, Convert, Generator, Lines, Trail, chosen, unless
 from substrax.records._write_leaves import Writer
 

@@ -8,6 +8,7 @@ from pydantic_core import SchemaValidator
 from pydantic_core import core_schema as cs
 
 from substrax._spec import unions
+from substrax._spec.choices import has_fallback
 from substrax._spec.tree import Field, Form, Node, bare, bare_members, members
 from substrax.records import _arrays, _choosing, _custom, _extras, _gathering, _leaves, _metadata
 from substrax.records._errors import invalid, refuse
@@ -289,7 +290,7 @@ def _reads_apart(key: Node, config: Config) -> bool:
     return all(
         not _core_config(config)
         if each.form is Form.STR
-        else each.choices and not _leaves.has_fallback(each)
+        else each.choices and not has_fallback(each)
         for each in members(key)
     )
 

@@ -4,11 +4,12 @@ import datetime
 from functools import cache
 from typing import Any
 
+from substrax._spec.marks import OutOfRange
+from substrax._spec.names import closest
 from substrax._spec.tree import Form, Node
+from substrax._spec.words import Wanted, Word, meaning
 from substrax.records import _steps
-from substrax.records._errors import Refused, closest, refuse
-from substrax.records._marks import OutOfRange
-from substrax.records._words import Wanted, Word, meaning
+from substrax.records._errors import Refused, refuse
 
 _CLOCKS = (datetime.datetime, datetime.time)
 _NONES = frozenset({"None", "none", "NONE"})

@@ -6,8 +6,8 @@ from typing import Any
 
 from substrax._spec import unions
 from substrax._spec.tree import Form, Node, bare_members
+from substrax._spec.words import Wanted, Word, meaning
 from substrax.records import _choosing
-from substrax.records._words import Wanted, Word, meaning
 
 ARRAYS = (
     Form.LIST,

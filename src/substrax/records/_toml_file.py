@@ -2,16 +2,17 @@
 
 import re
 import tomllib
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
 import tomli_w
 
+from substrax._spec.marks import Parsed, number
+from substrax._spec.places import in_toml, pasted, tokens
 from substrax._spec.tree import Form, Node
-from substrax.records import _json, _places, _steps
+from substrax.records import _json, _steps
 from substrax.records._errors import refuse
-from substrax.records._marks import Parsed, number
 from substrax.typing import JsonValue
 
 NAME = "TOML"
@@ -21,13 +22,15 @@ _REPEATED = re.compile(r"Cannot overwrite|Cannot declare|Cannot redefine|Duplica
 _VALUES = ". Text needs quotes, booleans are true and false, and there is no null"
 _ELSEWHERE = "or save the record as YAML or JSON"
 
+places = in_toml
+
 
 def _check_keys(text: str) -> None:
     """tomllib's time and memory grow with the square of the number of dots in a key."""
     if all(line.count(".") < _json.MAX_DEPTH for line in text.split("\n")):
         return
     dots = 0
-    for token, _ in _places.tokens(text):
+    for token, _ in tokens(text):
         dots = 0 if token in ("\n", ",", "=") else dots + (token == ".")
         if dots >= _json.MAX_DEPTH:
             raise _json.too_deep()
@@ -43,15 +46,11 @@ def parse(text: str) -> Parsed:
         if _REPEATED.match(str(error)):
             message = f"A key or a table appears twice: {error}. Keep one of them"
             raise refuse("duplicate_key", line, message) from None
-        hint = _places.pasted(text, int(found[1])) if found else ""
+        hint = pasted(text, int(found[1])) if found else ""
         hint = hint or _VALUES * str(error).startswith("Invalid value")
         raise refuse("toml_invalid", line, f"Invalid TOML: {error}{hint}") from None
     _json.check_depth(data)
     return Parsed(data)
-
-
-def places(text: str, steps: Container[str]) -> _places.Place:
-    return _places.in_toml(text, steps, lambda quoted: tomllib.loads(f"key = {quoted}")["key"])
 
 
 def spell(data: JsonValue, root: Node) -> str:

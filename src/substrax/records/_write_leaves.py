@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_core import SchemaValidator, ValidationError, to_jsonable_python
 
+from substrax._spec.choices import choice_key
 from substrax._spec.tree import Form, Node
 from substrax.records import _jax_values, _json, _leaves
 from substrax.records._errors import Refused, refuse
@@ -133,7 +134,7 @@ def choice_writer(node: Node) -> Writer:
         for member, choice in zip(members, node.choices, strict=True)
         if choice.enum
     }
-    plain = {_leaves.choice_key(each.value): each.value for each in node.choices if not each.enum}
+    plain = {choice_key(each.value): each.value for each in node.choices if not each.enum}
     if by_identity:
         expected = " or ".join(map(repr, members))
     read = SchemaValidator(_leaves.choice_schema(node)).isinstance_python
@@ -141,7 +142,7 @@ def choice_writer(node: Node) -> Writer:
     def write(value: Any) -> JsonValue:
         if id(value) in by_identity:
             return by_identity[id(value)]
-        key = (str, value) if type(value) is str else _leaves.choice_key(_scalar(value))
+        key = (str, value) if type(value) is str else choice_key(_scalar(value))
         if key in plain:
             return plain[key]
         # A combination of flags, or a member that `_missing_` made.

@@ -12,14 +12,14 @@ from typing import Any
 
 import yaml
 
+from substrax._spec import words
+from substrax._spec.marks import WAYS_OUT, Parsed, TooLarge, TooSmall, unresolved
+from substrax._spec.places import Place, pasted
 from substrax._spec.tree import Node
-from substrax.records import _words
+from substrax._spec.words import Word
 from substrax.records._errors import Refused, refuse
 from substrax.records._hiding import shown
 from substrax.records._json import MAX_DEPTH
-from substrax.records._marks import WAYS_OUT, Parsed, TooLarge, TooSmall, unresolved
-from substrax.records._places import Place, pasted
-from substrax.records._words import Word
 from substrax.typing import JsonValue
 
 NAME = "YAML"
@@ -188,9 +188,9 @@ def _merged(event: Any, value: Any) -> dict[str, Any]:
 def _tagged(event: Any) -> object:
     tag = event.tag.replace(_TAG, "!!")
     if event.tag in _SCALAR_TAGS and hasattr(event, "value"):
-        value = _words.spelled(event.value)
+        value = words.spelled(event.value)
         if type(value) in _SCALAR_TAGS[event.tag]:
-            return _words.spelled(f"{value}.0") if (tag, type(value)) == ("!!float", int) else value
+            return words.spelled(f"{value}.0") if (tag, type(value)) == ("!!float", int) else value
         raise _at(event, "yaml_invalid", event.value, f"The value is no {tag}", "Remove the tag")
     fix = "Write the plain value, as its field says what it becomes"
     raise _at(event, "yaml_tag", tag, f"The tag {shown(tag)} is not read", fix)
@@ -284,8 +284,8 @@ def _speller(needs_quotes: Callable[[str], object]) -> Callable[[JsonValue], str
     return partial(_LIBRARY.dump, Dumper=dumper, sort_keys=False, allow_unicode=True, width=100)
 
 
-_SPELL = _speller(lambda text: _words.looks_like_a_value(text) or unresolved(text))
-_SPELL_AS_0_1 = _speller(_words.looks_like_a_value)
+_SPELL = _speller(lambda text: words.looks_like_a_value(text) or unresolved(text))
+_SPELL_AS_0_1 = _speller(words.looks_like_a_value)
 
 
 def spell(data: JsonValue, _root: Node) -> str:

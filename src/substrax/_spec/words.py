@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from substrax._spec import unions
+from substrax._spec.choices import choice_key, has_fallback
+from substrax._spec.marks import OutOfRange, number, unresolved
 from substrax._spec.tree import Form, Node
-from substrax.records._leaves import choice_key, has_fallback
-from substrax.records._marks import OutOfRange, number, unresolved
 
 
 class Word(str):

@@ -3,9 +3,7 @@
 import math
 import re
 import sys
-from typing import Any, NamedTuple
-
-from substrax.records._json import LongNumber
+from typing import Any, NamedTuple, Self
 
 MISSING = "???"
 WAYS_OUT = (
@@ -20,6 +18,20 @@ class Parsed(NamedTuple):
     data: Any
     is_settled: bool = False
     """Whether it holds only JSON values, whose meaning does not depend on their fields."""
+
+
+class LongNumber(float):
+    """A number in a file with more digits than a float may hold. A `Decimal` gets them all."""
+
+    text: str
+
+    def __new__(cls, text: str) -> Self:
+        number = super().__new__(cls, text)
+        number.text = text
+        return number
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Doubt(str):

@@ -1,6 +1,6 @@
 """The line of each value in JSON and TOML, which their parsers do not tell.
 
-This runs only to word an error, on text that the parser has accepted.
+This runs only on text that the parser has accepted.
 """
 
 import json
@@ -8,9 +8,6 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
-
-from pydantic_core import ErrorDetails
 
 # For JSON this takes far longer than parsing, and nobody edits a larger file by hand.
 _MOST_LOCATED = 2 * 2**20
@@ -55,22 +52,6 @@ class Place:
                 break
             place = place.inside[step]
         return place.line
-
-
-def followed(data: Any, loc: Iterable[str | int]) -> tuple[list[str], Any]:
-    """An error's path, less the steps that name a union's member or a missing key, and its end."""
-    path: list[str] = []
-    for step in loc:
-        is_index = data.__class__ is list and isinstance(step, int) and step < len(data)
-        if is_index or (data.__class__ is dict and step in data):
-            data = data[step]
-            path.append(str(step))
-    return path, data
-
-
-def steps_of(errors: Iterable[ErrorDetails]) -> set[str]:
-    """An array's other items get no place, since it may have millions."""
-    return {str(step) for each in errors for step in each["loc"]}
 
 
 def tokens(text: str) -> Iterator[tuple[str, int]]:
@@ -149,5 +130,7 @@ def in_json(text: str, steps: Container[str]) -> Place:
     return _Scanner(text, steps, json.loads).value(Place(None))
 
 
-def in_toml(text: str, steps: Container[str], unquote: Callable[[str], str]) -> Place:
-    return _Scanner(text, steps, unquote).document()
+def in_toml(text: str, steps: Container[str]) -> Place:
+    import tomllib
+
+    return _Scanner(text, steps, lambda quoted: tomllib.loads(f"key = {quoted}")["key"]).document()
