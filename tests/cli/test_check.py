@@ -11,9 +11,6 @@ import time
 import pytest
 
 from substrax._spec.codes import Code
-from substrax.cli._check import results_of
-from substrax.cli._progress import Progress
-from substrax.cli._project import Project
 from tests.cli.notebooks import notebook
 from tests.support import checkers
 
@@ -39,18 +36,9 @@ STATE = """
 """
 
 
-@pytest.fixture(scope="module")
-def warm_cache(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("warm")
-    checkers.write(folder, {"warm.py": "import substrax.records"})
-    assert checkers.run("substrax", "check", cwd=folder).stdout.startswith("No findings\n")
-    return folder / ".substrax_cache"
-
-
 @pytest.fixture
-def check(tmp_path, warm_cache):
+def check(tmp_path):
     folder = tmp_path / "my projét"
-    shutil.copytree(warm_cache, folder / warm_cache.name)
 
     def run(files, *arguments):
         checkers.write(folder, files)
@@ -81,7 +69,7 @@ def test_only_our_findings_are_shown_with_source_and_fix(check):
     assert check({"config.py": CONFIG.replace("bytes", "int")}).returncode == 0
 
 
-def test_select_and_add_ignore_reach_the_rules_that_need_types(check):
+def test_select_and_add_ignore_reach_the_record_rules(check):
     settings = {"pyproject.toml": '[tool.substrax]\nignore = ["record"]'}
     files = {"config.py": CONFIG, "main.py": USES_IT} | settings
     assert check(files).returncode == 0
@@ -170,18 +158,16 @@ def test_a_folder_imported_as_a_package_without_an_init_file(check):
     assert files_in(check(files, "--format=json")) == ["main.py"]
 
 
-def test_mypy_goes_on_past_files_that_stop_it(check):
+def test_records_are_checked_beside_a_file_that_does_not_parse(check):
     files = {
         "config.py": CONFIG,
-        "main.py": USES_IT + "    import broken, stray",
+        "main.py": USES_IT + "    import broken",
         "broken.py": "def f(:",
-        "stray.py": "break",
     }
     result = check(files, "--format=json")
     assert (result.returncode, json.loads(result.stdout)["file"]) == (2, "main.py")
     assert [line.split()[0] for line in result.stderr.splitlines()[1:]] == [
         "broken.py:1:",
-        "stray.py:1:",
     ]
 
 
@@ -207,7 +193,9 @@ def test_a_record_is_placed_in_characters_and_silenced_by_our_comment(check):
     assert check({"main.py": silenced}).returncode == 0
 
 
-def test_the_gate_changes_no_finding(check, tmp_path, monkeypatch):
+def test_rules_are_reached_through_other_modules_and_installed_packages(
+    check, tmp_path, monkeypatch
+):
     installed = {
         "wraps/py.typed": "",
         "wraps/__init__.py": "from wraps.inner import load as load",
@@ -242,16 +230,10 @@ def test_the_gate_changes_no_finding(check, tmp_path, monkeypatch):
         "tree.py": "from substrax.typing import PyTree\ntype Params = PyTree",
     }
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "installed"))
-    monkeypatch.syspath_prepend(tmp_path / "installed")
-    gated = [json.loads(e) for e in check(reaching | others, "--format=json").stdout.splitlines()]
-    assert {each["file"] for each in gated} == reaching.keys() - {
+    found = [json.loads(e) for e in check(reaching | others, "--format=json").stdout.splitlines()]
+    assert {each["file"] for each in found} == reaching.keys() - {
         *("base.py", "halves.py", "protocols.py", "io_.py")
     }
-    monkeypatch.chdir(tmp_path / "my projét")
-    ungated = sorted(results_of(Project([]), Progress(), is_gated=False).rows)
-    assert [(e["file"], e["line"], e["message"]) for e in gated] == [
-        (each.file, each.line, each.message) for each in ungated
-    ]
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
@@ -268,7 +250,7 @@ def test_a_signal_leaves_no_child(tmp_path, number, status):
     with subprocess.Popen(
         command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True
     ) as process:
-        while process.poll() is None and not list(tmp_path.glob(".substrax_cache/mypy/[0-9]*")):
+        while process.poll() is None and len(list(tmp_path.glob(".substrax_cache/*/*"))) < 20:
             time.sleep(0.02)
         process.send_signal(number)
         assert (process.wait(), process.stderr.read()) == (status, b"")
@@ -277,7 +259,8 @@ def test_a_signal_leaves_no_child(tmp_path, number, status):
 
 
 def test_a_terminal_shows_progress_during_a_cold_run(tmp_path):
-    checkers.write(tmp_path, {"main.py": "import substrax.records"})
+    body = "import numpy as np\n" + "def f():\n    return np.ones(2) + np.ones(2)\n" * 1000
+    checkers.write(tmp_path, {f"m{each}.py": body for each in range(12)})
     reader, terminal = pty.openpty()
     command = [sys.executable, "-m", "substrax", "check"]
     result = subprocess.run(
@@ -299,21 +282,17 @@ def test_scripts_with_no_suffix_and_nested_overrides(tmp_path):
     assert "\n2 findings in 2 files\n" in result.stdout
 
 
-def test_it_finds_what_the_plugin_does_though_it_reads_less_of_jax(tmp_path):
+def test_it_finds_what_the_plugin_does(tmp_path):
     shutil.copytree(checkers.CASES, tmp_path, dirs_exist_ok=True)
-    # Its silenced import looks like one that we skipped, which makes the check read everything.
-    (tmp_path / "record_field/unknown.py").unlink()
     found = checkers.run("substrax", "check", "--format", "json", cwd=tmp_path).stdout
     places = [(e["file"], e["line"], e["code"]) for e in map(json.loads, found.splitlines())]
     assert sorted(places) == [each for each in checkers.marked(tmp_path) if each[2] in Code]
-    assert not list(tmp_path.glob(".substrax_cache/mypy/*/full"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "name"), [("jax", "ShapeDtypeStruct"), ("jax.sharding", "Mesh")]
 )
-def test_it_reads_all_of_jax_for_a_record_that_needs_it(tmp_path, module, name):
+def test_it_reads_the_classes_of_jax(tmp_path, module, name):
     record = f"""
         from dataclasses import dataclass
         from {module} import {name}
@@ -326,3 +305,15 @@ def test_it_reads_all_of_jax_for_a_record_that_needs_it(tmp_path, module, name):
     checkers.write(tmp_path, {"run.py": record})
     result = checkers.run("substrax", "check", cwd=tmp_path)
     assert (f'"Run.like" is "{name}"' in result.stdout, result.stderr) == (True, "")
+
+
+def test_mypy_is_never_loaded_and_the_class_rules_only_where_they_apply(tmp_path):
+    def loaded(name, text):
+        checkers.write(tmp_path, {name: text, "config.py": CONFIG})
+        profile = {"PYTHONPROFILEIMPORTTIME": "1"}
+        return checkers.run("substrax", "check", name, cwd=tmp_path, env=profile).stderr
+
+    with_rules = loaded("main.py", USES_IT + STATE)
+    assert "_analysis.classes" in with_rules
+    assert " mypy\n" not in with_rules
+    assert "_analysis.classes" not in loaded("plain.py", "import config\nclass A(config.Run): ...")

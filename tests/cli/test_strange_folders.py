@@ -13,17 +13,17 @@ from substrax._analysis.interpreter import statements
 from tests.support import checkers
 
 WRONG = "import numpy as np\nnp.ones(2) + np.ones(3)"
-NEEDS_MYPY = "import substrax.records\n" + WRONG
+WITH_RECORDS = "import substrax.records\n" + WRONG
 
 
 def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
-@pytest.mark.parametrize("link", ["", "analysis", "mypy", "mypy/1", ".gitignore"])
+@pytest.mark.parametrize("link", ["", "analysis", ".gitignore"])
 def test_nothing_is_written_or_deleted_through_a_link(flagged, tmp_path, link):
     files = {"mine/2024-thesis/text": "kept", "mine/1/made-by-substrax": "", "mine/notes": "kept"}
-    checkers.write(tmp_path, files | {"clone/a.py": NEEDS_MYPY})
+    checkers.write(tmp_path, files | {"clone/a.py": WITH_RECORDS})
     path, before = tmp_path / "clone/.substrax_cache" / link, contents(tmp_path / "mine")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.symlink_to(tmp_path / ("mine/notes" if link == ".gitignore" else "mine"))
@@ -32,12 +32,12 @@ def test_nothing_is_written_or_deleted_through_a_link(flagged, tmp_path, link):
 
 
 def test_links_among_the_caches_own_files(flagged, tmp_path):
-    assert flagged({"a.py": NEEDS_MYPY, "notes": "kept"}) == ["a.py"]
+    assert flagged({"a.py": WITH_RECORDS, "notes": "kept"}) == ["a.py"]
     for path in [each for each in tmp_path.glob(".substrax_cache/**/*") if each.is_file()]:
         path.unlink()
         path.symlink_to(tmp_path / "notes")
     checkers.write(tmp_path, {".substrax_cache/mypy/2024/text": "kept"})
-    assert flagged({"a.py": NEEDS_MYPY + "\n"}) == ["a.py"]
+    assert flagged({"a.py": WITH_RECORDS + "\n"}) == ["a.py"]
     assert (tmp_path / "notes").read_text() == "kept"
     assert (tmp_path / ".substrax_cache/mypy/2024/text").exists()
 

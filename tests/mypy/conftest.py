@@ -1,6 +1,25 @@
+import subprocess
+import sys
+
 import pytest
 
 from tests.support import checkers
+
+# mypy gives a worker three seconds to start, which a busy machine exceeds. The limit is compiled
+# in, so the clock that measures it is slowed.
+PATIENT_MYPY = """
+import time
+from mypy.__main__ import console_entry
+now, start = time.time, time.time()
+time.time = lambda: start + (now() - start) / 50
+console_entry()
+"""
+
+
+def in_parallel(folder):
+    command = [sys.executable, "-c", PATIENT_MYPY, ".", "-n", "2", "--cache-dir", ".parallel"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
+    return checkers.errors_in(result)
 
 
 class Modes:
@@ -19,7 +38,7 @@ class Modes:
     def check(self, marks=()):
         found = {
             "warm": checkers.mypy(self.folder, "."),
-            "parallel": checkers.mypy(self.folder, ".", "-n", "2", "--cache-dir", ".parallel"),
+            "parallel": in_parallel(self.folder),
             "daemon": checkers.errors_in(
                 checkers.run("mypy.dmypy", "run", "--", ".", cwd=self.folder)
             ),

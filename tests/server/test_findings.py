@@ -141,19 +141,18 @@ class Config:
 """
 
 
-async def test_mypys_rules_come_on_opening_and_saving_and_move_with_their_lines(tmp_path):
-    checkers.write(tmp_path, {"a.py": RECORD, "mypy.ini": checkers.QUICK_CONFIG})
+async def test_record_findings_follow_unsaved_edits(tmp_path):
+    checkers.write(tmp_path, {"a.py": RECORD})
     async with editing(tmp_path) as editor:
         editor.open("a.py")
         [found] = await editor.found("a.py", until=bool)
         assert (found.code, found.range) == ("record-field", between((5, 4), (5, 15)))
         editor.edit("a.py", f"\n\n{RECORD}")
         assert places(await editor.found("a.py")) == [(7, "record-field")]
-        editor.edit("a.py", text := RECORD.replace("bytes", "str").replace("frozen=True", ""))
+        editor.edit("a.py", text := RECORD.replace("bytes", "str"))
         assert await editor.found("a.py") == []
-        checkers.write(tmp_path, {"a.py": text})
-        editor.save("a.py")
-        assert (await editor.found("a.py", until=bool))[0].code == "record-frozen"
+        editor.edit("a.py", text.replace("frozen=True", ""))
+        assert places(await editor.found("a.py")) == [(3, "record-frozen")]
 
 
 async def test_they_are_those_of_the_command(tmp_path):

@@ -1,6 +1,7 @@
 """It runs none of the user's code, and leaves nothing behind."""
 
-import asyncio
+import contextlib
+import os
 import signal
 from pathlib import Path
 
@@ -8,26 +9,18 @@ import pytest
 
 from tests.server.test_findings import RECORD
 from tests.support import checkers
-from tests.support.editor import SECONDS, editing
+from tests.support.editor import editing
 
 TRAP = "import pathlib\npathlib.Path(__file__).with_name('ran').touch()\n"
 
 
-def working_in(folder):
-    """The processes that have it as their working folder, as the server's children do."""
+def children_of(pid):
     found = []
-    for each in Path("/proc").glob("[0-9]*/cwd"):
-        try:
-            found += [each] * (each.readlink() == folder)
-        except OSError:
-            continue
+    for each in Path("/proc").glob("[0-9]*/status"):
+        with contextlib.suppress(OSError):
+            if f"\nPPid:\t{pid}\n" in each.read_text():
+                found.append(int(each.parent.name))
     return found
-
-
-async def until(condition):
-    async with asyncio.timeout(SECONDS):
-        while not condition():
-            await asyncio.sleep(0.02)
 
 
 async def by_request(client):
@@ -46,17 +39,16 @@ async def by_signal(client):
 @pytest.mark.parametrize(
     ("end", "status"), [(by_request, 0), (by_closing_stdin, 1), (by_signal, 143)]
 )
-async def test_mypy_ends_with_the_server(tmp_path, end, status):
+async def test_it_starts_no_process_and_ends_when_told(tmp_path, end, status):
     checkers.write(tmp_path, {"a.py": f"import jax\n{RECORD}"})
     async with editing(tmp_path) as editor:
         editor.open("a.py")
-        await until(lambda: len(working_in(tmp_path)) == 2)
+        await editor.found("a.py", until=bool)
         assert await editor.hover("a.py", 0, 0) is None
-        assert working_in(tmp_path)
+        assert editor.client._server.pid in children_of(os.getpid())
+        assert not children_of(editor.client._server.pid)
         await end(editor.client)
         assert await editor.client._server.wait() == status
-    await asyncio.sleep(0.5)
-    assert not working_in(tmp_path)
 
 
 async def test_no_module_of_the_project_is_imported(tmp_path):

@@ -1,6 +1,7 @@
-"""Writes `docs/rules.md` with its table and the analysis's rules made from their files."""
+"""Writes `docs/rules.md` from the files of the rules."""
 
-from substrax._analysis.api import RULES
+import importlib
+
 from substrax._spec.codes import MEANINGS
 from tests.support.checkers import ROOT
 
@@ -18,12 +19,12 @@ def _section(rule):
 
 
 def page():
-    """The sections of the rules that need mypy are written in the page itself."""
-    old = (ROOT / "docs/rules.md").read_text("utf-8")
-    written = old[old.index("## ") : old.index(f"## {RULES[0].CODE}\n")]
+    names = (f"substrax._analysis.rules.{code.name.lower()}" for code in MEANINGS)
     rows = "".join(f"| [`{code}`](#{code}) | {meaning} |\n" for code, meaning in MEANINGS.items())
     table = f"# Rules\n\n| Code | Means |\n|---|---|\n{rows}"
-    return table + _INTRODUCTION + written + "\n".join(map(_section, RULES))
+    return (
+        table + _INTRODUCTION + "\n".join(_section(importlib.import_module(each)) for each in names)
+    )
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from substrax._analysis.rules import (
     traced_value,
     transform_call,
 )
+from substrax._analysis.rules.classes import ClassRules
 from substrax._analysis.rules.placing import Recorder
 from substrax._analysis.versions import UNKNOWN, Versions
 
@@ -56,12 +57,26 @@ def analyse(
 ) -> Report:
     """The result depends only on `source`, `versions` and what `find` answers."""
     if not with_facts and not can_reach_arrays(source, find):
-        return Report()
+        return with_class_rules(Report(), source, find)
 
     with deep_stack():
         detail = Detail.ASSIGNMENTS if with_facts else Detail.NONE
         recording = checking.record(source, find, versions, detail=detail)
-        return report_of(recording, recorder_of({}, find, versions))
+        report = report_of(recording, recorder_of({}, find, versions))
+    return with_class_rules(report, source, find)
+
+
+def with_class_rules(report: Report, source: Source, find: Finder) -> Report:
+    """Adds what the rules about records, key aliases and checkpoints find in the whole module."""
+    rules = ClassRules(source, find)
+    try:
+        with deep_stack():
+            found = {_printable(rules.finding(each)) for each in rules.claims()}
+    except Exception as error:
+        fault = Note(Span(1, 0, 1, 0), _failure(Fault(error)))
+        return report._replace(faults=(*report.faults, fault))
+    findings = tuple(sorted([*report.findings, *found]))
+    return report._replace(findings=findings, unchecked=tuple(sorted(set(rules.unchecked))))
 
 
 def recorder_of(

@@ -2,6 +2,7 @@
 
 A definition in which nothing was found is not checked again while its text, and that of all that it
 can reach by name, stay the same. One with a finding always is, so no place is ever out of date.
+The rules about classes are quick, and always see the whole file.
 """
 
 import ast
@@ -100,8 +101,12 @@ class Session:
 
     def report(self, source: Source, find: Finder, poll: Callable[[], None]) -> Report:
         """`poll` is called often, and may raise to end the work."""
-        if not api.can_reach_arrays(source, find):
-            return Report()
+        has_arrays = api.can_reach_arrays(source, find)
+        report = self._interpreted(source, find, poll) if has_arrays else Report()
+        poll()
+        return api.with_class_rules(report, source, find)
+
+    def _interpreted(self, source: Source, find: Finder, poll: Callable[[], None]) -> Report:
         texts = [_text_of(source, each) for each in source.body]
         self._words = {each: self._words.get(each) or _words(each) for each in texts}
         keys = _keys(source, texts, [self._words[each] for each in texts])

@@ -1,7 +1,11 @@
 """What the analysis hands to the plugin, the command and the editor."""
 
+import ast
+from collections.abc import Hashable
 from enum import Enum, auto
 from typing import NamedTuple
+
+from substrax._spec.codes import Code
 
 
 class Span(NamedTuple):
@@ -39,6 +43,17 @@ class Finding(NamedTuple):
     related: tuple[Related, ...] = ()
     home: Home | None = None
     """A front that shows several files at once moves it there."""
+
+
+class Claim(NamedTuple):
+    """What a rule about classes says, before it is known to be the first to say so."""
+
+    code: Code
+    subject: Hashable
+    """Equal for two claims about one fault."""
+    at: ast.expr | ast.stmt
+    message: str
+    fix: str
 
 
 class Role(Enum):
@@ -96,6 +111,14 @@ class Coverage(NamedTuple):
     """The definitions whose check ran out of a budget."""
 
 
+class Unchecked(NamedTuple):
+    """What an import that cannot be resolved has hidden from the record rules."""
+
+    line: int
+    what: str
+    module: str
+
+
 class Report(NamedTuple):
     """All that was learned of one file."""
 
@@ -107,3 +130,4 @@ class Report(NamedTuple):
     faults: tuple[Note, ...] = ()
     """Where the analysis itself failed, and so left code unchecked."""
     coverage: Coverage = Coverage()
+    unchecked: tuple[Unchecked, ...] = ()

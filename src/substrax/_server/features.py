@@ -43,9 +43,9 @@ class Server(LanguageServer):
         yield types.SHUTDOWN, self._shut_down
         yield types.WORKSPACE_DID_CHANGE_CONFIGURATION, self._reconfigure
         yield types.WORKSPACE_DID_CHANGE_WATCHED_FILES, self._changed_on_disk
-        yield types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._opened
+        yield types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._edited
         for kind in ("textDocument", "notebookDocument"):
-            yield f"{kind}/didOpen", self._opened
+            yield f"{kind}/didOpen", self._edited
             yield f"{kind}/didChange", self._edited
             yield f"{kind}/didClose", self._edited
             yield f"{kind}/didSave", self._changed_on_disk
@@ -112,21 +112,15 @@ class Server(LanguageServer):
 
     def stop(self) -> None:
         self._publisher.worker.outdate()
-        self._publisher.typed.stop()
 
     def _edited(self, _: object) -> None:
         self._publisher.set_documents({e.path: e for e in documents.open_in(self.workspace)})
-
-    def _opened(self, given: object) -> None:
-        self._edited(given)
-        self._publisher.ask_mypy()
 
     def _changed_on_disk(self, given: object) -> None:
         changes = given.changes if isinstance(given, types.DidChangeWatchedFilesParams) else None
         if changes and all("/.substrax_cache/" in each.uri for each in changes):
             return
         self._publisher.wake(rereads=True)
-        self._publisher.ask_mypy()
 
     async def _hover(self, given: types.HoverParams) -> types.Hover | None:
         uri, checker = given.text_document.uri, self._publisher.checker

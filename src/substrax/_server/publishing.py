@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from substrax._analysis.finding import Finding
 from substrax._analysis.project.settings import SettingsError
-from substrax._server import diagnostics, typed
+from substrax._server import diagnostics
 from substrax._server.checker import Checked, Checker, Poll
 from substrax._server.diagnostics import Published
 from substrax._server.documents import Document
@@ -28,7 +28,6 @@ class Publisher:
         python: str | None,
     ) -> None:
         self.checker, self.worker = Checker(python), Worker()
-        self.typed = typed.Typed(self.wake, python)
         self.documents: Mapping[str, Document] = {}
         """By path, with the one that was last edited first."""
         self._send, self._refresh_the_hints = send, refresh_the_hints
@@ -50,10 +49,6 @@ class Publisher:
             self._send(types.PublishDiagnosticsParams(uri, []))
         self.worker.outdate()
         self.wake()
-
-    def ask_mypy(self, folder: str | None = None) -> None:
-        for each in {e.folder for e in self.documents.values() if folder in (None, e.folder)}:
-            self.typed.ask(each, [e.path for e in self.documents.values() if e.folder == each])
 
     async def run(self) -> None:
         while True:
@@ -102,8 +97,7 @@ class Publisher:
         report = self.checker.report(checked, poll)
         for span, message in report.faults:
             _log.warning("%s:%s: %s", checked.module.path, span.line, message)
-        saved = typed.in_the_edited(self.typed.saved.get(checked.module.path), checked.source)
-        return self.checker.heard(checked, sorted([*report.findings, *saved]))
+        return self.checker.heard(checked, report.findings)
 
     def _diagnostics(self, document: Document, poll: Poll) -> Published:
         try:

@@ -52,6 +52,3 @@ MEANINGS = {
     Code.MODULE_STATE: "A Flax or Equinox module is used so that its state is lost or refused",
     Code.SHARDING_SPEC: "A partition or an axis name does not fit the mesh or the array",
 }
-
-# Not a finding: with this code the plugin tells `substrax check` what a failed import hid.
-UNCHECKED = "substrax-unchecked"

@@ -1,4 +1,4 @@
-"""The neutral tree to which both `typing` objects and mypy's types are lowered."""
+"""The neutral tree to which both `typing` objects and annotations' syntax are lowered."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -78,7 +78,7 @@ class Field:
     refusal: Refusal | None = None
     """What is wrong with the field itself, whatever its type."""
     source: Any = None
-    """Belongs to the side that lowered it: a default at run time, a position in mypy."""
+    """Belongs to the side that lowered it: a default at run time, a place in the analysis."""
 
 
 @dataclass(eq=False)
@@ -92,7 +92,7 @@ class Node:
     choices: tuple[Choice, ...] = ()
     refusal: Refusal | None = None
     source: Any = None
-    """Belongs to the side that lowered it: a class at run time, a `TypeInfo` in mypy."""
+    """Belongs to the side that lowered it: a class at run time, its definition in the analysis."""
 
     @property
     def name(self) -> str:

@@ -1,10 +1,10 @@
-"""`substrax check`: runs the analysis, and mypy beside it if a rule needs its types."""
+"""`substrax check`: runs the analysis, and prints what it finds."""
 
 import contextlib
 import sys
 
 from substrax._workspace.selection import shown
-from substrax.cli import _gate, _graph, _report, _summary
+from substrax.cli import _graph, _report, _summary
 from substrax.cli._pool import Pool
 from substrax.cli._progress import Progress
 from substrax.cli._project import Project
@@ -35,7 +35,7 @@ def check(
         print(*_summary.lines(results), sep="\n")
     sys.stdout.flush()  # So that a log of both streams keeps their order.
     _report.warn(sorted(set(results.warnings)))
-    _report.tell(results.hidden)
+    _report.tell(_summary.unchecked(results))
     if results.failures:
         return give_up(list(dict.fromkeys(results.failures)), output_format)
     return FINDINGS if results.rows else CLEAN
@@ -62,12 +62,8 @@ def _add_ignores(results: Results) -> None:
     _report.tell([f"Added {count(sum(added), 'ignore comment')} to {count(len(added), 'file')}"])
 
 
-def results_of(
-    project: Project, progress: Progress, *, is_gated: bool = True, is_only_typed: bool = False
-) -> Results:
-    """The gate only saves time: without it, mypy is given every module."""
-    pool = Pool(progress)
-    work = Work(project.search, pool)
+def results_of(project: Project, progress: Progress) -> Results:
+    work = Work(project.search, Pool(progress))
     named, graph = _graph.build(project.named, project.search, work.outlines)
     imported = (each for each in graph if project.selection.admits(each.path))
     modules = _graph.one_for_each_file([*named, *imported])
@@ -75,25 +71,8 @@ def results_of(
     for module in modules:
         results.add_problems(module.path, graph[module].outline.problems)
     heard = [each for each in modules if not project.config.ignores_errors(each.name)]
-    if is_only_typed:
-        heard = [each for each in heard if each in named]
-    typed = _gate.needing_mypy(heard, graph, work.installed) if is_gated else heard
-    with contextlib.ExitStack() as stack:
-        wait = None
-        if typed:
-            from substrax.cli import _mypy
-
-            wait = stack.enter_context(_mypy.started(typed, graph, project))
-            pool.gives_way = True
-        for module, report in stack.enter_context(
-            contextlib.closing(work.reports([] if is_only_typed else heard))
-        ):
+    with contextlib.closing(work.reports(heard)) as reports:
+        for module, report in reports:
             results.add_report(module, report)
-        results.add_the_moved()
-        if wait:
-            messages, complaints, has_failed = wait(progress)
-            results.add_from_mypy(messages)
-            said = complaints.strip().splitlines()
-            results.failures += map(Failure, said or ["mypy ended early"]) if has_failed else []
-            results.warnings += [] if has_failed else said
+    results.add_the_moved()
     return results

@@ -1,18 +1,35 @@
 """The named modules, and the project's modules that their imports lead to."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Self
 
 from substrax._analysis.project.modules import (
     SCRIPT,
     Location,
     Module,
-    ModuleFinder,
     Search,
     module_named,
 )
-from substrax.cli._outline import Outline
+from substrax._analysis.project.queries import with_parents
+from substrax._analysis.project.source import Problem, Source
+
+
+class Outline(NamedTuple):
+    """What must be known of a file before it is checked."""
+
+    imports: list[str]
+    problems: list[Problem]
+
+    @classmethod
+    def of(cls, source: Source) -> Self:
+        return cls(sorted(source.imports), [*source.problems])
+
+    @classmethod
+    def from_json(cls, entry: Any) -> Self:
+        imports, problems = entry
+        return cls(imports, [Problem(*each) for each in problems])
+
 
 type Outliner = Callable[[Sequence[Module]], Iterable[tuple[Module, Outline]]]
 
@@ -23,8 +40,6 @@ class Node(NamedTuple):
     """With the packages that hold them, which Python imports first."""
     packages: list[Module]
     """Those that hold this module."""
-    installed: set[Location]
-    """The outermost regular package of each installed module that it imports."""
 
 
 type Graph = dict[Module, Node]
@@ -67,7 +82,7 @@ def _node(
     finder = search.finder(module.root)
 
     def located(names: Iterable[str]) -> dict[str, Location]:
-        found = ((each, finder.locate(each)) for name in names for each in _with_parents(name))
+        found = ((each, finder.locate(each)) for name in names for each in with_parents(name))
         return {name: each for name, each in found if each and not each.is_namespace}
 
     def own(found: dict[str, Location]) -> list[Module]:
@@ -75,30 +90,7 @@ def _node(
         return [known.get(each) or module_named(*each) for each in places]
 
     packages = own(located([module.name.rpartition(".")[0]]))
-    installed = filter(None, (outermost_package(finder, name) for name in outline.imports))
-    return Node(outline, own(located(outline.imports)), packages, set(installed))
-
-
-def outermost_package(finder: ModuleFinder, name: str) -> Location | None:
-    """The outermost regular package that holds a module, if it is an installed one."""
-    places = map(finder.locate, _with_parents(name))
-    found = next((each for each in places if not (each and each.is_namespace)), None)
-    return found if found and found.is_installed and found.inside else None
-
-
-def _with_parents(name: str) -> Iterator[str]:
-    parts = name.split(".")
-    return (".".join(parts[: end + 1]) for end in range(len(parts)))
-
-
-def reached[T](starts: Iterable[T], next_of: Callable[[T], Iterable[T]]) -> list[T]:
-    found = list(dict.fromkeys(starts))
-    seen = set(found)
-    for module in found:
-        fresh = [each for each in dict.fromkeys(next_of(module)) if each not in seen]
-        seen.update(fresh)
-        found += fresh
-    return found
+    return Node(outline, own(located(outline.imports)), packages)
 
 
 def one_for_each_file(modules: Iterable[Module]) -> list[Module]:

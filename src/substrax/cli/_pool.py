@@ -1,6 +1,5 @@
 """Does one job for each module, on all cores if there is enough to do."""
 
-import contextlib
 import os
 import signal
 import sys
@@ -12,7 +11,6 @@ from substrax.cli._progress import TICK_SECONDS, Progress
 
 # Modules of one folder import much the same, which a process then parses once.
 _MOST_IN_A_SHARE = 8
-_NICENESS = 7
 
 _jobs: list[Callable[[Module], Any]] = []
 """In a worker, its job."""
@@ -25,8 +23,6 @@ class WorkerError(Exception):
 class Pool:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
-        self.gives_way = False
-        """To a process that has the longer job, and cannot share it between cores."""
 
     def run[T](
         self, job: Callable[[Module], T], modules: Sequence[Module], verb: str, worth: int
@@ -35,9 +31,7 @@ class Pool:
         workers = min(_cores(), len(modules), sum(map(_size, modules)) // worth)
         done = 0
         for share in (
-            _in_processes(job, modules, workers, self.gives_way)
-            if workers > 1
-            else _in_turn(job, modules)
+            _in_processes(job, modules, workers) if workers > 1 else _in_turn(job, modules)
         ):
             done += len(share)
             self._progress.show(f"{verb} {done} of {len(modules)} files")
@@ -63,7 +57,7 @@ def _in_turn[T](
 
 
 def _in_processes[T](
-    job: Callable[[Module], T], modules: Sequence[Module], workers: int, gives_way: bool
+    job: Callable[[Module], T], modules: Sequence[Module], workers: int
 ) -> Iterator[list[tuple[Module, T]]]:
     import multiprocessing
     from concurrent import futures
@@ -71,7 +65,7 @@ def _in_processes[T](
     # A fork starts with all that was read and parsed so far.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     try:
-        pool = futures.ProcessPoolExecutor(workers, context, _start, (job, gives_way))
+        pool = futures.ProcessPoolExecutor(workers, context, _start, (job,))
     except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
         yield from _in_turn(job, modules)
         return
@@ -89,12 +83,9 @@ def _in_processes[T](
         pool.shutdown(cancel_futures=True)
 
 
-def _start(job: Callable[[Module], Any], gives_way: bool) -> None:
+def _start(job: Callable[[Module], Any]) -> None:
     import threading
 
-    if gives_way and sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            os.nice(_NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends its workers.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _jobs.append(job)

@@ -1,14 +1,11 @@
-"""Gathers what the analysis and mypy say, less what the project has silenced."""
+"""Gathers what the analysis says, less what the project has silenced."""
 
-import ast
-import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from substrax._analysis.finding import Coverage, Finding, Related, Report, Span
+from substrax._analysis.finding import Coverage, Finding, Related, Report, Unchecked
 from substrax._analysis.project.modules import Module
 from substrax._analysis.project.source import Problem, Source
-from substrax._spec.codes import UNCHECKED, Code
 from substrax._workspace.folder import Silencer
 from substrax._workspace.selection import shown
 from substrax.cli._project import Project
@@ -18,8 +15,6 @@ from substrax.cli._terminal import Marked
 if TYPE_CHECKING:
     from substrax._analysis.project.ignores import Ignores
 
-_MOST_LISTED = 10
-_NAME = re.compile(r"[\w.]+")
 _UNREADABLE = "this folder cannot be read: allow that, or exclude it"
 
 
@@ -37,12 +32,10 @@ class Results:
         self.silenced: dict[Row, Silencer] = {}
         self.coverage: dict[str, Coverage] = {}
         """By the path of each file that could be checked."""
-        self.typed: list[Finding] = []
-        """All that mypy has found, silenced or not."""
         self.failures = [Failure(_UNREADABLE, shown(each)) for each in project.unreadable]
         self.warnings: list[str] = list(project.warnings)
-        self.hidden: list[str] = []
-        """The lines that tell what unresolved imports left unchecked."""
+        self.unchecked: list[tuple[str, Unchecked]] = []
+        """What unresolved imports have hidden, each with the path of its file."""
 
     def add_problems(self, path: str, problems: Iterable[Problem]) -> None:
         for each in problems:
@@ -58,6 +51,7 @@ class Results:
                 self._moved.append(finding)
             else:
                 self._add(module, finding)
+        self.unchecked += ((module.path, each) for each in report.unchecked)
         for span, message in report.faults:
             self.failures.append(self._failure(message, module.path, span.line))
 
@@ -68,40 +62,6 @@ class Results:
                 lines = tuple(range(home.span.line, home.span.end_line + 1))
                 moved = Finding(*home, *finding[2:5], lines, finding.related[1:])
                 self._add(module, moved)
-
-    def add_from_mypy(self, messages: Sequence[dict[str, Any]]) -> None:
-        for each in messages:
-            module = self._modules.get(each.get("file", ""))
-            if each.get("stopped"):
-                self.failures.append(self._described(each))
-            elif module and each["code"] in Code:
-                column = _column_in_bytes(self._source(module), each["line"], each["column"])
-                span = Span(each["line"], column, each["line"], column)
-                fix = each["hint"] or ""
-                self.typed.append(Finding(module.path, span, each["code"], each["message"], fix))
-                self._add(module, self.typed[-1])
-        self._add_hidden([e for e in messages if e.get("file") in self._modules])
-
-    def _add_hidden(self, messages: Sequence[dict[str, Any]]) -> None:
-        hidden = sorted(
-            {str(self._described(each)) for each in messages if each["code"] == UNCHECKED}
-        )
-        if not hidden:
-            return
-        failed = (each["message"] for each in messages if str(each["code"]).startswith("import"))
-        names = sorted({name for text in failed for name in re.findall(r'"([\w.]+)"', text)[:1]})
-        more = [f"and {len(hidden) - _MOST_LISTED} more"] * (len(hidden) > _MOST_LISTED)
-        self.hidden = [
-            "Not checked, because of unresolved imports:",
-            *(f"  {each}" for each in (*hidden[:_MOST_LISTED], *more)),
-            *[f"Install these, with their types, in the project's environment: {', '.join(names)}"]
-            * bool(names),
-        ]
-
-    def _described(self, message: dict[str, Any]) -> Failure:
-        if file := message.get("file"):
-            return self._failure(message["message"], file, message["line"])
-        return Failure(f"mypy: {message['message']}")
 
     def _source(self, module: Module) -> Source:
         return self._project.files.source(module.name, module.path)
@@ -147,8 +107,6 @@ class Results:
                 start = source.characters_before(line, span.column)
             if line == span.end_line:
                 end = source.characters_before(line, span.end_column)
-            if span[:2] == span[2:] and (name := _NAME.match(text, start)):
-                end = name.end()  # mypy tells only where it starts.
             lines.append(Marked(number, text, start, max(start, end)))
         return lines
 
@@ -163,16 +121,3 @@ class Results:
             for line, text in self._ignores[module].mistakes:
                 self.warnings.append(f"{self.where(module.path, line)}: {text}")
         return self._ignores[module]
-
-
-def _column_in_bytes(source: Source, line: int, given: int) -> int:
-    """By release and parser, mypy counts bytes or characters, or converts twice."""
-    if source.place(line).text.isascii():
-        return max(given, 0)
-    nodes = (node for statement in source.body for node in ast.walk(statement))
-    starts = {
-        e.col_offset for e in nodes if isinstance(e, ast.expr | ast.stmt) and e.lineno == line
-    }
-    once = {source.characters_before(line, each): each for each in starts}
-    twice = {source.characters_before(line, each): start for each, start in once.items()}
-    return twice.get(given, once.get(given, max(given, 0)))

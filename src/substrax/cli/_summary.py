@@ -7,7 +7,7 @@ from substrax._analysis.finding import Coverage, printable
 from substrax.cli._report import count
 from substrax.cli._results import Results
 
-_MOST_PLACES = 3
+_MOST_PLACES, _MOST_UNCHECKED = 3, 10
 
 
 def lines(results: Results) -> Iterator[str]:
@@ -16,6 +16,20 @@ def lines(results: Results) -> Iterator[str]:
     files = f"{count(len(coverage), 'file')} checked{_silenced(results.silenced.values())}"
     for each in filter(None, [files, _known(results, coverage), _spent(results, coverage)]):
         yield f"  {printable(each)}"
+
+
+def unchecked(results: Results) -> Iterator[str]:
+    """The lines that tell what unresolved imports have hidden."""
+    found = sorted(results.unchecked)
+    if not found:
+        return
+    yield "Not checked, because of unresolved imports:"
+    for path, each in found[:_MOST_UNCHECKED]:
+        yield f"  {results.where(path, each.line)}: {each.what}"
+    if len(found) > _MOST_UNCHECKED:
+        yield f"  and {len(found) - _MOST_UNCHECKED} more"
+    modules = ", ".join(sorted({each.module for _, each in found}))
+    yield f"Install these in the project's environment: {modules}"
 
 
 def _silenced(silencers: Collection[str]) -> str:

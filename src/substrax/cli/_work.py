@@ -7,8 +7,7 @@ from substrax._analysis.finding import Report
 from substrax._analysis.project import cache, disk
 from substrax._analysis.project.checksums import version
 from substrax._analysis.project.modules import Module, Search
-from substrax.cli._installed import Installed
-from substrax.cli._outline import Outline
+from substrax.cli._graph import Outline
 from substrax.cli._pool import Pool
 from substrax.cli._project import CACHE
 
@@ -21,7 +20,6 @@ class Work:
         self._files, self._pool = search.files, pool
         self._store = cache.Store(disk.cache_folder(os.getcwd(), CACHE, "analysis"), version("cli"))
         self._reports = cache.Reports(search, self._store)
-        self.installed = Installed(search, self._store)
 
     def outlines(self, modules: Sequence[Module]) -> Iterator[tuple[Module, Outline]]:
         kept = {e: self._store.get(("outline", *e), self._files.digest(e.path)) for e in modules}

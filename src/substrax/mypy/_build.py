@@ -65,9 +65,13 @@ class Build:
         return self.is_daemon or self._manager.options.cache_fine_grained
 
     @property
+    def has_workers(self) -> bool:
+        return bool(self._manager.options.num_workers)
+
+    @property
     def works_alone(self) -> bool:
         """Whether it is one process, and reads files as any other process would."""
-        return not self._manager.options.num_workers and not self.has_shadows
+        return not self.has_workers and not self.has_shadows
 
     @cached_property
     def _shadows(self) -> dict[str, str]:
@@ -120,6 +124,11 @@ class Build:
         is_stub = path.endswith(".pyi") and not options.follow_imports_for_stubs
         is_heard = is_named or is_stub or options.follow_imports != "silent"
         return is_heard and not options.ignore_errors
+
+    def always_shows_errors(self, name: str) -> bool:
+        """Under `follow_imports = silent` that depends on the command line, which is not cached."""
+        options = self._manager.options.clone_for_module(name)
+        return options.follow_imports == "normal" and not options.ignore_errors
 
     def is_typeshed(self, tree: nodes.MypyFile) -> bool:
         return tree.is_typeshed_file(self._manager.options)

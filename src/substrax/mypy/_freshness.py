@@ -5,10 +5,13 @@ plugin gives mypy's cache counts as the module's interface, and would recheck it
 digest of the findings is kept beside mypy's entry, and mypy hears only whether it still holds.
 """
 
+import json
 import os
 import zlib
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+from mypy import nodes
 
 from substrax._analysis.project.checksums import version
 from substrax.mypy import _silencing
@@ -45,13 +48,24 @@ class Freshness:
         if known := self._ledger.answers.get(f"{name} {path}"):
             return kept != known
         # An edited module is analysed later, perhaps by the second process.
-        return not kept.startswith(self.adapter.digest(path)) or kept != self._key(name, path)
+        if not kept.startswith(self.adapter.digest(path)):
+            return True
+        return kept != self._key(name, path, json.loads(kept.partition("\n")[2] or "[]"))
+
+    def on_checked(self, tree: nodes.MypyFile) -> None:
+        self.adapter.on_checked(tree)
+        # Under `-n`, a module's entry is written before the bodies of its functions are checked.
+        if self._build.has_workers and self.adapter.asked_for_mypy(tree.fullname):
+            self.on_cached(tree.fullname, tree.path)
 
     def on_cached(self, name: str, path: str) -> None:
         if self._build.may_show_errors(name, path):
-            self._build.write_beside(name, path, self._key(name, path))
+            key = self._key(name, path, self.adapter.asked_for_mypy(name))
+            self._build.write_beside(name, path, key)
 
-    def _key(self, name: str, path: str) -> str:
-        key = f"{self.adapter.digest(path)} {self.adapter.said_of(name, path)}"
+    def _key(self, name: str, path: str, asked: list[str]) -> str:
+        """`asked` is what the rules looked up to judge the types that mypy handed them."""
+        said = self.adapter.said_of(name, path, asked)
+        key = f"{self.adapter.digest(path)} {said}\n{json.dumps(asked)}"
         self._ledger.put(f"{name} {path}", key)
         return key

@@ -3,7 +3,6 @@
 When a release of mypy breaks the plugin, the mend belongs here or in `_build`.
 """
 
-import json
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, cast
 
@@ -29,7 +28,7 @@ from mypy.subtypes import is_subtype
 from mypy.typeanal import TypeAnalyser
 from mypy.typeops import map_type_from_supertype
 
-from substrax._spec.codes import MEANINGS, UNCHECKED, Code
+from substrax._spec.codes import MEANINGS, Code
 from substrax.mypy import _silencing
 
 type Checker = CheckerPluginInterface
@@ -37,9 +36,6 @@ type Analyzer = SemanticAnalyzerPluginInterface
 type Modules = Mapping[str, nodes.MypyFile]
 
 ERROR_CODES = {code.value: ErrorCode(code.value, MEANINGS[code], "substrax") for code in Code}
-ERROR_CODES[UNCHECKED] = ErrorCode(
-    UNCHECKED, "An unresolved import hid something", "substrax", default_enabled=False
-)
 
 
 def _checker(api: Checker) -> TypeChecker:
@@ -51,10 +47,6 @@ def _analyzer(api: Analyzer) -> SemanticAnalyzer:
 
 
 # Where mypy stands.
-
-
-def is_installed(path: str) -> bool:
-    return "site-packages" in path or "dist-packages" in path
 
 
 def modules_of(plugin: Plugin) -> Modules:
@@ -90,10 +82,6 @@ def analyzer_of(ctx: AnalyzeTypeContext) -> Analyzer:
     return cast("Analyzer", cast("TypeAnalyser", ctx.api).api)
 
 
-def current_statement(api: Analyzer) -> nodes.Statement | None:
-    return _analyzer(api).statement
-
-
 def shows_errors(api: Analyzer) -> bool:
     """Whether findings in the module being analysed reach the user."""
     errors = _analyzer(api).errors
@@ -105,11 +93,6 @@ def shows_errors(api: Analyzer) -> bool:
 
 def subexpressions(node: nodes.Node) -> list[nodes.Expression]:
     return get_subexpressions(node)
-
-
-def not_optional(written: types.UnboundType) -> types.UnboundType:
-    """A name as written, less the implicit `Optional` that mypy adds once a hook has run."""
-    return types.UnboundType(written.name, written.args, line=written.line, column=written.column)
 
 
 def as_supertype(instance: types.Instance, base: nodes.TypeInfo) -> types.Instance:
@@ -179,10 +162,6 @@ def add_unchecked_method(
     ctx.cls.defs.body.remove(add_method_to_class(ctx.api, ctx.cls, name, arguments, result))
 
 
-def named_tuple_fields(info: nodes.TypeInfo) -> list[str]:
-    return list(info.metadata.get("namedtuple", {}).get("fields", ()))
-
-
 # Probes: mypy has no hook for a class or a function at the time when types are known.
 
 
@@ -217,25 +196,8 @@ def probe_name(statement: nodes.Statement) -> str | None:
             return None
 
 
-# Notes: facts about a class that outlive its syntax tree. A note is a hidden variable of the
-# module, because both the cache and the daemon notice a change to one. The daemon does not
-# notice a change to `TypeInfo.metadata`.
-
-
-def _note_name(info: nodes.TypeInfo, topic: str) -> str:
-    inside = info.fullname.removeprefix(f"{info.module_name}.").replace(".", "-")
-    return f"{inside}@substrax-{topic}"
-
-
-def write_note(api: Analyzer, info: nodes.TypeInfo, topic: str, facts: Mapping[str, Any]) -> None:
-    module, name = api.modules[info.module_name], _note_name(info, topic)
-    if facts:
-        hide(api.modules, module, name, json.dumps(facts, sort_keys=True))
-    else:
-        module.names.pop(name, None)
-
-
 def hide(modules: Modules, module: nodes.MypyFile, name: str, text: str) -> None:
+    """As a hidden variable of a module, a change to which the daemon notices."""
     if (string := builtin(modules, "str")) is None:
         return
     variable = nodes.Var(name, types.LiteralType(text, string))
@@ -245,34 +207,18 @@ def hide(modules: Modules, module: nodes.MypyFile, name: str, text: str) -> None
     )
 
 
-def read_note(modules: Modules, info: nodes.TypeInfo, topic: str) -> dict[str, Any]:
-    module = modules.get(info.module_name)
-    symbol = module.names.get(_note_name(info, topic)) if module else None
-    text = types.get_proper_type(symbol.type) if symbol else None
-    facts: dict[str, Any] = (
-        json.loads(str(text.value)) if isinstance(text, types.LiteralType) else {}
-    )
-    return facts
-
-
 # Dependencies: mypy knows what a module names, but not what our rules went on to read.
 
 
-def depend_on(api: Checker, definitions: Iterable[nodes.SymbolNode], topic: str) -> None:
-    """Check the current code again when one of these changes, in a warm run or in the daemon."""
+def depend_on(api: Checker, classes: Iterable[nodes.TypeInfo], names: Iterable[str] = ()) -> None:
+    """Check the current code again when one of these changes. The names are for the daemon."""
     checker = _checker(api)
     triggers = checker.tree.alias_deps[checker.tscope.current_target()]
+    triggers.update(names)
     # A class inside a function is made anew by each check of it, which would then never end.
-    for each in (each for each in definitions if "@" not in each.fullname):
-        if isinstance(each, nodes.TypeInfo):
-            checker.module_refs.add(each.module_name)
-            triggers.update(f"{each.fullname}{part}" for part in ("", ".__init__", WILDCARD_TAG))
-            triggers.add(f"{each.module_name}.{_note_name(each, topic)}")
-        elif isinstance(each, nodes.MypyFile):
-            checker.module_refs.add(each.fullname)
-        else:
-            checker.module_refs.add(getattr(each, "module", each.fullname.rpartition(".")[0]))
-            triggers.add(each.fullname)
+    for each in (each for each in classes if "@" not in each.fullname):
+        checker.module_refs.add(each.module_name)
+        triggers.update(f"{each.fullname}{part}" for part in ("", ".__init__", WILDCARD_TAG))
 
 
 def depend_on_names(module: nodes.MypyFile, fullnames: Iterable[str]) -> None:
@@ -292,7 +238,7 @@ def position(line: int, column: int) -> nodes.Context:
     return nodes.Context(line, column)
 
 
-def report(api: Checker | Analyzer, code: str, at: nodes.Context, message: str, fix: str) -> None:
+def report(api: Checker, code: str, at: nodes.Context, message: str, fix: str) -> None:
     errors: Any = api.msg.errors
     if _silencing.is_silenced(errors.file, code, [at.line]):
         return

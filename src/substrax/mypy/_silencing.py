@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 class _Run:
     def __init__(self, watch: Callable[[str], None] | None = None, is_daemon: bool = False) -> None:
         self._watch, self.is_daemon = watch, is_daemon
-        self.is_plugin = watch is not None
-        """Otherwise the command runs mypy. It takes every finding, to choose and to count."""
 
     @cached_property
     def settings(self) -> "SettingsTree":
@@ -53,8 +51,6 @@ def ignored_in(path: str) -> frozenset[str]:
 def is_silenced(path: str, code: str, lines: Iterable[int], text: str | None = None) -> bool:
     from substrax._analysis.project.files import Files
 
-    if not _runs[0].is_plugin:
-        return False
     ignores = _ignores(Files().source("", path).text if text is None else text)
     return code in ignored_in(path) | ignores.disabled() or ignores.by_substrax(code, lines)
 

@@ -4,26 +4,11 @@ from collections.abc import Iterator
 
 from mypy import nodes
 
-from substrax.mypy._internals import Analyzer, Modules
-
-
-def dotted_name(expression: nodes.Expression) -> str | None:
-    if isinstance(expression, nodes.NameExpr):
-        return expression.name
-    if isinstance(expression, nodes.MemberExpr) and (left := dotted_name(expression.expr)):
-        return f"{left}.{expression.name}"
-    return None
-
-
-def resolve(api: Analyzer, expression: nodes.Expression) -> str | None:
-    """The qualified name that an expression will be bound to, before mypy has analysed it."""
-    name = dotted_name(expression)
-    symbol = api.lookup_qualified(name, expression, suppress_errors=True) if name else None
-    return symbol.fullname if symbol else None
+from substrax.mypy._internals import Modules
 
 
 def callee_of(expression: nodes.Expression) -> nodes.Expression:
-    """`f` for both `f` and `f(...)`, as decorators are written."""
+    """`f` for both `f` and `f(...)`, as a class is named or called."""
     return expression.callee if isinstance(expression, nodes.CallExpr) else expression
 
 
@@ -65,37 +50,6 @@ def statements(block: nodes.Block) -> Iterator[tuple[nodes.Block, nodes.Statemen
         yield block, statement
         for inner in blocks_in(statement):
             yield from statements(inner)
-
-
-def assignments(
-    statement: nodes.Statement,
-) -> Iterator[tuple[nodes.Expression, nodes.Expression | None]]:
-    """Each target that a statement binds, with its own value where that can be told."""
-    match statement:
-        case nodes.AssignmentStmt(rvalue=value) if not isinstance(value, nodes.TempNode):
-            for target in statement.lvalues:
-                yield from _paired(target, value)
-        case nodes.ForStmt(index=target):
-            yield from _paired(target, None)
-        case nodes.WithStmt():
-            for each in filter(None, statement.target):
-                yield from _paired(each, None)
-        case _:
-            pass
-
-
-def _paired(
-    target: nodes.Expression, value: nodes.Expression | None
-) -> Iterator[tuple[nodes.Expression, nodes.Expression | None]]:
-    if not isinstance(target, nodes.TupleExpr | nodes.ListExpr):
-        yield (target.expr, None) if isinstance(target, nodes.StarExpr) else (target, value)
-        return
-    values = value.items if isinstance(value, nodes.TupleExpr | nodes.ListExpr) else []
-    starred = any(isinstance(each, nodes.StarExpr) for each in (*target.items, *values))
-    for index, item in enumerate(target.items):
-        yield from _paired(
-            item, values[index] if len(values) == len(target.items) and not starred else None
-        )
 
 
 def member(scope: nodes.SymbolNode | None, dotted: str) -> nodes.SymbolNode | None:

@@ -7,7 +7,17 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from substrax._analysis.finding import Coverage, Finding, Home, Loss, Note, Related, Report, Span
+from substrax._analysis.finding import (
+    Coverage,
+    Finding,
+    Home,
+    Loss,
+    Note,
+    Related,
+    Report,
+    Span,
+    Unchecked,
+)
 from substrax._analysis.project.disk import read_bytes, write_new
 from substrax._analysis.project.files import digest_of
 from substrax._analysis.project.modules import Module, Search
@@ -54,7 +64,7 @@ class Store:
 class Analysed(NamedTuple):
     report: Report
     looked_up: tuple[str, ...]
-    """The modules that the analysis asked for, found or not."""
+    """What the analysis asked its finder, answered or not."""
 
 
 class Reports:
@@ -68,7 +78,7 @@ class Reports:
         if entry is None:
             return None
         names, fingerprint, report = entry
-        is_fresh = fingerprint == self._fingerprint(module, names)
+        is_fresh = fingerprint == self.fingerprint(module, names)
         return Analysed(_report_of(*report), tuple(names)) if is_fresh else None
 
     def make(
@@ -93,23 +103,24 @@ class Reports:
             fault = Note(Span(1, 0, 1, 0), f"substrax failed to analyse this file: {error!r}")
             return Analysed(Report(faults=(fault,)), tuple(answers))
         names = sorted(answers)
-        entry = [names, self._fingerprint(module, names), [report.findings, *report[2:]]]
+        entry = [names, self.fingerprint(module, names), [report.findings, *report[2:]]]
         self.store.put(("report", *module), stamp, entry)
         return Analysed(report, tuple(names))
 
-    def _fingerprint(self, module: Module, names: Iterable[str]) -> str:
+    def fingerprint(self, module: Module, names: Iterable[str]) -> str:
         finder = self.search.finder(module.root)
         parts = (repr(self.search.versions(module.path)), *map(finder.fingerprint, names))
         return digest_of("\n".join(parts).encode(errors="replace"))
 
 
-def _report_of(findings: Any, revealed: Any, faults: Any, coverage: Any) -> Report:
+def _report_of(findings: Any, revealed: Any, faults: Any, coverage: Any, unchecked: Any) -> Report:
     operations, known, losses, spent = coverage
     return Report(
         findings=tuple(map(_finding_of, findings)),
         revealed=_notes_of(revealed),
         faults=_notes_of(faults),
         coverage=Coverage(operations, known, tuple(Loss(*e) for e in losses), _notes_of(spent)),
+        unchecked=tuple(Unchecked(*each) for each in unchecked),
     )
 
 

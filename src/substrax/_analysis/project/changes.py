@@ -2,18 +2,16 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
-from substrax._analysis.project import scopes
+from substrax._analysis.project import effects, scopes
+from substrax._analysis.project.effects import ANY_ATTRIBUTE as ANY_ATTRIBUTE
+from substrax._analysis.project.effects import ITEM, path_of
 from substrax._analysis.project.source import Source, statements_in
 
-ANY_ATTRIBUTE = "*"
-_CHANGING_METHODS = frozenset(
-    {"append", "extend", "insert", "pop", "popitem", "remove", "clear", "sort", "reverse"}
-    | {"update", "setdefault", "resize", "set_value", "__setitem__"}
-)
+_CHANGING_METHODS = effects.LIST_METHODS | effects.DICT_METHODS | {"resize", "set_value"}
 _INITIALISERS = frozenset({"__init__", "__post_init__", "setup"})
 
 
@@ -49,6 +47,8 @@ class Changes:
 
 @dataclass(frozen=True)
 class _Place:
+    imports: Mapping[str, str]
+    """What each name of the module stands for. Empty for one that it defines."""
     hidden: frozenset[str] = frozenset()
     """The names that are local here."""
     cls: ClassChanges | None = None
@@ -57,37 +57,42 @@ class _Place:
     is_top: bool = False
 
 
-def _path(node: ast.expr) -> list[str]:
-    """`["a", "b", "[]"]` for `a.b[0]`. Empty if it does not start at a name."""
-    steps: list[str] = []
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        steps.append(node.attr if isinstance(node, ast.Attribute) else "[]")
-        node = node.value
-    return [node.id, *reversed(steps)] if isinstance(node, ast.Name) else []
-
-
 def _changed_by(statement: ast.stmt, place: _Place) -> Iterator[list[str]]:
     """The path to each attribute or item that a statement sets."""
-    for target in scopes.targets_of(statement):
-        path = _path(target)
-        yield [*path, "[]"] if isinstance(statement, ast.AugAssign) and len(path) == 1 else path
+    for path, action in effects.of_statement(statement):
+        yield [*path, ITEM] if action == effects.AUGMENTED and len(path) == 1 else path
     call = getattr(statement, "value", None)
-    if isinstance(call, ast.Call):
-        yield from _changed_by_a_call(call, is_top=place.is_top and type(statement) is ast.Expr)
+    if not isinstance(call, ast.Call):
+        return
+    name = _resolved(call.func, place)
+    # A statement of a module that drops its result is there for what it does to what it names.
+    is_for_effect = place.is_top and type(statement) is ast.Expr and name != "builtins.print"
+    for path, action in effects.of_call(call, name):
+        if action == effects.ASSIGNED:
+            yield path
+        elif action in _CHANGING_METHODS or (is_for_effect and action != effects.PASSED):
+            yield [*path, ITEM]
+    if is_for_effect:
+        yield from ([each.id, ITEM] for each in call.args if isinstance(each, ast.Name))
 
 
-def _changed_by_a_call(call: ast.Call, *, is_top: bool) -> Iterator[list[str]]:
-    callee = _path(call.func)
-    if callee in (["setattr"], ["object", "__setattr__"]) and len(call.args) == 3:
-        name = call.args[1].value if isinstance(call.args[1], ast.Constant) else ANY_ATTRIBUTE
-        yield [*_path(call.args[0]), str(name)]
-    elif callee[1:] == ["__dict__", "update"]:
-        yield [callee[0], ANY_ATTRIBUTE]
-    elif callee[1:] and (callee[-1] in _CHANGING_METHODS or is_top):
-        yield [*callee[:-1], "[]"]
-    # A statement of a module that drops its result is there for what it does to its arguments.
-    if is_top and callee != ["print"]:
-        yield from ([each.id, "[]"] for each in call.args if isinstance(each, ast.Name))
+def _resolved(callee: ast.expr, place: _Place) -> str:
+    first, *rest = path_of(callee) or [""]
+    home = "" if first in place.hidden else place.imports.get(first, f"builtins.{first}")
+    return home and ".".join([home, *rest])
+
+
+def _imports(source: Source) -> dict[str, str]:
+    found = dict.fromkeys(scopes.bindings_in(source.body), "")
+    for statement in statements_in(source.body):
+        if isinstance(statement, ast.ImportFrom):
+            module = source.imported_module(statement)
+            found |= {e.asname or e.name: f"{module}.{e.name}" for e in statement.names}
+        elif isinstance(statement, ast.Import):
+            for each in statement.names:
+                top = each.name.partition(".")[0]
+                found[each.asname or top] = each.name if each.asname else top
+    return found
 
 
 def _note(changes: Changes, path: list[str], place: _Place) -> None:
@@ -114,7 +119,7 @@ def _constructing_methods(cls: ast.ClassDef) -> set[str]:
     for method in cls.body:
         if isinstance(method, ast.FunctionDef) and method.name in _INITIALISERS:
             calls = (each.value for each in statements_in(method.body) if type(each) is ast.Expr)
-            paths = (_path(each.func) for each in calls if isinstance(each, ast.Call))
+            paths = (path_of(each.func) for each in calls if isinstance(each, ast.Call))
             own = [each.arg for each in method.args.args[:1]]
             found.update(path[1] for path in paths if len(path) == 2 and path[:1] == own)
     return found
@@ -125,7 +130,7 @@ def _survey(changes: Changes, body: Sequence[ast.stmt], place: _Place) -> None:
         if isinstance(statement, ast.ClassDef):
             _survey_class(changes, statement, place)
         elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
-            inner = _Place(_hidden(statement, place), place.cls, place.receiver)
+            inner = _Place(place.imports, _hidden(statement, place), place.cls, place.receiver)
             _survey(changes, statement.body, inner)
         elif isinstance(statement, ast.Global):
             changes.rebound.update(statement.names)
@@ -133,9 +138,9 @@ def _survey(changes: Changes, body: Sequence[ast.stmt], place: _Place) -> None:
             for path in _changed_by(statement, place):
                 _note(changes, path, place)
             handed = _handed_over(statement, place)
-            changes.handed_over.update(name for each in handed for name in _path(each)[-1:])
+            changes.handed_over.update(name for each in handed for name in path_of(each)[-1:])
         if place.cls and isinstance(statement, ast.AnnAssign):
-            path = _path(statement.target)
+            path = path_of(statement.target)
             if len(path) == 2 and path[0] == place.receiver:
                 place.cls.annotations.setdefault(path[1], statement.annotation)
 
@@ -165,7 +170,11 @@ def _survey_class(changes: Changes, cls: ast.ClassDef, place: _Place) -> None:
         if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef):
             receiver = next((e.arg for e in scopes.parameters_of(each)), None)
             own = _Place(
-                _hidden(each, place), changes.classes[cls], receiver, each.name in constructing
+                place.imports,
+                _hidden(each, place),
+                changes.classes[cls],
+                receiver,
+                each.name in constructing,
             )
             _survey(changes, each.body, own)
         elif isinstance(each, ast.ClassDef):
@@ -178,5 +187,5 @@ _SURVEYED: WeakKeyDictionary[Source, Changes] = WeakKeyDictionary()
 def changes_in(source: Source) -> Changes:
     if source not in _SURVEYED:
         changes = _SURVEYED[source] = Changes()
-        _survey(changes, source.body, _Place(is_top=True))
+        _survey(changes, source.body, _Place(_imports(source), is_top=True))
     return _SURVEYED[source]

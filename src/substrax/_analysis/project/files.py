@@ -37,14 +37,18 @@ class Files:
         self._digests: dict[str, str] = {}
         self._sources: dict[tuple[str, str, str], Source] = {}
         self._characters = 0
+        self.generation = 0
+        """Goes up whenever a file may have changed."""
 
     def refresh(self) -> None:
         """Looks at the disk again. Files that did not change keep their syntax trees."""
+        self.generation += 1
         self._entries.clear()
         self._digests.clear()
 
     def overlay(self, path: str, content: bytes | None) -> None:
         """Lets `content` stand for a file, or with None the disk again. It may be half typed."""
+        self.generation += 1
         if content is None:
             self._unsaved.pop(path, None)
         else:

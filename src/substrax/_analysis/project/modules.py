@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from substrax._analysis import versions
-from substrax._analysis.project import pins
+from substrax._analysis.project import pins, queries
 from substrax._analysis.project.environments import Environment
 from substrax._analysis.project.files import SUFFIXES, Files, is_init
 from substrax._analysis.project.source import Source
@@ -130,6 +130,8 @@ class Search:
     ) -> None:
         self.files, self.project, self.environment = files, project, environment
         self._roots = [*map(Root, project), *(Root(each, True) for each in environment.folders)]
+        self.assumes_mentions = False
+        """Whether every module of the project counts as one that mentions every topic."""
         self._pinned: dict[str, dict[str, Range]] = {}
         self._last_resort = [*map(Root, last_resort)]
         self._stray: dict[str, Location | None] = {}
@@ -162,8 +164,6 @@ class Search:
         return self._pinned[folder]
 
     def top_level(self, root: str, name: str) -> Location | None:
-        if name in LIBRARIES:
-            return None
         if name in sys.stdlib_module_names:
             own = _locate_in(self.files, [Root(root)], name)
             return None if own is None or own.is_namespace else own
@@ -182,8 +182,14 @@ class ModuleFinder:
     def __init__(self, search: Search, root: str) -> None:
         self.search, self._root, self._files = search, root, search.files
         self._located: dict[str, Location | None] = {}
+        self._mentions: dict[str, dict[str, Source | None]] = {}
+        self._generation = search.files.generation
 
     def locate(self, name: str) -> Location | None:
+        """None for a module of one of the `LIBRARIES`."""
+        return None if name.partition(".")[0] in LIBRARIES else self._locate(name)
+
+    def _locate(self, name: str) -> Location | None:
         if name not in self._located:
             parent, _, last = name.rpartition(".")
             if not last:
@@ -191,27 +197,83 @@ class ModuleFinder:
             elif not parent:
                 found = self.search.top_level(self._root, last)
             else:
-                package = self.locate(parent)
+                package = self._locate(parent)
                 found = package and _locate_in(self._files, package.inside, last)
             self._located[name] = found
         return self._located[name]
 
-    def fingerprint(self, name: str) -> str:
-        """Changes whenever the answer for that name does, and needs no parsing."""
-        found = self.locate(name)
+    def _declarations(self, name: str) -> Location | None:
+        found = self._locate(name)
+        if found and found.is_installed:
+            folder, file = os.path.split(found.path)
+            if f"{file}i" in (self._files.entries(folder) or ()):
+                return found._replace(path=f"{found.path}i")
+        return found
+
+    def fingerprint(self, query: str) -> str:
+        """Changes whenever the answer to a query does, and needs no parsing."""
+        topic, _, name = query.rpartition(":")
+        if topic and topic != queries.DECLARATIONS:
+            return str(self(query) is not None)
+        found = self._declarations(name) if topic else self.locate(name)
         if found is None:
             return ""
         content = "" if found.is_namespace else self._files.digest(found.path)
         return f"{content} {found.is_installed:d} {found.path}"
 
-    def __call__(self, name: str, /) -> Source | None:
-        found = self.locate(name)
-        if found is None:
-            return None
-        if found.is_namespace:
+    def __call__(self, query: str, /) -> Source | None:
+        topic, _, name = query.rpartition(":")
+        if topic == queries.DECLARATIONS:
+            return self._source(name, self._declarations(name))
+        if topic:
+            return self._mention(topic, self._holder(name))
+        place = self.locate(name)
+        source = self._source(name, place)
+        if place and source and place.is_installed and not source.is_package:
+            return source if _is_ours(source) else None
+        return source
+
+    def _source(self, name: str, found: Location | None) -> Source | None:
+        if found and found.is_namespace:
             return Source(name, found.path, "", is_package=True)
-        source = self._files.source(name, found.path)
-        return source if not found.is_installed or source.is_package or _is_ours(source) else None
+        return found and self._files.source(name, found.path)
+
+    def _holder(self, name: str) -> str:
+        """The innermost module of a dotted name."""
+        while name and self.locate(name) is None:
+            name = name.rpartition(".")[0]
+        return name
+
+    def _mention(self, topic: str, start: str) -> Source | None:
+        """The first module that mentions a topic, among those that imports lead to."""
+        if self._generation != self._files.generation:
+            self._generation, self._mentions = self._files.generation, {}
+        known = self._mentions.setdefault(topic, {})
+        importers: dict[str, str | None] = {start: None}
+        pending = [start]
+        for name in pending:
+            source = None if name in known else self._source(name, self.locate(name))
+            found = source if source and self._counts(source, topic) else known.get(name)
+            if found:
+                step: str | None = name
+                while step:
+                    known[step], step = found, importers[step]
+                return found
+            if source and self._leads_on(source):
+                imported = dict.fromkeys(map(self._holder, queries.likely_imports(source)))
+                fresh = [each for each in imported if each not in importers]
+                importers |= dict.fromkeys(fresh, name)
+                pending += fresh
+        known |= dict.fromkeys(pending)
+        return None
+
+    def _counts(self, source: Source, topic: str) -> bool:
+        is_assumed = self.search.assumes_mentions and not queries.is_installed(source.path)
+        return is_assumed or queries.mentions(source, topic)
+
+    def _leads_on(self, source: Source) -> bool:
+        """In an installed package, only re-exports are followed: reading it all takes seconds."""
+        return source.is_package or not queries.is_installed(source.path)
 
 
 def _is_ours(source: Source) -> bool:

@@ -113,7 +113,7 @@ class Source:
 
 class Finder(Protocol):
     def __call__(self, name: str, /) -> Source | None:
-        """The module of that dotted name, if the analysis may read it."""
+        """The module of that dotted name if the interpreter may follow it, or see `queries`."""
 
 
 def parse(text: str | bytes) -> list[ast.stmt] | Problem:

@@ -1,0 +1,1 @@
+"""What classes declare and what their methods do, read from syntax."""

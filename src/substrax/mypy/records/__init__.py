@@ -1,1 +1,0 @@
-"""`record-field` and `record-frozen`."""
