@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mypy import nodes, types
+from mypy.errors import CompileError
 from mypy.plugin import FunctionContext
 
 from substrax._analysis.finding import Finding, Report
@@ -99,7 +100,12 @@ class Adapter:
 
             is_shown = self._build.always_shows_errors
             self._handings[tree.fullname] = Handing(self._source(tree), find, is_shown)
-        yield self._handings[tree.fullname]
+        try:
+            yield self._handings[tree.fullname]
+        except CompileError:
+            raise
+        except Exception as error:  # mypy would stop, and check nothing else.
+            self._build.report((1, 0, 1, 0), [1], f"substrax failed to judge a type: {error!r}")
         if self._build.serves_daemon:
             _internals.depend_on(
                 api, (), _digests_of({*asked} - {queries.declarations(tree.fullname)})

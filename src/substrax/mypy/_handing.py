@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
+from typing import Any
 
 from mypy import nodes, types
 
@@ -59,7 +60,7 @@ class _Inferred(Hints):
 
     def misfit(self, cls: Written) -> tuple[str, str] | None:
         info = self._info(cls)
-        returned, taken = (info and _state_type(info, name) for name in (GET, SET))
+        returned, taken = (_state_type(info, name) if info else None for name in (GET, SET))
         if not returned or not taken or _internals.fits(returned, taken):
             return None
         return _internals.spelled(self._api, returned), _internals.spelled(self._api, taken)
@@ -122,13 +123,10 @@ class Handing:
 
 def _fault(claim: Claim) -> Hashable:
     """Less how a field's type is spelled, in which mypy and the source may differ."""
-    match claim:
-        case Claim(Code.RECORD_FIELD | Code.RECORD_FROZEN, (owner, field, _)):
-            return owner, field
-        case Claim(Code.CHECKPOINT_VALUE):
-            return claim[:2]
-        case _:
-            return claim.code, claim.subject, claim.at
+    subject: Any = claim.subject
+    if claim.code in (Code.RECORD_FIELD, Code.RECORD_FROZEN):
+        return subject[0], subject[1]
+    return claim.code, subject, claim.at
 
 
 def _report(api: Checker, claim: Claim) -> str:
@@ -145,10 +143,8 @@ def _use(converter: Converter, given: Given, at: ast.expr) -> uses.Use:
     named = made.node if isinstance(made, nodes.RefExpr) else None
     declared = types.get_proper_type(given.type)
     while isinstance(declared, types.TypeType | types.TypeVarType):
-        is_variable = isinstance(declared, types.TypeVarType)
-        declared = types.get_proper_type(
-            getattr(declared, "upper_bound" if is_variable else "item")
-        )
+        inner = declared.item if isinstance(declared, types.TypeType) else declared.upper_bound
+        declared = types.get_proper_type(inner)
     typ = _with_shapes(converter.converted(declared))
     if isinstance(named, nodes.TypeInfo) and made is given.expression and typ.kind is Kind.CLASS:
         # mypy has filled the class's open type variables with `Any` by now.
