@@ -128,3 +128,15 @@ def test_the_rest_of_a_broken_file_is_still_checked(old, new):
     text = WHOLE.replace(old, new).replace("{}", "pass")
     found = [e.span.line for e in api.analyse(repaired(Source("a", "a", text)), nothing).findings]
     assert (found[0], found[-1]) == (2, text.count("\n"))
+
+
+def test_a_checkpoint_is_judged_again_while_other_definitions_are_spared():
+    text = (
+        "import numpy as np\ndef f(): return np.ones(2)\nclass A:\n"
+        "    def get_state(self): return {'step': self.step}\n"
+        "    def set_state(self, state): self.step = state['KEY']\n"
+    )
+    session = editing.Session(INSTALLED)
+    for key, expected in [("step", []), ("steps", ["checkpoint-key"]), ("step", [])]:
+        report = session.report(Source("a", "a.py", text.replace("KEY", key)), nothing, nothing)
+        assert [each.code for each in report.findings] == expected
