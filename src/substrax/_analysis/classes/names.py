@@ -103,6 +103,10 @@ class Program:
         top, *parts = dotted.split(".")
         source = None if top in LIBRARIES else self.module(top)
         if source is None and top not in LIBRARIES and top not in sys.stdlib_module_names:
+            # A finder need not have an answer for a folder with no `__init__`.
+            for count, name in enumerate(queries.with_parents(dotted)):
+                if inner := self.module(name):
+                    return self._inside(inner, parts[count:])
             return Missing(top)
         if source is None or self.is_installed(source):
             return External(dotted)
