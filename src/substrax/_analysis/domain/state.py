@@ -23,6 +23,8 @@ class Cell:
     __slots__ = ("born", "is_one_of_many", "slots")
     is_private = False
     """No function that is called can see it, other than a closure."""
+    is_handed_over = False
+    """A function sees it only if it is given it or closes over it, or if a module holds it."""
 
     def __init__(self, slots: dict[Any, Any] | None = None) -> None:
         self.born = next(_clock)
@@ -64,6 +66,8 @@ class State:
         self._trail: list[tuple[Cell, Hashable, Any]] = []
         self.version = 0
         """Changes with anything that a called function could see."""
+        self.shared_version = 0
+        """Changes with what it could see with no closure, and given only numbers and arrays."""
         self.has_donations = False
         """Until it has, no argument need be searched for one."""
         self.has_declared = False
@@ -89,6 +93,8 @@ class State:
             cell.slots[key] = content
         if not cell.is_private:
             self.version = next(_clock)
+            if cell.born < 0 or not cell.is_handed_over:
+                self.shared_version = self.version
 
     def mark(self) -> Mark:
         return Mark(len(self._trail), next(_clock))

@@ -69,6 +69,7 @@ class Stream(Cell):
     """One path from a root. Its one slot, under `None`, is the last draw from it."""
 
     __slots__ = ("_children", "parent", "step")
+    is_handed_over = True
 
     def __init__(self, born: int, parent: "Stream | None" = None, step: Hashable = None) -> None:
         super().__init__()

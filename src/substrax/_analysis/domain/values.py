@@ -52,6 +52,7 @@ class Learned(Enum):
 class Identity(Cell):
     """Which array or unknown value this is, under whatever name."""
 
+    is_handed_over = True
     size: Size | None = None
     parts: "dict[Hashable, Identity] | None" = None
     """Those of its attributes and items, each the same whenever it is read."""
@@ -213,6 +214,7 @@ class Entries(Abstract):
 class Container(Cell, Abstract):
     """A list or a dictionary, whose one slot holds its content."""
 
+    is_handed_over = True
     is_data = False
     """NNX is told that it holds arrays or layers."""
 
@@ -326,6 +328,7 @@ class Object(Cell, Abstract):
     """An instance. Its slots are its attributes."""
 
     __slots__ = ("__weakref__", "cls", "is_exact", "origin")
+    is_handed_over = True
 
     def __init__(
         self, cls: Type, origin: Origin, slots: dict[str, Value], *, is_exact: bool = True

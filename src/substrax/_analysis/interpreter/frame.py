@@ -103,7 +103,10 @@ class Run:
     contexts: list[object] = field(default_factory=list[object])
     turns: list[Turn] = field(default_factory=list[Turn])
     running: list[tuple[object, object]] = field(default_factory=list[tuple[object, object]])
-    memo: dict[Hashable, Value] = field(default_factory=dict[Hashable, Value])
+    memo: dict[Hashable, tuple[Value, object]] = field(
+        default_factory=dict[Hashable, tuple[Value, object]]
+    )
+    """What calls gave, each with the context whose `id` is in its key, to keep that alive."""
     effects: int = 0
     """Counts the events, which a call that is answered from the memo would not repeat."""
 
