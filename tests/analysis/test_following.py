@@ -30,6 +30,7 @@ DISTRIBUTIONS = [
     "Categorical(probs=a / 3)",
     "OneHotCategorical(logits=a)",
     "Dirichlet(a)",
+    "MultivariateNormalDiag(a, b)",
     "Independent(distrax.Normal(a, b), 1)",
 ]
 
@@ -122,6 +123,18 @@ both, its_density = d.sample_and_log_prob(seed=jax.random.key(2))
 @pytest.mark.parametrize("body", [REGISTERED, MADE_BY_NEW, MADE_BY_A_METACLASS])
 def test_a_class_is_seen_through_its_own_ways_of_making_instances(body):
     known, real = shapes_of(HEAD.format(library="math") + body, "y")
+    assert known == real
+
+
+@pytest.mark.parametrize(
+    ("library", "made"),
+    [
+        ("optax", "optax.linear_schedule(1.0, 0.0, 10)(a)"),
+        ("optax", "optax.projections.projection_non_negative(a)"),
+    ],
+)
+def test_a_function_with_no_row_is_followed(library, made):
+    known, real = shapes_of(f"{HEAD.format(library=library)}y = {made}", "y")
     assert known == real
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 
+from substrax._analysis import catalogue
 from substrax._analysis.domain.events import Assigned, Event, Fault, Recording, Revealed, Spent
 from substrax._analysis.domain.places import Module
 from substrax._analysis.finding import Coverage, Fact, Finding, Loss, Note, Report, Span, printable
@@ -46,9 +47,6 @@ RULES = (
     sharding_spec,
 )
 
-_ARRAY_PACKAGES = frozenset(
-    {"jax", "numpy", "flax", "optax", "equinox", "einops", "chex", "jaxtyping", "dask", "zarr"}
-)
 _STACK = 6000
 
 
@@ -153,7 +151,7 @@ def can_reach_arrays(source: Source, find: Finder) -> bool:
     pending, seen = [source], set[str]()
     while pending:
         names = sorted(pending.pop().imports - seen)
-        if any(e.partition(".")[0] in _ARRAY_PACKAGES or e == "substrax.arrays" for e in names):
+        if any(catalogue.has_arrays(e) or e == "substrax.arrays" for e in names):
             return True
         seen.update(names)
         pending += filter(None, map(find, names))
@@ -182,7 +180,7 @@ def _each_fact(recording: Recording) -> Iterator[Fact]:
         best = min(_vagueness(each) for each in events)
         facts = list(dict.fromkeys(each.about for each in events if _vagueness(each) == best))
         shapes = list(dict.fromkeys(each.shape for each in facts if each.shape))
-        shape = " or ".join(shapes[:3]) + " or others" * (len(shapes) > 3)
+        shape = " or ".join([*shapes[:3], "others"] if len(shapes) > 3 else shapes)
         dtype = facts[0].dtype if len({each.dtype for each in facts}) == 1 else None
         yield Fact(span, subject, shape or None, dtype, *facts[0][3:])
 

@@ -9,10 +9,10 @@ from functools import cached_property
 from typing import Any
 
 from substrax._analysis.classes import standard
+from substrax._analysis.libraries.table import public_home
 from substrax._analysis.project import queries, scopes
 from substrax._analysis.project.effects import children, path_of
 from substrax._analysis.project.modules import LIBRARIES
-from substrax._analysis.project.names import public_home
 from substrax._analysis.project.source import Finder, Source, statements_in
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)

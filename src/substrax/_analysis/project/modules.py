@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from substrax._analysis import versions
+from substrax._analysis import catalogue, versions
 from substrax._analysis.project import pins, queries
 from substrax._analysis.project.environments import Environment
 from substrax._analysis.project.files import SUFFIXES, Files, is_init
@@ -14,9 +14,8 @@ from substrax._analysis.project.source import Source
 from substrax._analysis.versions import Range, Versions
 
 LIBRARIES = frozenset(
-    {"jax", "jaxlib", "numpy", "scipy", "flax", "optax", "equinox", "einops", "chex", "dask"}
-    | {"zarr", "ml_dtypes", "substrax", "jaxtyping", "beartype", "typeguard", "pydantic"}
-    | {"typing_extensions"}
+    {*filter(catalogue.has_arrays, catalogue.ENTRIES), "jaxlib", "scipy", "ml_dtypes", "substrax"}
+    | {"beartype", "typeguard", "pydantic", "typing_extensions"}
 )
 """The analysis knows these by their names, which following their imports would lose."""
 SCRIPT = "__main__"
@@ -202,6 +201,10 @@ class ModuleFinder:
             self._located[name] = found
         return self._located[name]
 
+    def _to_follow(self, name: str) -> Location | None:
+        entry = catalogue.entry_of(name)
+        return self._locate(name) if entry and entry.is_followed else self.locate(name)
+
     def _declarations(self, name: str) -> Location | None:
         found = self._locate(name)
         if found and found.is_installed:
@@ -215,7 +218,7 @@ class ModuleFinder:
         topic, _, name = query.rpartition(":")
         if topic and topic != queries.DECLARATIONS:
             return str(self(query) is not None)
-        found = self._declarations(name) if topic else self.locate(name)
+        found = self._declarations(name) if topic else self._to_follow(name)
         if found is None:
             return ""
         content = "" if found.is_namespace else self._files.digest(found.path)
@@ -227,10 +230,10 @@ class ModuleFinder:
             return self._source(name, self._declarations(name))
         if topic:
             return self._mention(topic, self._holder(name))
-        place = self.locate(name)
+        place = self._to_follow(name)
         source = self._source(name, place)
         if place and source and place.is_installed and not source.is_package:
-            return source if _is_ours(source) else None
+            return source if catalogue.entry_of(name) or _is_ours(source) else None
         return source
 
     def _source(self, name: str, found: Location | None) -> Source | None:
