@@ -38,14 +38,14 @@ CALLS = (
     *("jax.jit(f)(X, 2)", "jax.jit(f, static_argnums=1)(X, 2)", "jax.jit(lambda x: f(x, 2))(X)"),
     *("jax.jit(f, static_argnames='n')(X, n=2)", "jax.jit(f)(X, 2, 1)", "jax.grad(f)(X, 2)"),
     *("jax.value_and_grad(f)(X, 2)", "jax.jit(jax.grad(f))(X, 2)", "jax.checkpoint(f)(X, 2)"),
-    *("jax.vmap(f, (0, None))(table.every_row(), 2)", "jax.vmap(f, (None, 0))(X, jnp.arange(2))"),
-    "jax.vmap(jax.grad(f), (0, None))(table.every_row(), 2)",
-    "jax.lax.scan(lambda c, x: (c, f(x, 2)), 0, table.every_row())",
+    *("jax.vmap(f, (0, None))(ROWS, 2)", "jax.vmap(f, (None, 0))(X, jnp.arange(2))"),
+    "jax.vmap(jax.grad(f), (0, None))(ROWS, 2)",
+    "jax.lax.scan(lambda c, x: (c, f(x, 2)), 0, ROWS)",
     "jax.lax.fori_loop(0, 2, lambda i, c: c + f(X, i), 0.0)",
 )
 PROGRAM = """
 import math
-OUTER, X, table.every_row() = 2, jnp.ones(3), jnp.ones((2, 3))
+OUTER, X, ROWS = 2, jnp.ones(3), jnp.ones((2, 3))
 class Box:
     def __init__(self, held):
         self.held = held

@@ -95,7 +95,10 @@ class Package:
     @cached_property
     def rows(self) -> dict[str, Row]:
         inherited = {name: row for base in self.builds_on for name, row in base.rows.items()}
-        return inherited | {
+        return inherited | self.own_rows()
+
+    def own_rows(self) -> dict[str, Row]:
+        return {
             f"{home}.{name}": row
             for rows in self.families.values()
             for row in rows

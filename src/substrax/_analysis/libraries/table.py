@@ -31,7 +31,7 @@ def every_package() -> list[Package]:
 
 
 def every_row() -> dict[str, Row]:
-    return {name: row for each in every_package() for name, row in each.rows.items()}
+    return {name: row for each in every_package() for name, row in each.own_rows().items()}
 
 
 def row(name: str) -> Row | None:
