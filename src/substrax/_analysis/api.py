@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from substrax._analysis import catalogue
 from substrax._analysis.domain.events import Assigned, Event, Fault, Recording, Revealed, Spent
+from substrax._analysis.domain.launches import Launch
 from substrax._analysis.domain.places import Module
 from substrax._analysis.finding import Coverage, Fact, Finding, Loss, Note, Report, Span, printable
 from substrax._analysis.interpreter import checking
@@ -19,9 +20,11 @@ from substrax._analysis.rules import (
     array_mutation,
     array_shape,
     array_spec,
+    config_value,
     donated_use,
     key_reuse,
     module_state,
+    runtime_error,
     sharding_spec,
     traced_effect,
     traced_value,
@@ -45,6 +48,8 @@ RULES = (
     donated_use,
     module_state,
     sharding_spec,
+    config_value,
+    runtime_error,
 )
 
 _STACK = 6000
@@ -62,6 +67,13 @@ def analyse(
         recording = checking.record(source, find, versions, detail=detail)
         report = report_of(recording, recorder_of({}, find, versions))
     return with_class_rules(report, source, find)
+
+
+def follow(source: Source, find: Finder, launch: Launch, versions: Versions = UNKNOWN) -> Report:
+    """Follows a script from its top, as `python` would run it."""
+    with deep_stack():
+        recording = checking.record(source, find, versions, launch=launch)
+        return report_of(recording, recorder_of({}, find, versions))
 
 
 def with_class_rules(report: Report, source: Source, find: Finder) -> Report:

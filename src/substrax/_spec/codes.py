@@ -26,6 +26,8 @@ class Code(StrEnum):
     DONATED_USE = "donated-use"
     MODULE_STATE = "module-state"
     SHARDING_SPEC = "sharding-spec"
+    CONFIG_VALUE = "config-value"
+    RUNTIME_ERROR = "runtime-error"
 
 
 MEANINGS = {
@@ -51,4 +53,6 @@ MEANINGS = {
     Code.DONATED_USE: "An array is used after it was donated",
     Code.MODULE_STATE: "A Flax or Equinox module is used so that its state is lost or refused",
     Code.SHARDING_SPEC: "A partition or an axis name does not fit the mesh or the array",
+    Code.CONFIG_VALUE: "A key, option or value is refused by what reads the config",
+    Code.RUNTIME_ERROR: "A statement is sure to raise on the values that reach it",
 }

@@ -12,6 +12,7 @@ from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import joins
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.events import Assigned, Event, Recording, Spent
+from substrax._analysis.domain.launches import Launch
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.paths import Flow, Guard, Path, Repetition, Turn
 from substrax._analysis.domain.places import Origin, Site
@@ -84,6 +85,7 @@ class Program:
     detail: Detail
     poll: Callable[[], None]
     """It may raise, to end work that is no longer wanted."""
+    launch: Launch | None = None
     modules: Modules = field(init=False)
     libraries: frozenset[str] = frozenset()
     state: State = field(default_factory=lambda: State(joins.join_all))

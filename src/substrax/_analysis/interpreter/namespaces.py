@@ -52,7 +52,9 @@ class Namespace:
 
     def frame(self, run: Run | None = None) -> Frame:
         scope = Scope(self.closure, self.body)
-        return Frame(self.program, run or Run(), self.source, scope, self, self.owner)
+        launch = self.program.launch
+        run = run or Run(contexts=[launch] if launch else [])
+        return Frame(self.program, run, self.source, scope, self, self.owner)
 
     def is_ready(self, name: str) -> bool:
         """False while it is being worked out, as `dtype = dtype` reads that of the module."""

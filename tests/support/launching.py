@@ -1,0 +1,23 @@
+"""Follows a script in a folder of files, as `substrax plan` does."""
+
+from substrax._analysis import api
+from substrax._analysis.domain.launches import Launch
+from substrax._analysis.project import environments, modules
+from substrax._analysis.project.disk import ConfigFiles
+from substrax._analysis.project.files import Files
+
+
+def launch(folder, files, *arguments, devices=None, is_whole=True):
+    """The report of the first of `files`, which maps paths in `folder` to texts."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+    script, read = folder / next(iter(files)), Files()
+    search = modules.Search(read, [str(folder)], environments.own())
+    given = Launch(str(script), arguments, str(folder), ConfigFiles(), devices, is_whole)
+    source = read.source(script.stem, str(script))
+    report = api.follow(
+        source, search.finder(str(script.parent)), given, search.versions(str(script))
+    )
+    assert not report.faults, report.faults
+    return report
