@@ -230,7 +230,7 @@ class Class(Type):
         return [*self._changed_by_its_methods(instance), *settings]
 
     def unsettled(self, instance: Object) -> Sequence[str]:
-        """What its methods or other code set, but for layers, which are replaced by ones that fit."""
+        """What its methods or other code set, but for layers, whose replacements must fit."""
         outside = {n for e in (self.source, self.program.checked) for n in changes_in(e).attributes}
         plain = (n for n, e in instance.slots.items() if n in outside and not isinstance(e, Object))
         return [*self._changed_by_its_methods(instance), *([] if self.has(Trait.FROZEN) else plain)]

@@ -1,4 +1,4 @@
-"""What a class statement makes, and what a call of the class does, through `__new__` and a metaclass."""
+"""How a class and its instances are made, through `__new__` and a metaclass."""
 
 import ast
 from contextlib import suppress

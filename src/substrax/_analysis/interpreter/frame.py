@@ -319,7 +319,9 @@ class Place:
         self.run.contexts.append(context)
 
     def repeating(self) -> AbstractContextManager[Callable[[], None]]:
-        return self.run.repeating(Repetition(len(self.path.calls), False, lambda *_: Flow.CARRIES))
+        return self.run.repeating(
+            Repetition(len(self.path.calls), False, lambda _, __: Flow.CARRIES)
+        )
 
     def record(self, about: object) -> None:
         if isinstance(about, Mismatch):

@@ -58,7 +58,7 @@ class LibraryClass(Type):
     )
     """The methods of a subclass that set attributes after its constructor, and what runs each."""
     on_store: Callable[[Object, str, Value, Host], Callable[[], None] | None] | None = None
-    """It is told when a subclass sets a new attribute. What it returns is run as `__init__` ends."""
+    """It is told when a subclass sets a new attribute. Its result is run as `__init__` ends."""
 
     def __call__(self, made: Arguments) -> Value:
         """As the rule of a row, it constructs an instance."""

@@ -112,7 +112,7 @@ class Arguments:
     """The arguments of a call, under the names that a row gives them.
 
     It raises `Unsure` for one that the row does not know, as that may change anything. `name` is
-    for messages alone: a rule that serves several functions tells them by `function` or `qualified`.
+    for messages alone: a rule tells its functions apart by `function` or `qualified`.
     """
 
     def __init__(self, name: str, parameters: str, call: Call, library: Library) -> None:

@@ -80,7 +80,12 @@ MODULE = LibraryClass(
 )
 # It is no pytree, and so may hold arrays anywhere.
 PLAIN_OBJECT = LibraryClass(
-    "Object", "", lambda _: {}, base=MODULE, is_abstract=True, on_store=lambda *_: None
+    "Object",
+    "",
+    lambda _: {},
+    base=MODULE,
+    is_abstract=True,
+    on_store=lambda _module, _name, _value, _host: None,
 )
 
 

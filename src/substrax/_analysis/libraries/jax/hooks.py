@@ -1,7 +1,7 @@
 """What jax makes of Python's own constructs: they may need a traced value, or move a key."""
 
 from substrax._analysis.domain import values
-from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.calls import Call, Host
 from substrax._analysis.domain.state import Mark
 from substrax._analysis.domain.streams import Stream
 from substrax._analysis.domain.values import Value
@@ -16,13 +16,26 @@ _WHOLE = (values.ELLIPSIS, values.Slice(*[values.PYTHON_NONE] * 3))
 
 
 class JaxHooks(Hooks):
-    on_condition = staticmethod(concreteness.require_truth)
-    on_format = staticmethod(concreteness.check_format)
-    on_membership = staticmethod(concreteness.check_membership)
-    on_comparison = staticmethod(keys.note_comparison)
-    on_index = staticmethod(concreteness.check_index)
-    method = staticmethod(concreteness.method_of_a_tracer)
-    after_row = staticmethod(key_arrays.with_its_keys)
+    def on_condition(self, host: Host, value: Value) -> None:
+        concreteness.require_truth(host, value)
+
+    def on_format(self, host: Host, value: Value) -> None:
+        concreteness.check_format(host, value)
+
+    def on_membership(self, host: Host, value: Value, container: Value) -> None:
+        concreteness.check_membership(host, value, container)
+
+    def on_comparison(self, call: Call) -> None:
+        keys.note_comparison(call)
+
+    def on_index(self, host: Host, owner: Value, index: Value) -> None:
+        concreteness.check_index(host, owner, index)
+
+    def method(self, owner: Value, name: str) -> Value | None:
+        return concreteness.method_of_a_tracer(owner, name)
+
+    def after_row(self, name: str, call: Call, result: Value) -> Value:
+        return key_arrays.with_its_keys(name, call, result)
 
     def after_index(self, owner: Value, index: Value, result: Value) -> Value:
         first, *others = values.fixed_items(index) or (index,)
