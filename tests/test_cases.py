@@ -1,13 +1,24 @@
 """Every finding marked in `typecheck_cases` is made, and no other."""
 
+import pytest
+
 from substrax._spec.codes import Code
-from tests.support import checkers
+from tests.support import cases, checkers
 from tests.support.checkers import CASES, UNTYPED_CASES
 
 
 def without_training(found):
     """Programs that use jax are strictly typed only with the stubs, as `stubs/` tests them."""
     return [each for each in found if not each.file.startswith(("training/", *UNTYPED_CASES))]
+
+
+@pytest.mark.parametrize("name", sorted(str(e.relative_to(CASES)) for e in CASES.rglob("*.py")))
+def test_in_process(name):
+    report = cases.report_on(name)
+    assert not report.faults
+    found = [checkers.Found(name, e.span.line, e.code, e.message) for e in report.findings]
+    marked = [each for each in checkers.marked(CASES, pattern=name) if each[2] in Code]
+    checkers.assert_same(sorted(found), marked)
 
 
 def test_under_mypy_with_the_plugin(tmp_path):
