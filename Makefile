@@ -6,7 +6,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 
 CONSTRAINTS ?= constraints.txt
 
-.PHONY: example test lint mypy pyright docs benchmark test-slow test-oldest real-code mutants
+.PHONY: example test lint mypy pyright docs benchmark test-slow test-oldest real-code real-bugs launches mutants
 
 example: $(VENV)/installed
 	$(BIN)/substrax check docs/examples/mistakes.py; test $$? -eq 1
@@ -47,6 +47,14 @@ mutants: $(VENV)/installed
 # ARGS="research" or ARGS="flax optax" scans only those. SUBSTRAX_REAL_CODE names the folder that keeps them.
 real-code: $(VENV)/installed
 	$(BIN)/python -m tests.real_code $(ARGS)
+
+# ARGS="held-out --peers" gives the figures on the bugs that were kept unseen, with ty and Pyrefly.
+real-bugs: $(VENV)/installed
+	$(BIN)/python -m tests.real_bugs $(ARGS)
+
+# ARGS="held-out" or ARGS="picodo --missed". The first run builds the projects' environments.
+launches: $(VENV)/installed
+	$(BIN)/python -m tests.launches $(ARGS)
 
 $(VENV)/installed: pyproject.toml $(CONSTRAINTS)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 12) and "substrax needs Python 3.12 or later: run make PYTHON=python3.12")'
