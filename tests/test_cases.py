@@ -2,6 +2,7 @@
 
 import pytest
 
+from substrax._analysis.project.ignores import Ignores
 from substrax._spec.codes import Code
 from tests.support import cases, checkers
 from tests.support.checkers import CASES, UNTYPED_CASES
@@ -16,7 +17,9 @@ def without_training(found):
 def test_in_process(name):
     report = cases.report_on(name)
     assert not report.faults
-    found = [checkers.Found(name, e.span.line, e.code, e.message) for e in report.findings]
+    comments = Ignores((CASES / name).read_text("utf-8"))
+    heard = (e for e in report.findings if not comments.by_type_ignore(e.code, [e.span.line]))
+    found = [checkers.Found(name, each.span.line, each.code, each.message) for each in heard]
     marked = [each for each in checkers.marked(CASES, pattern=name) if each[2] in Code]
     checkers.assert_same(sorted(found), marked)
 

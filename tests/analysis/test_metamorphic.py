@@ -69,6 +69,8 @@ def cases():
     sources, found = {}, {}
     for code in Code:
         folder = code.replace("-", "_")
+        if folder.startswith(("checkpoint_", "record_field")):
+            continue  # A decorator, or the order of attributes, is part of what these judge.
         in_folder = sources_in(folder)
         findings = findings_in(parsed(in_folder))
         if folder.startswith("array_") or any(key[-1] == code for key in findings):

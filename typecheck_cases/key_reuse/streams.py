@@ -339,3 +339,19 @@ def advanced(carry):
 
 def quiet_a_carry_that_is_changed_in_place():
     return advanced({"key": random.key(0), "total": 0.0})
+
+
+def projections(key):
+    query = random.normal(key, (4, 4))
+    value = random.normal(key, (4, 4))  # finds: key-reuse
+    output = random.normal(key, (4, 4))
+    return query, value, output
+
+
+def wrong_one_finding_for_a_key():
+    """Equal: three matrices start as one."""
+    return projections(random.key(0))[1:]
+
+
+def right_one_finding_for_a_key():
+    return [random.normal(each, (4, 4)) for each in random.split(random.key(0))]

@@ -110,7 +110,9 @@ def check(
         try:
             declared.check(array, value, bindings, subject)
         except Mismatch as mismatch:
-            broken = mismatch.but(declared_at=array.unenforced, rests_on=array.unenforced)
+            own, rival = array.unenforced, provenance.annotation_of([value])
+            rival = rival if own and rival and rival.body is not own.body else None
+            broken = mismatch.but(declared_at=own, rests_on=own, rival=rival)
             raise provenance.blamed(broken, [value]) from None
     elif array and array.refuses_paths and not converts and _is_path(value):
         fix = "Open it first. Only a pydantic model or validate_call reads a path as an array"

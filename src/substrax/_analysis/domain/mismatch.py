@@ -25,6 +25,8 @@ class Details(TypedDict, total=False):
     """The annotation that a value does not fit."""
     rests_on: Site | None
     """The unenforced annotation without which there might be no mismatch."""
+    rival: Site | None
+    """Another such annotation, from which the value that does not fit has its shape."""
     expression: str | None
     """The code that fails, as it is written."""
     layer: str | None
@@ -46,6 +48,7 @@ class Mismatch(Exception):
         self.argument: Final = details.get("argument")
         self.declared_at: Final = details.get("declared_at")
         self.rests_on: Final = details.get("rests_on")
+        self.rival: Final = details.get("rival")
         self.expression: Final = details.get("expression")
         self.layer: Final = details.get("layer")
         needed = [comparing.resolved(size, Known.NEEDED) for size in self.sizes]

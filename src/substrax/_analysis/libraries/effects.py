@@ -71,6 +71,8 @@ def note_change(call: Call, module: Object, what: str) -> bool:
             return False
         user = trace.origin.what
         if not _is_given(module, trace):
+            if not call.host.versions.at_least("flax", 0, 11):
+                return True  # Some releases of 0.10 do not check the level of the trace.
             problem = f"{what} is changed under {user}, whose function only closes over it"
             fix = "Pass the module as an argument of an NNX transform, such as nnx.jit"
             call.host.record(Misuse(Code.MODULE_STATE, problem, fix, trace.origin, trace.depth))

@@ -32,7 +32,11 @@ CODE = Code.ARRAY_ANNOTATION
 
 def _finding(event: Event[Mismatch], annotation: Site, reader: Module) -> Finding:
     mismatch, place = event.about, event.site.origin("").place(annotation.module)
-    if mismatch.declared_at and mismatch.declared_at.holds(annotation):
+    if mismatch.rival:
+        other = mismatch.rival.origin("").place(annotation.module)
+        message = f"This annotation and the one {other} disagree {place}. {mismatch.problem}"
+        fix = "Correct one of the two"
+    elif mismatch.declared_at and mismatch.declared_at.holds(annotation):
         message = f"This annotation does not fit the code {place}. {mismatch.problem}"
         fix = "Correct the annotation, or else the value"
     else:
@@ -51,18 +55,30 @@ def _finding(event: Event[Mismatch], annotation: Site, reader: Module) -> Findin
     return finding._replace(related=(written, *related), home=home)
 
 
+def _weakness(event: Event[Mismatch]) -> tuple[bool, int, tuple[str, int, int]]:
+    return event.about.rival is not None, len(event.calls), event.site.start
+
+
 def _disputed(recording: Recording) -> dict[object, tuple[Site, Event[Mismatch]]]:
     """By annotation. A line that fails on computed values as well is itself what is wrong."""
     failing = {each.site.start for each in mismatches.computed(recording)}
     found: dict[object, tuple[Site, Event[Mismatch]]] = {}
-    for event in sorted(mismatches.sure(recording), key=lambda e: (len(e.calls), e.site.start)):
+    for event in sorted(mismatches.sure(recording), key=_weakness):
         if (annotation := event.about.rests_on) and event.site.start not in failing:
             found.setdefault(annotation.start, (annotation, event))
     return found
 
 
 def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:
-    for start, (annotation, event) in _disputed(recording).items():
-        is_ours = annotation.module is recording.module
-        if is_ours or start not in _disputed(recorder(annotation.module)):
+    own = _disputed(recording)
+
+    def is_disputed(site: Site) -> bool:
+        there = own if site.module is recording.module else _disputed(recorder(site.module))
+        return site.start in there and not there[site.start][1].about.rival
+
+    for annotation, event in own.values():
+        # One that is reported for another reason explains why the two disagree.
+        if event.about.rival and is_disputed(event.about.rival):
+            continue
+        if annotation.module is recording.module or not is_disputed(annotation):
             yield _finding(event, annotation, recording.module)

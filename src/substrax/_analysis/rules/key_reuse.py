@@ -39,7 +39,7 @@ from substrax._analysis.domain.hazards import Differentiated, Dropped, Update
 from substrax._analysis.domain.paths import parting
 from substrax._analysis.domain.streams import Folded, Reused, Shared, Stream, Use
 from substrax._analysis.domain.traces import Trace
-from substrax._analysis.finding import Finding
+from substrax._analysis.finding import Finding, Related
 from substrax._analysis.rules import hazards, placing
 from substrax._analysis.rules.exemptions import unexcused
 from substrax._analysis.rules.placing import Claim, Recorder
@@ -99,6 +99,24 @@ def _reuse(event: Event[Reused]) -> Claim | None:
     )
 
 
+def _reuses(recording: Recording) -> Iterator[Claim]:
+    """One for each key of a function. Where it is given again and again, one split mends all."""
+    by_key: dict[object, dict[int, Claim]] = {}
+    for event in unexcused(recording, Reused):
+        claim, (_, use) = _reuse(event), streams.parted(event.about.first, event.about.second)
+        # Another module's own two uses are no mistake of its caller's.
+        if claim and (site := claim.sites[-1]).module is recording.module:
+            key = (site.body, use.variable, use.before and use.before.site)
+            same = by_key.setdefault(key if use.variable and claim.cause else site, {})
+            same.setdefault(site.span.line, claim)
+    for claims in by_key.values():
+        first, *later = sorted(claims)
+        path = recording.module.path
+        related = tuple(Related(path, line, "It is given once more here") for line in later)
+        more = f" (it is given {len(later) + 2} times)" if later else ""
+        yield claims[first]._replace(problem=claims[first].problem + more, related=related)
+
+
 def _takes_a_step(trace: Trace, recording: Recording) -> bool:
     """A compiled function that takes one gradient is called once for each step."""
     found = (each.about.traces for each in recording.of(Differentiated))
@@ -151,10 +169,7 @@ def _claims(recording: Recording) -> Iterator[Claim]:
             problem = f"{event.about.function} leaves the key as it is, and its result is dropped"
             dropped.add(event.site.body)
             yield Claim(event.sites, problem, _SPLIT)
-    for claim in filter(None, map(_reuse, unexcused(recording, Reused))):
-        # Another module's own two uses are no mistake of its caller's.
-        if claim.sites[-1].module is recording.module and claim.sites[-1].body not in dropped:
-            yield claim
+    yield from (each for each in _reuses(recording) if each.sites[-1].body not in dropped)
     yield from filter(None, (_sharing(each, recording) for each in unexcused(recording, Shared)))
     yield from _folded_alike(recording)
 
