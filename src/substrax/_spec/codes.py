@@ -26,6 +26,8 @@ class Code(StrEnum):
     DONATED_USE = "donated-use"
     MODULE_STATE = "module-state"
     SHARDING_SPEC = "sharding-spec"
+    COMPILE_REPEAT = "compile-repeat"
+    LIBRARY_CALL = "library-call"
     CONFIG_VALUE = "config-value"
     RUNTIME_ERROR = "runtime-error"
 
@@ -53,6 +55,8 @@ MEANINGS = {
     Code.DONATED_USE: "An array is used after it was donated",
     Code.MODULE_STATE: "A Flax or Equinox module is used so that its state is lost or refused",
     Code.SHARDING_SPEC: "A partition or an axis name does not fit the mesh or the array",
+    Code.COMPILE_REPEAT: "A function is compiled again at each step",
+    Code.LIBRARY_CALL: "A call is refused or ignored by its library, whatever the sizes",
     Code.CONFIG_VALUE: "A key, option or value is refused by what reads the config",
     Code.RUNTIME_ERROR: "A statement is sure to raise on the values that reach it",
 }
