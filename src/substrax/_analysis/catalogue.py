@@ -19,10 +19,10 @@ class Entry(NamedTuple):
     """Its installed source is followed where it has no row."""
 
 
-_STANDARD = "abc builtins cmath copy dataclasses functools itertools logging math pathlib typing"
+_STANDARD = "abc builtins cmath copy dataclasses functools itertools math pathlib typing"
 
 _ENTRIES = (
-    Entry(f"{_STANDARD} typing_extensions unittest absl tqdm", "python.package", is_followed=False),
+    Entry(f"{_STANDARD} typing_extensions unittest tqdm", "python.package", is_followed=False),
     Entry("operator", "operators", is_followed=False),
     Entry("numpy", "arrays.package", "numpy", has_arrays=True, is_followed=False),
     Entry("dask zarr", "arrays.package", has_arrays=True, is_followed=False),
@@ -32,7 +32,13 @@ _ENTRIES = (
     Entry("beartype typeguard", "checkers", is_followed=False),
     Entry("pydantic", "pydantic", is_followed=False),
     Entry("substrax", "ours", is_followed=False),
-    Entry("types ml_collections", "configs", is_followed=False),
+    Entry("types", "configs.namespaces", is_followed=False),
+    Entry("sys", "configs.system", is_followed=False),
+    Entry("argparse", "configs.argparse_rows", is_followed=False),
+    Entry("absl", "configs.absl", is_followed=False),
+    Entry("ml_collections", "configs.ml_collections", is_followed=False),
+    Entry("tyro", "configs.tyro", is_followed=False),
+    Entry("logging pprint wandb mlflow clu", "configs.trackers", is_followed=False),
     Entry("einops", "einops.package", has_arrays=True, is_followed=False),
     Entry("chex", "chex", has_arrays=True, is_followed=False),
     Entry("distrax", "distrax", has_arrays=True),

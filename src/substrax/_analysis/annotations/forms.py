@@ -164,6 +164,8 @@ def _declared(base: Declared, arguments: Sequence[Value]) -> Declared:
 def _annotated(arguments: Sequence[Value]) -> Value:
     base = as_declared(arguments[0])
     for extra in arguments[1:]:
+        if isinstance(extra, Name) and extra.name.startswith("tyro."):
+            return UNKNOWN  # It may rename an option, or read it in another way.
         if isinstance(extra, Schema):
             library = base.library if base else Library.EITHER
             return (

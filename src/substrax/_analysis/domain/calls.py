@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 from substrax._analysis.domain.dims import Variadic
 from substrax._analysis.domain.hazards import Update
@@ -54,6 +54,18 @@ class Host(Protocol):
     @property
     def is_whole_program(self) -> bool:
         """It was reached from a module's own statements, so nothing unseen is around it."""
+        ...
+
+    @property
+    def outside_imports(self) -> frozenset[str]:
+        """The top packages that a launch has imported, other than the project's own."""
+        ...
+
+    def defined_in(self, path: str, name: str) -> Value | None:
+        """Runs a file of Python in a launch, and gives one of its names. None with no such file."""
+
+    def stop(self) -> NoReturn:
+        """The program ends here."""
         ...
 
     def invoke(self, function: Value, call: "Call") -> Value: ...

@@ -41,7 +41,7 @@ def _forget(state: State, value: Value) -> Iterable[Value]:
     if isinstance(value, List) and value.content is not ANY_ITEMS:
         state.write(value, None, ANY_ITEMS)
     elif isinstance(value, Dict) and not value.content.is_shared:
-        state.write(value, None, SHARED_ENTRIES)
+        value.put(state, SHARED_ENTRIES)
     elif isinstance(value, Unknown) and value.identity and value.identity.parts:
         state.write(value.identity, Learned.GENERATION, object())
     elif isinstance(value, Object):

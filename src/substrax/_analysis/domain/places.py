@@ -21,7 +21,7 @@ class Origin(NamedTuple):
     line: int
 
     def place(self, reader: Module) -> str:
-        other = "" if self.module.path == reader.path else f" of {self.module.name}"
+        other = "" if self.module.path in (reader.path, "") else f" of {self.module.name}"
         return f"on {self.module.line_name(self.line)}{other}"
 
 

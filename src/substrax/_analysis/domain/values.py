@@ -3,14 +3,14 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from substrax._analysis.domain import dims, sizes
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic
 from substrax._analysis.domain.hazards import OuterBroadcast
 from substrax._analysis.domain.places import Origin, Site
 from substrax._analysis.domain.sizes import Kind, Size, Symbol
-from substrax._analysis.domain.state import Cell, Join
+from substrax._analysis.domain.state import Cell, Join, State
 from substrax._analysis.domain.streams import Key
 from substrax._analysis.domain.traces import Trace
 from substrax._spec import dtypes
@@ -20,6 +20,8 @@ type Value = Abstract | Size | Variadic
 
 MOST_ITEMS = 256
 """The longest list, tuple or dictionary whose items are known one by one."""
+MAY_HAVE_OTHERS = "*"
+"""The slot of an object on which attributes of unknown names have been set."""
 _CONTAINERS = ("object", "void", "str", "bytes")
 
 
@@ -241,6 +243,21 @@ class Dict(Container):
         found: Entries = self.slots[None]
         return found
 
+    def put(self, state: State, content: Entries) -> None:
+        state.write(self, None, content)
+
+
+class Parameter(NamedTuple):
+    """One of a function, or a field that a record's constructor takes. None is not written."""
+
+    name: str
+    origin: Origin
+    annotation: Value | None
+    default: Value | None
+    factory: Value | None = None
+    is_positional: bool = False
+    """It cannot be given by name."""
+
 
 class Invocable(Abstract):
     """A function or a class, which is equal only to itself."""
@@ -262,6 +279,10 @@ class Invocable(Abstract):
 
     def accepts(self, place: int | str) -> bool | None:
         """Whether it has a parameter of that position or name."""
+        return None
+
+    def signature(self) -> Sequence[Parameter] | None:
+        """All that it takes, if that is known and has no `*args` or `**kwargs`."""
         return None
 
     def converting(self) -> "Invocable | None":
@@ -307,6 +328,15 @@ class Type(Invocable):
         """Whether it is a module of NNX or of Equinox, which can be switched to evaluation."""
         return False
 
+    @property
+    def has_plain_attributes(self) -> bool:
+        """Whether the slots of an instance are just what `vars` gives."""
+        return False
+
+    def enumerated(self) -> Mapping[str, Value] | None:
+        """Its members by name, if it is an enum."""
+        return None
+
     def changeable(self, instance: "Object") -> Sequence[str]:
         """The attributes that code which we do not follow may set."""
         return ()
@@ -317,6 +347,10 @@ class Type(Invocable):
 
     def children(self, instance: "Object") -> Sequence[str] | None:
         """The attributes that make up the instance as a pytree. None if it is not known as one."""
+        return None
+
+    def entries(self, instance: "Object") -> Entries | None:
+        """What the instance holds, if it is a mapping."""
         return None
 
     def stands_for(self, instance: "Object") -> Value:
@@ -418,6 +452,13 @@ def items_of(value: Value | None) -> Items | None:
     return value.content if isinstance(value, List) else value if isinstance(value, Items) else None
 
 
+def entries_of(value: Value | None) -> Entries | None:
+    """What a dictionary holds, or a library's mapping."""
+    if isinstance(value, Object):
+        return value.cls.entries(value)
+    return value.content if isinstance(value, Dict) else None
+
+
 def fixed_items(value: Value | None) -> tuple[Value, ...] | None:
     series = items_of(value)
     return series.items if series and dims.variadic_in(series.items) is None else None
@@ -426,8 +467,8 @@ def fixed_items(value: Value | None) -> tuple[Value, ...] | None:
 def truth(value: Value) -> bool | None:
     if isinstance(value, Constant):
         return bool(value.value)
-    if isinstance(value, Dict):
-        return bool(value.content.entries) or (False if value.content.is_complete else None)
+    if known := entries_of(value):
+        return bool(known.entries) or (False if known.is_complete else None)
     if series := items_of(value):
         return any(item.__class__ is not Variadic for item in series.items) or (
             None if series.items else False

@@ -209,8 +209,13 @@ def augment(frame: Frame, node: ast.AugAssign) -> bool:
 
 def delete(frame: Frame, node: ast.Delete) -> bool:
     for target in scopes.targets_of(node):
-        if isinstance(target, ast.Subscript):
-            escape(frame.state, [frame.evaluate(target.value)])
+        owner = (
+            frame.evaluate(target.value)
+            if isinstance(target, ast.Subscript | ast.Attribute)
+            else UNKNOWN
+        )
+        if isinstance(target, ast.Subscript) or values.entries_of(owner):
+            escape(frame.state, [owner])
         else:
             bind(frame, target, UNKNOWN, node)
     return True

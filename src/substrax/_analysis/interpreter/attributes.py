@@ -7,12 +7,14 @@ from typing import Any
 from substrax._analysis.annotations import promises
 from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import identities, joins, values
+from substrax._analysis.domain.attribute_dicts import AttributeDict
 from substrax._analysis.domain.calls import Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import (
+    MAY_HAVE_OTHERS,
     PYTHON_NONE,
     UNKNOWN,
     UNSET,
@@ -40,9 +42,6 @@ from substrax._analysis.libraries.python.records import Field
 from substrax._analysis.libraries.traits import VALIDATING_CONSTRUCTORS, Trait
 from substrax._analysis.project import scopes
 from substrax._analysis.project.changes import changes_in
-
-MAY_HAVE_OTHERS = "*"
-"""The slot of an object on which attributes of unknown names have been set."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +105,7 @@ def _of_object(here: Place, instance: Object, name: str) -> Value | None:
     cls = instance.cls
     if isinstance(cls, LibraryClass):
         contents = cls.stands_for(instance)
-        found = instance.slots.get(name) or cls.bound(instance, name)
+        found = cls.read(instance, name, here.call(f'"{name}"'))
         return found or (
             None if contents is instance else read(here, values.current(contents), name)
         )
@@ -131,7 +130,7 @@ def _as_declared(here: Place, instance: Object, cls: Class, name: str, stored: V
         stored.identity and name not in cls.declarations
     ):
         return stored
-    origin = instances.field_origin(cls, name)
+    origin = cls.origin(name)
     value = identities.identified(stored, origin)
     names = Bindings(Kind.MEASURED) if stored is UNKNOWN else instances.names_of(instance)
     promise = promises.promised(cls.annotation(name), names, origin)
@@ -149,7 +148,7 @@ def _unset(here: Place, instance: Object, cls: Class, name: str) -> Value | None
         return Operation(lambda call: call.after(instance).to(replaced), update=Update.FIELDS)
     if instance.is_exact:
         return None
-    origin, names = instances.field_origin(cls, name), instances.names_of(instance)
+    origin, names = cls.origin(name), instances.names_of(instance)
     scope = cls if instance is cls.sample or not cls.has(Trait.MODEL) else instance
     value = promises.parameter(cls.annotation(name), name, names, origin, scope)
     if cls.field(name).default == PYTHON_NONE and not isinstance(value, Unknown):
@@ -243,6 +242,8 @@ def _of_super(here: Place, proxy: Super, name: str) -> Value | None:
 
 
 def _of_name(here: Place, owner: Name, name: str) -> Value | None:
+    if variable := table.variable(f"{owner.name}.{name}"):
+        return variable.read(here.call(f'"{name}"'))
     cls = table.library_class(owner.name)
     return (cls and cls.constructor(cls, name)) or here.program.modules.attribute(owner.name, name)
 
@@ -268,7 +269,7 @@ _READERS: dict[type, Callable[[Place, Any, str], Value | None]] = {
     ),
     Items: lambda _, owner, name: sequences.method(owner, name),
     List: lambda _, owner, name: sequences.method(owner, name),
-    Dict: lambda _, owner, name: dictionaries.method(owner, name),
+    **dict.fromkeys((Dict, AttributeDict), lambda _, owner, name: dictionaries.method(owner, name)),
     values.Constant: _of_constant,
 }
 
@@ -286,6 +287,8 @@ def has(here: Place, owner: Value, name: str) -> bool | None:
             else owner.is_exact or None
         )
     cls = owner.cls
+    if isinstance(cls, LibraryClass):
+        return cls.has_attribute(owner, name)
     if not isinstance(cls, Class) or not owner.is_exact or MAY_HAVE_OTHERS in owner.slots:
         return None
     if isinstance(cls.definer(name), Class):
@@ -302,6 +305,8 @@ def store(here: Place, owner: Value, name: str, value: Value) -> None:
     state = here.state
     if isinstance(owner, Array) and name in ("shape", "dtype", "value"):
         identities.reshape_in_place(state, owner)
+    elif isinstance(owner, Name) and (variable := table.variable(f"{owner.name}.{name}")):
+        variable.store(here.call(f'"{name}"'), value)
     elif not isinstance(owner, Object):
         classes.note_altered([owner])
         escape(state, (owner, value))
@@ -310,10 +315,10 @@ def store(here: Place, owner: Value, name: str, value: Value) -> None:
                 state.write(each, name, UNKNOWN)
     elif isinstance(owner.cls, Class):
         _store_in_instance(here, owner, owner.cls, name, value)
-    else:
+    elif isinstance(owner.cls, LibraryClass):
         if name == "value":
             note_change(here, owner)
-        state.write(owner, name, identities.as_setting(value, here.origin(f'"{name}"')))
+        owner.cls.store(owner, name, value, here.call(f'"{name}"'))
 
 
 def note_change(here: Place, owner: Value) -> None:

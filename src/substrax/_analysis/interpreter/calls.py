@@ -20,7 +20,6 @@ from substrax._analysis.domain.values import (
     UNKNOWN,
     UNSET,
     Array,
-    Dict,
     Items,
     List,
     Name,
@@ -67,7 +66,7 @@ def _keywords(frame: Frame, nodes: Sequence[ast.keyword]) -> dict[str, Value]:
         if node.arg is not None:
             found[node.arg] = value
             continue
-        known = value.content if isinstance(value, Dict) else None
+        known = values.entries_of(value)
         for key, each in known.entries.items() if known else ():
             found[str(getattr(key, "value", UNKNOWN_KEYWORDS))] = each
         if known is None or not known.is_complete:

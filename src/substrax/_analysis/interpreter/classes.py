@@ -1,7 +1,7 @@
 """A project's own classes: their bases, members and fields."""
 
 import ast
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from substrax._analysis.annotations import forms, promises
 from substrax._analysis.domain import values
 from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.places import Origin
 from substrax._analysis.domain.values import UNKNOWN, Name, Object, Type, Value
 from substrax._analysis.interpreter import flattening, functions
 from substrax._analysis.interpreter.frame import Frame, Program
@@ -295,6 +296,39 @@ class Class(Type):
     def has_value(self, name: str) -> bool:
         found = self.members.bindings.get(name, ())
         return any(not (isinstance(e, ast.AnnAssign) and e.value is None) for e in found)
+
+    @property
+    def has_plain_attributes(self) -> bool:
+        is_other = self.has(Trait.MODEL | Trait.TUPLE | Trait.DICTIONARY | Trait.VALIDATED)
+        return self.has(Trait.RECORD) and self.is_closed and self.is_understood and not is_other
+
+    def signature(self) -> Sequence[values.Parameter] | None:
+        is_written = any(each.has_value("__init__") for each in self.lineage)
+        if is_written or not (self.has_plain_attributes or self.is_tuple):
+            return None
+        fields = {name: self.field(name) for name in self.fields}
+        if any(each.is_in_init is None for each in fields.values()):
+            return None
+        return [
+            values.Parameter(name, self.origin(name), self.annotation(name), e.default, e.factory)
+            for name, e in fields.items()
+            if e.is_in_init
+        ]
+
+    def origin(self, field: str) -> Origin:
+        owner, node = self.declarations.get(field, (self, self.node))
+        return Origin(f'"{self.name}.{field}"', owner.source, node.lineno)
+
+    def enumerated(self) -> Mapping[str, Value] | None:
+        last = self.bases[-1] if self.bases else None
+        if last not in [Name(f"enum.{name}") for name in ("Enum", "IntEnum", "StrEnum")]:
+            return None
+        here = self.members.frame().at(self.node)
+        names = [name for name in self.members.bindings if not name.startswith("_")]
+        assigned = [e for e in names if isinstance(self.members.binding(e), ast.Assign)]
+        others = {type(self.members.binding(name)) for name in names if name not in assigned}
+        is_plain = others <= {ast.FunctionDef}
+        return {name: here.attribute(self, name) for name in assigned} if is_plain else None
 
     @cached_property
     def positional_fields(self) -> list[str]:

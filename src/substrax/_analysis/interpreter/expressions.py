@@ -100,7 +100,9 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Value:
     owner = evaluate(frame, node.value)
     here = frame.at(node)
     if node.attr == "__dict__":
-        reflection.forget_all(here, owner)
+        return identities.identified(
+            reflection.attributes_of(here, owner), here.origin('"__dict__"')
+        )
     if isinstance(node.value, ast.Name) and _belies_its_annotation(owner, node.attr):
         variables.forget(frame, frame.scope.slots.keys() & {node.value.id})
     value = attributes.read(here, owner, node.attr)
@@ -144,7 +146,7 @@ def _binary(frame: Frame, node: ast.BinOp) -> Value:
     if symbol == "|" and any(map(_is_type, operands)):
         return forms.union(*operands)
     if any(isinstance(each, Object) for each in operands):
-        return UNKNOWN  # Its class may give the operator any meaning.
+        return operators.on_objects(symbol, frame.call_at(node, f'"{symbol}"', *operands))
     call = frame.call_at(node, f'"{symbol}"', *operands)
     return _operated(partial(operators.binary, symbol), call)
 

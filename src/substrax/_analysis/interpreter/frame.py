@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import joins
@@ -20,7 +20,7 @@ from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.state import Cell, Mark, Outcome, State, Writes
 from substrax._analysis.domain.traces import Trace
-from substrax._analysis.domain.values import Type, Value
+from substrax._analysis.domain.values import UNKNOWN, Type, Value
 from substrax._analysis.finding import Span
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.project.source import Source
@@ -71,6 +71,8 @@ class Modules(Protocol):
     def global_name(self, source: Source, name: str) -> Value | None: ...
     def attribute(self, module: str, name: str) -> Value | None: ...
     def definition(self, qualified: str) -> Value | None: ...
+    def run_imports(self, here: "Place", statement: ast.Import | ast.ImportFrom) -> None: ...
+    def run_file(self, here: "Place", path: str) -> Source | None: ...
     def classes_in(self, source: Source) -> Sequence[Value]: ...
 
 
@@ -88,6 +90,7 @@ class Program:
     launch: Launch | None = None
     modules: Modules = field(init=False)
     libraries: frozenset[str] = frozenset()
+    outside_imports: frozenset[str] = frozenset()
     state: State = field(default_factory=lambda: State(joins.join_all))
     checked_definitions: set[ast.AST] = field(default_factory=set[ast.AST])
 
@@ -291,6 +294,17 @@ class Place:
     @property
     def is_whole_program(self) -> bool:
         return self.run.script is not None
+
+    @property
+    def outside_imports(self) -> frozenset[str]:
+        return self.program.outside_imports
+
+    def defined_in(self, path: str, name: str) -> Value | None:
+        source = self.program.modules.run_file(self, path)
+        return (self.program.modules.global_name(source, name) or UNKNOWN) if source else None
+
+    def stop(self) -> NoReturn:
+        raise Unreachable
 
     def origin(self, what: str) -> Origin:
         return self.frame.origin(what, self.node)

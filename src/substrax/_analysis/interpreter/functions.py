@@ -9,7 +9,7 @@ from substrax._analysis.annotations import forms, promises
 from substrax._analysis.annotations.declared import Declared
 from substrax._analysis.domain import identities, values
 from substrax._analysis.domain.escaping import escape
-from substrax._analysis.domain.places import Site
+from substrax._analysis.domain.places import Origin, Site
 from substrax._analysis.domain.state import Cell
 from substrax._analysis.domain.values import UNKNOWN, Type, Value
 from substrax._analysis.interpreter.frame import Frame, Names, Program, frame_apart
@@ -104,6 +104,21 @@ class Function(values.Invocable):
         if self.wrapped:
             return self.wrapped.parameter_names()
         return None if self.node.args.vararg else self.positional
+
+    def signature(self) -> Sequence[values.Parameter] | None:
+        written = self.node.args
+        if self.wrapped or written.vararg or written.kwarg:
+            return None
+        return [
+            values.Parameter(
+                each.arg,
+                Origin(f'"{each.arg}"', self.source, each.lineno),
+                self.annotations.get(each.arg),
+                self.defaults.get(each.arg),
+                is_positional=each in written.posonlyargs,
+            )
+            for each in self.parameters
+        ]
 
     def accepts(self, place: int | str) -> bool | None:
         if self.wrapped:

@@ -60,11 +60,6 @@ def _finish(here: Place, instance: Object, cls: Class, call: Call) -> None:
             run(definer.members.get(name), instance, call)
 
 
-def field_origin(cls: Class, name: str) -> Origin:
-    owner, node = cls.declarations.get(name, (cls, cls.node))
-    return Origin(f'"{cls.name}.{name}"', owner.source, node.lineno)
-
-
 def _fill(here: Place, record: Object, cls: Class, call: Call) -> None:
     count = len(call.arguments[: dims.variadic_in(call.arguments)])
     places: dict[str, int | str] = {name: name for name in call.keywords if name in cls.fields}
@@ -87,7 +82,7 @@ def _default(cls: Class, name: str, call: Call) -> Value | None:
     value = call.of(field.factory) if field.factory else field.default
     if value is None or field.is_converted:
         return None
-    return identities.as_setting(value, field_origin(cls, name))
+    return identities.as_setting(value, cls.origin(name))
 
 
 def _checked_fields(cls: Class, call: Call, places: Mapping[str, int | str]) -> dict[str, Value]:

@@ -61,7 +61,7 @@ class Maker:
             field, declared = cls.field(name), cls.annotation(name)
             self.has_used_a_default |= bool(field.default or field.factory)
             if not (field.default or field.factory) and field.is_in_init:
-                origin = instances.field_origin(cls, name)
+                origin = cls.origin(name)
                 anything = promises.parameter(declared, name, names, origin, cls)
                 given[name] = self._config(declared, cls, depth) or anything
         return given

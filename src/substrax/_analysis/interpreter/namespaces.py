@@ -7,11 +7,21 @@ from functools import cached_property
 
 from substrax._analysis.domain import identities, joins
 from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
+from substrax._analysis.domain.paths import Entered, Path
 from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.reaching import reachable
 from substrax._analysis.domain.state import Cell
-from substrax._analysis.domain.values import UNKNOWN, Array, Name, Object, Type, Unknown, Value
-from substrax._analysis.interpreter.frame import Frame, Program, Run
+from substrax._analysis.domain.values import (
+    UNKNOWN,
+    Array,
+    Constant,
+    Name,
+    Object,
+    Type,
+    Unknown,
+    Value,
+)
+from substrax._analysis.interpreter.frame import Frame, Place, Program, Run
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import table
 from substrax._analysis.project import scopes
@@ -48,6 +58,8 @@ class Namespace:
         self.body, self.closure = body, closure
         self.bindings = scopes.bindings_in(body)
         self._values: dict[str, Value] = {}
+        self._variables: Scope | None = None
+        """Those of a module whose statements have been run."""
         self._pending: set[str] = set()
 
     def frame(self, run: Run | None = None) -> Frame:
@@ -85,7 +97,24 @@ class Namespace:
             case _:
                 return False
 
+    def run(self, importer: Place) -> None:
+        """Runs all the statements of a module in order, as a launch that imports it does."""
+        frame, outer = self.frame(importer.run), importer.path
+        entered = Entered(self.source.name, importer.frame.site(importer.node))
+        frame.path = Path((*outer.calls, entered), outer.guards)
+        self._variables, frame.scope.is_private = frame.scope, False
+        with self.program.state.lasting():
+            frame.set("__name__", Constant(self.source.name))
+            frame.execute(self.body)
+
+    def _is_changed_by_functions(self, name: str) -> bool:
+        changes = changes_in(self.source)
+        return name in changes.rebound or name in changes.mutated_by_functions
+
     def get(self, name: str) -> Value:
+        found: Value | None = self._variables.slots.get(name) if self._variables else None
+        if found is not None and not self._is_changed_by_functions(name):
+            return found
         if name not in self._values:
             self._values[name] = UNKNOWN
             statement = self.binding(name)

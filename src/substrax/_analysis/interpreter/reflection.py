@@ -6,6 +6,7 @@ from dataclasses import replace
 from substrax._analysis.annotations import forms, promises
 from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import dims, joins, pytrees, values
+from substrax._analysis.domain.attribute_dicts import AttributeDict
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape, forget_attributes
 from substrax._analysis.domain.events import Revealed
@@ -91,12 +92,34 @@ def _setattr(here: Place, call: Call) -> Value:
 def forget_all(here: Place, owner: Value) -> None:
     if isinstance(owner, Object):
         escape(here.state, forget_attributes(here.state, owner, list(owner.slots)))
-        here.state.write(owner, attributes.MAY_HAVE_OTHERS, values.TRUE)
+        here.state.write(owner, values.MAY_HAVE_OTHERS, values.TRUE)
 
 
-def _vars(here: Place, call: Call) -> Value:
-    forget_all(here, _given(call, 1)[0])
+def attributes_of(here: Place, owner: Value) -> Value:
+    """`vars(owner)`."""
+    if isinstance(owner, Object) and owner.is_exact and owner.cls.has_plain_attributes:
+        return AttributeDict(owner)
+    forget_all(here, owner)
+    escape(here.state, [owner] if values.entries_of(owner) else [])
     return UNKNOWN
+
+
+def _as_dict(here: Place, value: Value, depth: int = 8) -> Value:
+    """`dataclasses.asdict`, which copies all that it meets."""
+    if series := values.items_of(value) if depth else None:
+        made = Items(tuple(_as_dict(here, each, depth - 1) for each in series.items))
+        return List(made) if isinstance(value, List) else made
+    if not isinstance(value, Object) or not depth:
+        return UNKNOWN if isinstance(value, values.Container | values.OneOf) else value
+    if not isinstance(value.cls, Class) or not value.is_exact or not value.cls.has_plain_attributes:
+        return UNKNOWN
+    fields = ((name, here.attribute(value, name)) for name in value.cls.fields)
+    return Dict(values.Entries({Constant(k): _as_dict(here, e, depth - 1) for k, e in fields}))
+
+
+def _asdict(here: Place, call: Call) -> Value | None:
+    [record] = _given(call, 1)
+    return _as_dict(here, record) if isinstance(record, Object) and not call.keywords else None
 
 
 _SEQUENCES = ("typing.Sequence", "collections.abc.Sequence")
@@ -219,7 +242,8 @@ FUNCTIONS: dict[str, Builtin] = {
     "builtins.object.__setattr__": _setattr,
     "builtins.object.__new__": creation.allocate,
     "builtins.type.__new__": creation.allocate,
-    "builtins.vars": _vars,
+    "builtins.vars": lambda here, call: attributes_of(here, _given(call, 1)[0]),
+    "dataclasses.asdict": _asdict,
     "builtins.isinstance": _isinstance,
     "builtins.callable": _callable,
     **{f"builtins.{e}": _descriptor(e) for e in ("staticmethod", "classmethod", "property")},

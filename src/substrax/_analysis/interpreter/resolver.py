@@ -2,17 +2,18 @@
 
 import ast
 import builtins
+import os
 import re
 from collections.abc import Sequence
 
 from substrax._analysis import catalogue
 from substrax._analysis.annotations import forms
 from substrax._analysis.domain.values import Name, Value
-from substrax._analysis.interpreter.frame import Program
+from substrax._analysis.interpreter.frame import Place, Program
 from substrax._analysis.interpreter.namespaces import Namespace, alias_of
 from substrax._analysis.libraries import table
 from substrax._analysis.project.changes import changes_in
-from substrax._analysis.project.source import Finder, Source
+from substrax._analysis.project.source import Finder, Source, statements_in
 
 _BUILTINS = frozenset({*dir(builtins), "reveal_type"}) - {"__name__", "__doc__", "__debug__"}
 _ALSO_NUMPYS = frozenset({"abs", "all", "any", "bool", "divmod", "max", "min", "round", "sum"})
@@ -39,6 +40,7 @@ class Resolver:
         self._program, self._find = program, find
         self._by_name: dict[str, Namespace | None] = {}
         self._by_source: dict[Source, Namespace] = {}
+        self._imported: set[Source] = {program.checked}
         self._searching: set[tuple[str, str]] = set()
 
     def namespace(self, source: Source) -> Namespace:
@@ -88,6 +90,43 @@ class Resolver:
                 alias_of(statement, name).name,
             )
         return None
+
+    def run_imports(self, here: Place, statement: ast.Import | ast.ImportFrom) -> None:
+        """Runs each module that the statement leads to and that may read the command line."""
+        pending = [(here.frame.source, statement)]
+        while pending:
+            for source in self._sources_of(*pending.pop()):
+                if source in self._imported:
+                    continue
+                self._imported.add(source)
+                if any(e in table.package_of(e).command_line for e in source.imports):
+                    self.namespace(source).run(here)
+                    continue
+                found = statements_in(source.body)
+                imports = [e for e in found if isinstance(e, ast.Import | ast.ImportFrom)]
+                pending += ((source, each) for each in reversed(imports))
+
+    def _sources_of(self, source: Source, statement: ast.Import | ast.ImportFrom) -> list[Source]:
+        """The project's modules that an import names, each after its packages."""
+        base = f"{source.imported_module(statement)}." if type(statement) is ast.ImportFrom else ""
+        found: list[Source] = []
+        for alias in statement.names:
+            parts = f"{base}{alias.name}".split(".")
+            names = (".".join(parts[: count + 1]) for count in range(len(parts)))
+            own = [] if catalogue.entry_of(parts[0]) else [*filter(None, map(self._find, names))]
+            if not own:
+                self._program.outside_imports |= {parts[0]}
+            found += own
+        return found
+
+    def run_file(self, here: Place, path: str) -> Source | None:
+        launch = self._program.launch
+        text = launch.disk.text(path) if launch else None
+        if launch is None or text is None:
+            return None
+        source = Source(os.path.relpath(path, launch.folder), path, text)
+        self.namespace(source).run(here)
+        return source
 
     def classes_in(self, source: Source) -> Sequence[Value]:
         """Those at its top level that have a base."""

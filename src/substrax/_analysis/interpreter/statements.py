@@ -258,6 +258,8 @@ def _run_managed(frame: Frame, node: ast.With | ast.AsyncWith) -> bool:
 
 
 def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> bool:
+    if frame.program.launch:
+        frame.program.modules.run_imports(frame.at(node), node)
     for name in scopes.bindings_in([node]).keys() - {"*"}:
         # A module or a class gives what is imported once when it is asked, and need not load it.
         if not (frame.namespace and frame.namespace.binding(name)):

@@ -115,6 +115,8 @@ def store(here: Place, owner: Value, index: Value, value: Value) -> None:
         dictionaries.update(state, owner, dictionaries.entries_of(state, [(index, value)]))
     elif isinstance(owner, Object) and isinstance(owner.cls, Class) and key in owner.cls.fields:
         attributes.store(here, owner, key or "", value)
+    elif values.entries_of(owner):
+        here.call("the assignment", index, value).to(here.attribute(owner, "__setitem__"))
     elif not isinstance(joins.present(owner), Array) or index == values.ELLIPSIS:
         escape(state, (owner, value))
 

@@ -8,7 +8,7 @@ from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.values import UNKNOWN, Unknown, Value
 from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.scope import Scope
-from substrax._analysis.libraries import effects
+from substrax._analysis.libraries import effects, table
 from substrax._analysis.project.changes import changes_in
 
 
@@ -25,6 +25,8 @@ def read(frame: Frame, node: ast.Name) -> Value:
         scope = script
     if scope is None:
         found = frame.program.modules.global_name(frame.source, name)
+        if isinstance(found, values.Name) and (variable := table.variable(found.name)):
+            found = variable.read(frame.call_at(node, f'"{name}"'))
         if found is not None and not isinstance(found, Unknown | values.Array):
             return found
         return identities.identified(found or UNKNOWN, frame.origin(f'"{name}"', node))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from substrax._analysis.domain import identities
 from substrax._analysis.domain.calls import Call, Host, Operation
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
@@ -99,6 +100,18 @@ class LibraryClass(Type):
     def stands_for(self, instance: Object) -> Value:
         found: Value = instance.slots.get(self.contents, instance)
         return found
+
+    def read(self, instance: Object, name: str, call: Call) -> Value | None:
+        """An attribute or a method."""
+        found: Value | None = instance.slots.get(name)
+        return found or self.bound(instance, name)
+
+    def store(self, instance: Object, name: str, value: Value, call: Call) -> None:
+        call.host.state.write(instance, name, identities.as_setting(value, call.origin))
+
+    def has_attribute(self, instance: Object, name: str) -> bool | None:
+        """For a name that is none of its slots."""
+        return None
 
     def method(self, name: str) -> Method | None:
         inherited = self.base.method(name) if self.base else None

@@ -26,6 +26,7 @@ from substrax._analysis.domain.values import (
     Value,
 )
 from substrax._analysis.libraries import applying, table
+from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.package import Package
 from substrax._analysis.libraries.python import conditions, dictionaries, literals, sequences
 from substrax._analysis.libraries.rows import Arguments, Row, as_array, computed, require_dtype
@@ -41,6 +42,7 @@ _FUNCTIONS = {
 # Whatever is added to an array is taken for an array or a number. What it is compared with is not.
 _TAKE_THE_UNKNOWN = frozenset({"+", "-", "*", "/", "**", "@"})
 _REALS = frozenset({INT64, FLOAT64, INT64 | FLOAT64})
+_METHODS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod"}
 _ON_SIZES = {"+": sizes.add, "-": sizes.subtract, "*": sizes.multiply, "//": sizes.floor_divide}
 _ON_FLOATS: dict[str, Callable[[Any, Any], Any]] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": lambda a, b: a / b},
@@ -100,6 +102,16 @@ def binary(symbol: str, call: Call) -> Value:
     if scaled and isinstance(result, Unknown):
         return _unknown_of_size(scaled, a, b)
     return Scalar("float", scaled) if scaled and result == values.FLOAT else result
+
+
+def on_objects(symbol: str, call: Call) -> Value:
+    """An object's class may give the operator any meaning. That of a library may say which."""
+    (a, b), name = call.arguments, _METHODS.get(symbol)
+    for own, other, method in ((a, b, f"__{name}__"), (b, a, f"__r{name}__")):
+        if isinstance(own, values.Object):
+            is_known = isinstance(own.cls, LibraryClass) and method in own.cls.methods
+            return call.of(call.host.attribute(own, method), other) if is_known else UNKNOWN
+    return UNKNOWN
 
 
 def _scaled(symbol: str, a: Value, b: Value) -> Size | None:

@@ -1,9 +1,10 @@
 """The record that describes one library, and the hooks by which it watches the checked code."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from substrax._analysis.domain.calls import Call, Host
 from substrax._analysis.domain.state import Mark
@@ -56,6 +57,13 @@ class Hooks:
         return result
 
 
+class Variable(NamedTuple):
+    """A name of a library whose value depends on the run, as that of `sys.argv` does."""
+
+    read: Callable[[Call], Value]
+    store: Callable[[Call, Value], None]
+
+
 @dataclass(frozen=True, eq=False)
 class Package:
     """All that the analysis knows of one library. Every name in it is qualified."""
@@ -69,6 +77,9 @@ class Package:
     internals: str = ""
     """A pattern of the modules whose source is not followed, as it would tell nothing."""
     constants: Mapping[str, Value] = field(default_factory=dict[str, Value])
+    variables: Mapping[str, Variable] = field(default_factory=dict[str, Variable])
+    command_line: Collection[str] = ()
+    """Its modules that read one. A launch runs all the statements of code that imports these."""
     bases: Mapping[str, Trait] = field(default_factory=dict[str, Trait])
     """Base classes that give a class only traits. One with methods is a `LibraryClass` in a row."""
     decorators: Mapping[str, Trait] = field(default_factory=dict[str, Trait])

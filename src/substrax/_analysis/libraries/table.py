@@ -6,7 +6,7 @@ from importlib import import_module
 from substrax._analysis import catalogue
 from substrax._analysis.domain.calls import Host
 from substrax._analysis.libraries.classes import LibraryClass
-from substrax._analysis.libraries.package import Hooks, Package
+from substrax._analysis.libraries.package import Hooks, Package, Variable
 from substrax._analysis.libraries.rows import METHOD, Row
 
 _UNLISTED = Package()
@@ -36,6 +36,10 @@ def every_row() -> dict[str, Row]:
 
 def row(name: str) -> Row | None:
     return package_of(name).rows.get(name)
+
+
+def variable(name: str) -> Variable | None:
+    return package_of(name).variables.get(name)
 
 
 def library_class(name: str) -> LibraryClass | None:

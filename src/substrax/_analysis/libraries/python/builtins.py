@@ -50,8 +50,8 @@ def _len(call: Arguments) -> Value:
     if isinstance(value, Array) and value.dims:
         shape = dims.exposed(value.dims, 1, 0)
         return identities.measure(call.state, value, shape, call.call.origin)[0] or INT
-    if isinstance(value, Dict) and value.content.is_complete:
-        return sizes.exactly(len(value.content.entries))
+    if (known := values.entries_of(value)) and known.is_complete:
+        return sizes.exactly(len(known.entries))
     items = values.fixed_items(value)
     return INT if items is None else sizes.exactly(len(items))
 

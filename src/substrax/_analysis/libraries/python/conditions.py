@@ -115,8 +115,7 @@ def _ordered(state: State, symbol: str, a: Value, b: Value) -> Value:
 
 def _contained(state: State, item: Value, container: Value) -> Value:
     key = values.key_of(item)
-    if isinstance(container, Dict) and key is not None:
-        known = container.content
+    if (known := values.entries_of(container)) and key is not None:
         return Constant(key in known.entries) if known.is_complete or key in known.entries else BOOL
     items = values.fixed_items(container)
     if items is None:

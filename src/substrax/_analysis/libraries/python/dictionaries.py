@@ -56,8 +56,8 @@ def given_by(call: Call) -> Entries:
 
 
 def from_value(state: State, source: Value) -> Entries:
-    if isinstance(source, Dict):
-        return Entries(source.content.entries, source.content.is_complete)
+    if known := values.entries_of(source):
+        return Entries(known.entries, known.is_complete)
     parts = values.fixed_items(source)
     pairs = [values.fixed_items(each) or () for each in parts or ()]
     if parts is None or any(len(pair) != 2 for pair in pairs):
@@ -79,7 +79,7 @@ def update(state: State, dictionary: Dict, new: Entries) -> None:
         escape(state, new.entries.values())
     if not new.is_complete:
         escape(state, dictionary.content.entries.values())
-    state.write(dictionary, None, updated(dictionary.content, new))
+    dictionary.put(state, updated(dictionary.content, new))
 
 
 def _key_and_default(call: Call) -> tuple[Value, Value]:
@@ -100,7 +100,7 @@ def _pop(dictionary: Dict, call: Call) -> Value:
     if key is None:
         raise Unsure
     left = {each: value for each, value in known.entries.items() if each != key}
-    call.host.state.write(dictionary, None, Entries(left, known.is_complete, known.is_shared))
+    dictionary.put(call.host.state, Entries(left, known.is_complete, known.is_shared))
     return result
 
 

@@ -25,11 +25,7 @@ PACKAGE = Package(
         "typing.TypedDict": Trait.RECORD | Trait.INHERITED | Trait.DICTIONARY,
     },
     decorators={"typing.final": Trait.PLAIN, "dataclasses.dataclass": Trait.RECORD},
-    test_cases=(
-        "unittest.TestCase",
-        "absl.testing.absltest.TestCase",
-        "absl.testing.parameterized.TestCase",
-    ),
+    test_cases=("unittest.TestCase",),
     errors=(
         *(f"builtins.{name}Error" for name in ("Type", "Value", "Index", "Lookup", "Assertion")),
         "builtins.Exception",

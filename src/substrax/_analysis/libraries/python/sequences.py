@@ -16,7 +16,6 @@ from substrax._analysis.domain.values import (
     PYTHON_NONE,
     UNKNOWN,
     Array,
-    Dict,
     Items,
     List,
     Slice,
@@ -33,8 +32,8 @@ def iterated(value: Value) -> Items:
     value = joins.present(value)
     if isinstance(value, values.Object) and value.cls.is_tuple:
         return Items(tuple(value.slots.get(e, UNKNOWN) for e in value.cls.children(value) or ()))
-    if isinstance(value, Dict) and value.content.is_complete:
-        keys = [key for key in value.content.entries if isinstance(key, values.Abstract | Size)]
+    if (known := values.entries_of(value)) and known.is_complete:
+        keys = [key for key in known.entries if isinstance(key, values.Abstract | Size)]
         return Items(tuple(keys))
     if isinstance(value, Array) and value.dims:
         count = sizes.number_of(value.dims[0])
