@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeGuard
 
 from substrax._analysis.annotations import jaxtyping
 from substrax._analysis.annotations.declared import Declared, Slot
 from substrax._analysis.domain import promotion, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.dims import VARIADIC
+from substrax._analysis.domain.generics import Generic, is_form, union
 from substrax._analysis.domain.mismatch import Unsure, malformed
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
@@ -25,14 +25,6 @@ from substrax._analysis.domain.values import (
 )
 from substrax._spec import dtypes, shapes
 from substrax._spec.dtypes import Names
-
-
-@dataclass(frozen=True, slots=True)
-class Generic(Abstract):
-    """A tuple, a list, a union, a `Literal` or a type variable, with its arguments."""
-
-    form: str
-    arguments: tuple[Value, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,23 +61,6 @@ def as_declared(annotation: Value) -> Declared | None:
     if isinstance(annotation, Name):
         return _ARRAY_CLASSES.get(annotation.name)
     return annotation if isinstance(annotation, Declared) else None
-
-
-def union(*members: Value) -> Generic:
-    inside = [each.arguments if is_form(each, "Union") else (each,) for each in members]
-    return Generic("Union", tuple(member for group in inside for member in group)[:64])
-
-
-def is_form(value: Value, form: str) -> TypeGuard[Generic]:
-    return isinstance(value, Generic) and value.form == form
-
-
-def without_none(annotation: Value) -> Value:
-    """`X` for `X | None`."""
-    if not is_form(annotation, "Union"):
-        return annotation
-    others = [member for member in annotation.arguments if member != PYTHON_NONE]
-    return others[0] if len(others) == 1 else Generic("Union", tuple(others))
 
 
 def type_variable(bound: Value | None) -> Value:

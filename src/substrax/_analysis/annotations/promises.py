@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from substrax._analysis.annotations import declared, forms
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, joins, provenance, values
+from substrax._analysis.domain import dims, generics, joins, provenance, values
 from substrax._analysis.domain.dims import VARIADIC, Variadic
 from substrax._analysis.domain.mismatch import Mismatch, wrong_dtype
 from substrax._analysis.domain.places import Origin, Site
@@ -35,7 +35,7 @@ _SCALARS = {
 
 def promised(annotation: Value, bindings: Bindings, origin: Origin) -> Value | None:
     """None if it promises nothing that we use."""
-    plain = forms.without_none(annotation)
+    plain = generics.without_none(annotation)
     value: Value | None = None
     if array := forms.as_declared(plain):
         value = declared.instantiate(array, bindings, origin)
@@ -43,16 +43,18 @@ def promised(annotation: Value, bindings: Bindings, origin: Origin) -> Value | N
         value = Object(cls, origin, {}, is_exact=False)
     if plain is not annotation:
         return value and OneOf((value, PYTHON_NONE))
-    if isinstance(plain, forms.Generic) and plain.form in ("tuple", "list"):
+    if isinstance(plain, generics.Generic) and plain.form in ("tuple", "list"):
         return _promised_items(plain, bindings, origin)
     return _SCALARS.get(plain.name) if isinstance(plain, Name) else value
 
 
-def _is_uniform(annotation: forms.Generic) -> bool:
+def _is_uniform(annotation: generics.Generic) -> bool:
     return annotation.form == "list" or values.ELLIPSIS in annotation.arguments
 
 
-def _promised_items(annotation: forms.Generic, bindings: Bindings, origin: Origin) -> Value | None:
+def _promised_items(
+    annotation: generics.Generic, bindings: Bindings, origin: Origin
+) -> Value | None:
     def item(part: Value) -> Value:
         return promised(part, bindings, origin) or Unknown(origin)
 
@@ -79,7 +81,7 @@ def parameter(
 
 def unenforced(annotation: Value, site: Site) -> Value:
     """The annotation, where nothing checks those of its parts that are jaxtyping's."""
-    if isinstance(annotation, forms.Generic):
+    if isinstance(annotation, generics.Generic):
         parts = tuple(unenforced(each, site) for each in annotation.arguments)
         return annotation if parts == annotation.arguments else replace(annotation, arguments=parts)
     if isinstance(annotation, declared.Declared) and annotation.is_of_jaxtyping:
@@ -89,7 +91,7 @@ def unenforced(annotation: Value, site: Site) -> Value:
 
 def with_leading_axes(annotation: Value) -> Value:
     """For the field of a pytree, to which `vmap`, `scan` and stacking add axes."""
-    if isinstance(annotation, forms.Generic):
+    if isinstance(annotation, generics.Generic):
         return replace(annotation, arguments=tuple(map(with_leading_axes, annotation.arguments)))
     if not isinstance(annotation, declared.Declared):
         return annotation
@@ -104,7 +106,7 @@ def check(
     """`converts` is for pydantic, which opens a path as an array."""
     if isinstance(annotation, Unknown):
         return
-    plain, value = forms.without_none(annotation), joins.present(value)
+    plain, value = generics.without_none(annotation), joins.present(value)
     array = forms.as_declared(plain)
     if array and isinstance(value, Array):
         try:
@@ -117,13 +119,13 @@ def check(
     elif array and array.refuses_paths and not converts and _is_path(value):
         fix = "Open it first. Only a pydantic model or validate_call reads a path as an array"
         raise wrong_dtype(f"{subject} is a path or a string, and is declared an array", fix)
-    elif forms.is_form(plain, "Variable"):
+    elif generics.is_form(plain, "Variable"):
         check(plain.arguments[0], value, bindings, subject)
-    elif isinstance(plain, forms.Generic) and (series := values.items_of(value)):
+    elif isinstance(plain, generics.Generic) and (series := values.items_of(value)):
         inner = f"An item of {subject[0].lower()}{subject[1:]}"
         for part, item in _parts(plain, series):
             check(part, item, bindings, inner, converts=converts)
-    elif forms.is_form(plain, "Union") and isinstance(value, Array):
+    elif generics.is_form(plain, "Union") and isinstance(value, Array):
         _check_union(plain, value, bindings, subject)
 
 
@@ -131,7 +133,7 @@ def _is_path(value: Value) -> bool:
     return value in (values.STRING, Scalar("Path")) or values.text_of(value) is not None
 
 
-def _parts(annotation: forms.Generic, series: Items) -> list[tuple[Value, Value]]:
+def _parts(annotation: generics.Generic, series: Items) -> list[tuple[Value, Value]]:
     if annotation.form not in ("tuple", "list"):
         return []
     if _is_uniform(annotation):
@@ -141,7 +143,9 @@ def _parts(annotation: forms.Generic, series: Items) -> list[tuple[Value, Value]
     return list(zip(annotation.arguments, series.items, strict=True)) if fits else []
 
 
-def _check_union(annotation: forms.Generic, array: Array, bindings: Bindings, subject: str) -> None:
+def _check_union(
+    annotation: generics.Generic, array: Array, bindings: Bindings, subject: str
+) -> None:
     mismatches: list[Mismatch] = []
     for member in annotation.arguments:
         try:

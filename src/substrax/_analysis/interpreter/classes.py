@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import NamedTuple
 
-from substrax._analysis.annotations import forms, promises
-from substrax._analysis.domain import values
+from substrax._analysis.annotations import promises
+from substrax._analysis.domain import generics, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.places import Origin
 from substrax._analysis.domain.values import UNKNOWN, Name, Object, Type, Value
@@ -282,7 +282,7 @@ class Class(Type):
             if any(
                 e.takes_fields and e.declarations.get(name, (None,))[0] is e for e in self.lineage
             )
-            and not forms.is_form(self.annotation(name), "ClassVar")
+            and not generics.is_form(self.annotation(name), "ClassVar")
             and self.annotation(name) not in (Name("typing.ClassVar"), Name("dataclasses.KW_ONLY"))
         ]
 

@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from substrax._analysis.annotations import forms
 from substrax._analysis.annotations.declared import Declared
-from substrax._analysis.domain import identities, joins, provenance, values
+from substrax._analysis.domain import generics, identities, joins, provenance, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
@@ -137,14 +136,16 @@ def _dictionary(frame: Frame, node: ast.Dict) -> Value:
 
 
 def _is_type(value: Value) -> bool:
-    return isinstance(value, Name | Declared | forms.Generic | values.Type) or value == PYTHON_NONE
+    return (
+        isinstance(value, Name | Declared | generics.Generic | values.Type) or value == PYTHON_NONE
+    )
 
 
 def _binary(frame: Frame, node: ast.BinOp) -> Value:
     symbol = SYMBOLS[type(node.op)]
     operands = [joins.present(evaluate(frame, each)) for each in (node.left, node.right)]
     if symbol == "|" and any(map(_is_type, operands)):
-        return forms.union(*operands)
+        return generics.union(*operands)
     if any(isinstance(each, Object) for each in operands):
         return operators.on_objects(symbol, frame.call_at(node, f'"{symbol}"', *operands))
     call = frame.call_at(node, f'"{symbol}"', *operands)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from substrax._analysis.annotations import forms, promises
 from substrax._analysis.annotations.declared import Declared
-from substrax._analysis.domain import identities, values
+from substrax._analysis.domain import generics, identities, values
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.places import Origin, Site
 from substrax._analysis.domain.state import Cell
@@ -172,7 +172,7 @@ def annotation(frame: Frame, node: ast.expr) -> Value:
 def declaration(frame: Frame, node: ast.expr) -> Value:
     """The annotation of a parameter, a result, a field or a variable."""
     value = annotation(frame, node)
-    if not isinstance(value, Declared | forms.Generic) or _is_enforced(frame):
+    if not isinstance(value, Declared | generics.Generic) or _is_enforced(frame):
         return value
     marked = promises.unenforced(value, frame.site(node))
     frame.state.has_declared |= marked is not value

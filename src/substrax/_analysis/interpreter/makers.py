@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from substrax._analysis.annotations import forms, promises
 from substrax._analysis.annotations.declared import Bindings
+from substrax._analysis.domain import generics
 from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import Object, Value
 from substrax._analysis.interpreter import functions, instances
@@ -67,7 +68,7 @@ class Maker:
         return given
 
     def _config(self, annotation: Value | None, owner: Class, depth: int) -> Value | None:
-        cls = annotation and forms.without_none(annotation)
+        cls = annotation and generics.without_none(annotation)
         if cls and not _narrows_a_type_variable(owner):
             cls = forms.at_its_bound(cls)
         if not isinstance(cls, Class) or cls.has(Trait.MODEL | Trait.DICTIONARY):

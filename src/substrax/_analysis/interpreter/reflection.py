@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from substrax._analysis.annotations import forms, promises
+from substrax._analysis.annotations import promises
 from substrax._analysis.annotations.declared import Bindings
-from substrax._analysis.domain import dims, joins, pytrees, values
+from substrax._analysis.domain import dims, generics, joins, pytrees, values
 from substrax._analysis.domain.attribute_dicts import AttributeDict
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape, forget_attributes
@@ -182,7 +182,7 @@ def _is_instance_of_a_class(instance: Object, cls: Value) -> bool | None:
 
 def _isinstance(here: Place, call: Call) -> Value:
     value, classes = _given(call, 2)
-    union = classes.arguments if forms.is_form(classes, "Union") else None
+    union = classes.arguments if generics.is_form(classes, "Union") else None
     options = union or values.fixed_items(classes) or (classes,)
     verdicts = [_is_instance(value, creation.defined(here.program, each)) for each in options]
     return conditions.either([BOOL if each is None else Constant(each) for each in verdicts])

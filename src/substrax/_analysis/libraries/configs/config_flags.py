@@ -9,8 +9,7 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any
 
-from substrax._analysis.annotations import forms
-from substrax._analysis.domain import reaching, values
+from substrax._analysis.domain import generics, reaching, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Unsure
@@ -94,11 +93,11 @@ _READERS: dict[str, texts.Reader] = {
 
 def _declared_reader(annotation: Value | None) -> texts.Reader:
     """That of a dataclass's field."""
-    plain = forms.without_none(annotation or UNKNOWN)
+    plain = generics.without_none(annotation or UNKNOWN)
     if isinstance(plain, values.Type) and (members := plain.enumerated()):
         return texts.Choice(members, minds_case=False)
     name = plain.name.removeprefix("builtins.") if isinstance(plain, Name) else ""
-    if reader := _READERS.get("tuple" if forms.is_form(plain, "tuple") else name):
+    if reader := _READERS.get("tuple" if generics.is_form(plain, "tuple") else name):
         return reader
     raise Unsure
 

@@ -5,8 +5,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from substrax._analysis.annotations import forms
-from substrax._analysis.domain import identities, values
+from substrax._analysis.domain import generics, identities, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import (
@@ -90,7 +89,7 @@ class _Reading:
         self.left: list[str] = []
 
     def declare(self, annotation: Value, name: str, default: Value | None) -> _Maker:
-        members = annotation.arguments if forms.is_form(annotation, "Union") else ()
+        members = annotation.arguments if generics.is_form(annotation, "Union") else ()
         if name.count(".") > _DEEPEST:
             raise Unsure
         if isinstance(annotation, Invocable) and (not name or _is_nested(annotation)):

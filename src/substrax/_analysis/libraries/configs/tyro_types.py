@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from substrax._analysis.annotations import forms
-from substrax._analysis.domain import sizes, values
+from substrax._analysis.domain import generics, sizes, values
 from substrax._analysis.domain.values import (
     ELLIPSIS,
     FALSE,
@@ -89,10 +88,10 @@ def _reader(annotation: Value) -> texts.Reader | None:
     if isinstance(annotation, values.Type):
         by_name = annotation.enumerated()
         return texts.Choice(by_name) if by_name else None
-    if forms.is_form(annotation, "Literal"):
+    if generics.is_form(annotation, "Literal"):
         words = {_spelled(each): each for each in annotation.arguments}
         return None if None in words else texts.Choice({str(k): e for k, e in words.items()})
-    if not forms.is_form(annotation, "Union"):
+    if not generics.is_form(annotation, "Union"):
         return None
     members = sorted(annotation.arguments, key=lambda each: each != PYTHON_NONE)
     readers = [reader for each in members if (reader := _reader(each))]
@@ -109,8 +108,8 @@ def form_of(annotation: Value) -> Form | None:
     """None for a type whose words we do not know."""
     if reader := _reader(annotation):
         return Form([reader])
-    plain = forms.without_none(annotation)
-    if not isinstance(plain, forms.Generic) or plain.form not in ("tuple", "list"):
+    plain = generics.without_none(annotation)
+    if not isinstance(plain, generics.Generic) or plain.form not in ("tuple", "list"):
         return None
     is_repeated = plain.form == "list" or ELLIPSIS in plain.arguments
     parts = plain.arguments[:1] if is_repeated else plain.arguments
@@ -127,7 +126,7 @@ def annotation_for(annotation: Value | None, default: Value | None) -> Value:
     if annotation is None or annotation == Name("typing.Any"):
         return inferred or Name("typing.Any")
     if default == PYTHON_NONE and annotation != UNKNOWN:
-        return forms.union(annotation, PYTHON_NONE)
+        return generics.union(annotation, PYTHON_NONE)
     is_plain = isinstance(annotation, Name) and annotation.name in _READERS
     is_promoted = (annotation, kind) == (Name("builtins.float"), "int")
     misfits = is_plain and kind is not None and inferred != annotation and not is_promoted
