@@ -19,11 +19,13 @@ class Entry(NamedTuple):
     """Its installed source is followed where it has no row."""
 
 
-_STANDARD = "abc builtins cmath copy dataclasses functools itertools math pathlib typing"
+_STANDARD = "abc builtins cmath copy dataclasses functools itertools math typing"
 
 _ENTRIES = (
     Entry(f"{_STANDARD} typing_extensions unittest tqdm", "python.package", is_followed=False),
     Entry("operator", "operators", is_followed=False),
+    Entry("io os pathlib json yaml tomllib tomli toml", "files.package", is_followed=False),
+    Entry("omegaconf hydra", "hydra.package", is_followed=False),
     Entry("numpy", "arrays.package", "numpy", has_arrays=True, is_followed=False),
     Entry("dask zarr", "arrays.package", has_arrays=True, is_followed=False),
     Entry("scipy ml_dtypes jaxlib", "python.package", is_followed=False),

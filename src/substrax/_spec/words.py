@@ -32,6 +32,8 @@ _WHERE_NO_TEXT = _cased(
     | {"inf": math.inf, "-inf": -math.inf, "infinity": math.inf, "-infinity": -math.inf}
 ) | {"NaN": math.nan}
 
+NONES = frozenset({"None", "none", "NONE"})
+
 _DIGITS = r"[0-9]++(?:_[0-9]++)*+"
 _NUMBER = re.compile(
     rf"[-+]?(?:(?P<padded>0_?{_DIGITS})|(?P<integer>{_DIGITS}|0x[0-9a-fA-F_]+|0o[0-7_]+|0b[01_]+)"
@@ -112,6 +114,14 @@ def meaning(word: str, wanted: Wanted) -> object:
         return text if (str, text) in wanted.choices and not wanted.takes(None) else None
     is_float = isinstance(value, float | OutOfRange)
     return value if wanted.takes(value) or (is_float and float in wanted.kinds) else text
+
+
+def means_none(word: str, wanted: Wanted, members: Iterable[Node]) -> bool:
+    """Text may well be "none", as the name of a reduction is. No file is meant by it."""
+    if word not in NONES or (str, word) in wanted.choices:
+        return False
+    texts = {each.form for each in members} & {Form.STR, Form.PATH}
+    return texts == {Form.PATH} or (word == "None" and wanted.takes(None))
 
 
 def looks_like_a_value(text: str) -> bool:

@@ -7,12 +7,11 @@ from typing import Any
 from substrax._spec.marks import OutOfRange
 from substrax._spec.names import closest
 from substrax._spec.tree import Form, Node
-from substrax._spec.words import Wanted, Word, meaning
+from substrax._spec.words import NONES, Wanted, Word, meaning, means_none
 from substrax.records import _steps
 from substrax.records._errors import Refused, refuse
 
 _CLOCKS = (datetime.datetime, datetime.time)
-_NONES = frozenset({"None", "none", "NONE"})
 
 
 def unknown_name(holder: Node, name: str) -> Refused:
@@ -46,7 +45,7 @@ class Settler:
 
     def _word(self, word: str, node: Node | None) -> object:
         wanted = self._wanted(node)
-        if word in _NONES and (str, word) not in wanted.choices and _is_none(word, wanted, node):
+        if word in NONES and means_none(word, wanted, _steps.options(node)):
             return None
         value = meaning(word, wanted) if word.__class__ is Word else word
         return str(value) if isinstance(value, OutOfRange) and self._is_exact(node) else value
@@ -60,12 +59,6 @@ class Settler:
         if self._is_override and (unknown := [key for key in data if key not in fields]):
             raise unknown_name(holder, unknown[0])
         return {key: self.settled(value, fields.get(key)) for key, value in data.items()}
-
-
-def _is_none(word: str, wanted: Wanted, node: Node | None) -> bool:
-    """Text may well be "none", as the name of a reduction is. No file is meant by it."""
-    texts = {each.form for each in _steps.options(node)} & {Form.STR, Form.PATH}
-    return texts == {Form.PATH} or (word == "None" and wanted.takes(None))
 
 
 def _is_exact(node: Node | None) -> bool:

@@ -150,6 +150,8 @@ def _annotated(arguments: Sequence[Value]) -> Value:
             )
     # A validator may make the array of something else.
     plain = all(isinstance(extra, Constant) for extra in arguments[1:])
+    if not plain and base is None and isinstance(arguments[0], Name | Generic):
+        return replace(arguments[0], is_annotated=True)
     return arguments[0] if plain or base is None else Declared(library=base.library)
 
 

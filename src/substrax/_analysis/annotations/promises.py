@@ -1,6 +1,7 @@
 """The value that an annotation promises, and the check of a value against an annotation."""
 
 from dataclasses import replace
+from pathlib import PurePath
 
 from substrax._analysis.annotations import declared, forms
 from substrax._analysis.annotations.declared import Bindings
@@ -130,7 +131,8 @@ def check(
 
 
 def _is_path(value: Value) -> bool:
-    return value in (values.STRING, Scalar("Path")) or values.text_of(value) is not None
+    is_known = isinstance(value, values.Constant) and isinstance(value.value, str | PurePath)
+    return is_known or value in (values.STRING, Scalar("Path"))
 
 
 def _parts(annotation: generics.Generic, series: Items) -> list[tuple[Value, Value]]:

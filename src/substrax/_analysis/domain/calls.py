@@ -8,7 +8,7 @@ from typing import NoReturn, Protocol
 from substrax._analysis.domain.dims import Variadic
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.paths import Path, Turn
-from substrax._analysis.domain.places import Origin, Site
+from substrax._analysis.domain.places import Module, Origin, Site
 from substrax._analysis.domain.state import State
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import Invocable, Value
@@ -70,6 +70,10 @@ class Host(Protocol):
 
     def invoke(self, function: Value, call: "Call") -> Value: ...
     def attribute(self, owner: Value, name: str) -> Value: ...
+    def module(self, name: str) -> Module | None:
+        """One of the project's own."""
+        ...
+
     def tracing(self, trace: Trace) -> AbstractContextManager[None]: ...
     def inside(self, context: object) -> AbstractContextManager[None]: ...
     def repeating(self) -> AbstractContextManager[Callable[[], None]]:

@@ -1,6 +1,6 @@
 """The annotations that have arguments, such as unions and tuples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeGuard
 
 from substrax._analysis.domain.values import PYTHON_NONE, Abstract, Value
@@ -12,6 +12,7 @@ class Generic(Abstract):
 
     form: str
     arguments: tuple[Value, ...]
+    is_annotated: bool = field(default=False, compare=False)
 
 
 def union(*members: Value) -> Generic:

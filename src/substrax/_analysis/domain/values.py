@@ -396,6 +396,8 @@ class Name(Abstract):
     """A module, or something in a library, by its qualified name."""
 
     name: str
+    is_annotated: bool = field(default=False, compare=False)
+    """It stands in `Annotated` beside what may be a validator."""
 
 
 @dataclass(frozen=True, slots=True)

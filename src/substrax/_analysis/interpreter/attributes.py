@@ -53,7 +53,7 @@ class Super(values.Abstract):
 
 
 def read(here: Place, owner: Value, name: str) -> Value:
-    reader = _READERS.get(type(owner))
+    reader = _READERS.get(List if isinstance(owner, List) else type(owner))
     found = reader(here, owner, name) if reader else None
     if found is not None:
         return values.current(found)
@@ -248,7 +248,16 @@ def _of_name(here: Place, owner: Name, name: str) -> Value | None:
     return (cls and cls.constructor(cls, name)) or here.program.modules.attribute(owner.name, name)
 
 
-def _of_constant(_: Place, constant: values.Constant, name: str) -> Value | None:
+def _of_path(here: Place, path: Value, name: str) -> Value | None:
+    method = Name(f"pathlib.Path.{name}")
+    if name in literals.PATH_PROPERTIES:
+        return here.call(f'"{name}"', path).to(method)
+    return partial(method, [path]) if table.row(method.name) else None
+
+
+def _of_constant(here: Place, constant: values.Constant, name: str) -> Value | None:
+    if literals.is_path(constant):
+        return _of_path(here, constant, name)
     text = values.text_of(constant)
     return (
         enumerations.attribute(constant, name) if text is None else literals.text_method(text, name)

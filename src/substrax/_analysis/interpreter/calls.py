@@ -67,6 +67,9 @@ def _keywords(frame: Frame, nodes: Sequence[ast.keyword]) -> dict[str, Value]:
             found[node.arg] = value
             continue
         known = values.entries_of(value)
+        if known and isinstance(value, Object):  # A config may refuse to give one of its values.
+            here = frame.at(node.value)
+            here.call('"**"').to(here.attribute(value, "items"))
         for key, each in known.entries.items() if known else ():
             found[str(getattr(key, "value", UNKNOWN_KEYWORDS))] = each
         if known is None or not known.is_complete:

@@ -20,6 +20,7 @@ from substrax._analysis.interpreter import functions, placement, variables
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.interpreter.functions import Function
+from substrax._analysis.libraries import table
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.rows import Arguments
 from substrax._analysis.libraries.traits import Trait
@@ -67,6 +68,9 @@ def _fill(here: Place, record: Object, cls: Class, call: Call) -> None:
     # Any default may have been replaced by an argument that we cannot place.
     strangers = call.keywords.keys() - places.keys() - {"name", "parent"}
     is_open = call.is_open or bool(strangers) or count > len(cls.positional_fields)
+    if record.cls is cls and cls.has(Trait.VALIDATED) and not cls.has_validators:
+        for hook in table.hooks(call.host):
+            hook.on_validation(cls, call)
     given = _checked_fields(cls, call, places)
     for name, each in given.items():
         placement.check_field(here, cls, name, each)

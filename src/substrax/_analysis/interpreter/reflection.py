@@ -31,6 +31,7 @@ from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.interpreter.functions import Descriptor, Function
 from substrax._analysis.libraries import table
+from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.python import conditions
 
 type Builtin = Callable[[Place, Call], Value | None]
@@ -177,7 +178,11 @@ def _is_instance_of_a_class(instance: Object, cls: Value) -> bool | None:
         return (layer in ancestry and not layer.is_several) or None
     if layer is not None and instance.is_exact and None not in ancestry and not layer.contents:
         return None if layer.is_several and layer in ancestry else layer in ancestry
-    return None
+    return (
+        own.is_subclass(cls.name)
+        if isinstance(own, LibraryClass) and isinstance(cls, Name)
+        else None
+    )
 
 
 def _isinstance(here: Place, call: Call) -> Value:
@@ -253,6 +258,4 @@ FUNCTIONS: dict[str, Builtin] = {
     "typing.reveal_type": _reveal,
     "builtins.reveal_type": _reveal,
     "dataclasses.replace": instances.replaced,
-    "substrax.records.read_record": _of_the_given_type,
-    "substrax.records.load_record": _of_the_given_type,
 }

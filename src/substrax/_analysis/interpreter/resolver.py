@@ -5,10 +5,11 @@ import builtins
 import os
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from substrax._analysis import catalogue
 from substrax._analysis.annotations import forms
-from substrax._analysis.domain.values import Name, Value
+from substrax._analysis.domain.values import Constant, Name, Value
 from substrax._analysis.interpreter.frame import Place, Program
 from substrax._analysis.interpreter.namespaces import Namespace, alias_of
 from substrax._analysis.libraries import table
@@ -61,6 +62,10 @@ class Resolver:
     def _module(self, name: str) -> Namespace | None:
         """None for a listed library, whose names stay `Name`s until they are called."""
         return None if catalogue.entry_of(name) else self._read(name)
+
+    def source(self, name: str) -> Source | None:
+        """That of a module of the project, which is not run."""
+        return None if catalogue.entry_of(name) else self._find(name)
 
     def definition(self, qualified: str) -> Value | None:
         """What the installed source of a listed library makes of one of its names."""
@@ -141,6 +146,8 @@ class Resolver:
             is_listed = source is not self._program.checked and catalogue.entry_of(source.name)
             public = f"{table.public_home(source.name)}.{name}" if is_listed else ""
             return Name(public) if public and table.row(public) else namespace.get(name)
+        if name == "__file__" and PurePath(source.path).is_absolute():
+            return Constant(source.path)
         found = self._starred(namespace, name) if namespace.starred else None
         is_shadowed = bool(namespace.starred) and name in _ALSO_NUMPYS
         return found or (

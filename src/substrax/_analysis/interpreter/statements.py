@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -231,22 +232,24 @@ def _is_an_exception(value: Value) -> bool:
 
 
 def _with(frame: Frame, node: ast.With | ast.AsyncWith) -> bool:
-    with frame.run.inside(None):
-        return _run_managed(frame, node)
+    with frame.run.inside(None), ExitStack() as exits:
+        return _run_managed(frame, node, exits)
 
 
-def _entered(frame: Frame, node: ast.expr) -> Value:
+def _entered(frame: Frame, node: ast.expr, exits: ExitStack) -> Value:
     manager = frame.evaluate(node)
     if isinstance(manager, Object) and isinstance(manager.cls, LibraryClass):
         here = frame.at(node)
+        if "__exit__" in manager.cls.methods:
+            exits.callback(here.call('"with"').to, here.attribute(manager, "__exit__"))
         return here.call('"with"').to(here.attribute(manager, "__enter__"))
     return UNKNOWN
 
 
-def _run_managed(frame: Frame, node: ast.With | ast.AsyncWith) -> bool:
+def _run_managed(frame: Frame, node: ast.With | ast.AsyncWith, exits: ExitStack) -> bool:
     is_expected = False
     for item in node.items:
-        entered = _entered(frame, item.context_expr)
+        entered = _entered(frame, item.context_expr, exits)
         is_expected |= _expects_an_error(frame, item.context_expr)
         if item.optional_vars:
             assignments.bind(frame, item.optional_vars, entered, item.optional_vars)

@@ -113,6 +113,10 @@ class LibraryClass(Type):
         """For a name that is none of its slots."""
         return None
 
+    def is_subclass(self, name: str) -> bool | None:
+        """Of a class that has no row, by its qualified name."""
+        return None
+
     def method(self, name: str) -> Method | None:
         inherited = self.base.method(name) if self.base else None
         return self.methods.get(name) or inherited or self.methods.get(ANY_METHOD)

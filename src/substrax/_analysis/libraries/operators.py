@@ -159,8 +159,9 @@ def _on_sizes(symbol: str, a: Size | None, b: Size | None, call: Call) -> Size |
 
 
 def _on_scalars(symbol: str, a: Value, b: Value) -> Value:
-    if Scalar("Path") in (a, b):
-        return Scalar("Path")
+    if any(each == Scalar("Path") or literals.is_path(each) for each in (a, b)):
+        joined = literals.calculated(operator.truediv, a, b) if symbol == "/" else UNKNOWN
+        return joined if isinstance(joined, Constant) else Scalar("Path")
     if symbol == "+" and (texts := [values.text_of(a), values.text_of(b)]) and None not in texts:
         return literals.value_of("".join(filter(None, texts)))
     kinds = {as_array(each).dtype for each in (a, b)}
@@ -216,6 +217,15 @@ def compare(symbol: str, call: Call) -> Value:
     if call.host.traces and symbol in _FUNCTIONS:
         call = _with_tracers_as_arrays(call, is_arithmetic=symbol not in ("==", "!="))
     operands = [joins.present(each) for each in call.arguments]
+    item, container = call.arguments
+    cls = container.cls if isinstance(container, values.Object) else None
+    if (
+        symbol in ("in", "not in")
+        and isinstance(cls, LibraryClass)
+        and "__contains__" in cls.methods
+    ):
+        is_there = call.of(call.host.attribute(container, "__contains__"), item)
+        return is_there if symbol == "in" else conditions.negated(is_there)
     if symbol in _FUNCTIONS and any(isinstance(each, Array) for each in operands):
         if symbol in ("==", "!=") and all(isinstance(each, Array | Unknown) for each in operands):
             for hook in table.hooks(call.host):

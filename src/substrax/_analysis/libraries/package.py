@@ -49,6 +49,9 @@ class Hooks:
     def on_call(self, name: str, call: Call) -> None:
         """A function of any library, or a method of an array, is about to be called."""
 
+    def on_validation(self, model: Value, call: Call) -> None:
+        """A record that converts its fields, and has no validators of its own, is constructed."""
+
     def on_row(self, given: Arguments) -> None:
         """The rule of a row is about to run."""
 

@@ -3,7 +3,8 @@
 from substrax._analysis.domain import values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.values import UNKNOWN, Value
-from substrax._analysis.libraries.package import Package
+from substrax._analysis.libraries.files import validating
+from substrax._analysis.libraries.package import Hooks, Package
 from substrax._analysis.libraries.python.package import PACKAGE as PYTHON
 from substrax._analysis.libraries.rows import Arguments, Row
 from substrax._analysis.libraries.traits import Trait
@@ -20,6 +21,11 @@ def _validate_call(given: Arguments) -> Value:
     return (_converting(given.call) or UNKNOWN) if given.rest else Operation(_converting)
 
 
+class _Hooks(Hooks):
+    def on_validation(self, model: Value, call: Call) -> None:
+        validating.check(model, call)
+
+
 PACKAGE = Package(
     {"Python": [Row("validate_call", "* **", _validate_call, ("pydantic",), computes=False)]},
     builds_on=[PYTHON],
@@ -29,5 +35,6 @@ PACKAGE = Package(
     bases={"pydantic.BaseModel": Trait.RECORD | Trait.INHERITED | Trait.VALIDATED},
     decorators={"pydantic.dataclasses.dataclass": Trait.RECORD | Trait.VALIDATED},
     validators=[f"pydantic.{name}" for name in _VALIDATORS],
+    hooks=_Hooks(),
     errors=("pydantic.ValidationError",),
 )

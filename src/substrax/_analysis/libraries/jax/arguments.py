@@ -78,7 +78,7 @@ def _unhashable(value: Value) -> str | None:
     if isinstance(value, Object):
         return f'a "{value.cls.name}"' if value.is_exact and value.cls.is_unhashable else None
     # What is only annotated as a sequence may be a tuple.
-    is_list = isinstance(value, List) and values.fixed_items(value) is not None
+    is_list = type(value) is List and values.fixed_items(value) is not None
     return "a list" if is_list else "a dict" if isinstance(value, Dict) else None
 
 

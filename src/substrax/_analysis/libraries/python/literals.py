@@ -1,6 +1,7 @@
 """Between values and the Python constants that they are, for calculating with those."""
 
 from collections.abc import Callable
+from pathlib import PurePath
 from typing import Any
 
 from substrax._analysis.domain import joins, sizes, values
@@ -14,6 +15,12 @@ _TEXT_METHODS = frozenset(
     {"lower", "upper", "casefold", "strip", "lstrip", "rstrip", "split", "rsplit", "replace"}
     | {"startswith", "endswith", "removeprefix", "removesuffix", "partition", "join", "count"}
 )
+PATH_PROPERTIES = frozenset({"parent", "parents", "name", "stem", "suffix", "parts"})
+
+
+def is_path(value: Value) -> bool:
+    """Whether it is a `Path` that is known."""
+    return isinstance(value, Constant) and isinstance(value.value, PurePath)
 
 
 def constant_of(value: Value) -> Any:
@@ -35,6 +42,8 @@ def value_of(constant: Any) -> Value:
     if kind in (tuple, list):
         series = joins.tuple_of([value_of(each) for each in constant])
         return List(series) if kind is list else series
+    if isinstance(constant, PurePath) and len(str(constant)) > _LONGEST_TEXT:
+        return values.Scalar("Path")
     return values.STRING if kind is str and len(constant) > _LONGEST_TEXT else Constant(constant)
 
 

@@ -28,6 +28,7 @@ PACKAGE = Package(
     test_cases=("unittest.TestCase",),
     errors=(
         *(f"builtins.{name}Error" for name in ("Type", "Value", "Index", "Lookup", "Assertion")),
+        *(f"builtins.{name}Error" for name in ("Key", "Attribute")),
         "builtins.Exception",
         "builtins.BaseException",
     ),

@@ -1,0 +1,1 @@
+"""Paths, and the config files that a launch reads through them."""

@@ -1,0 +1,1 @@
+"""OmegaConf, and Hydra, which composes its configs."""
