@@ -45,6 +45,26 @@ def held_by(names: Names, library: Library) -> Names:
     return names | {narrow for wide, narrow in _WITHOUT_X64.items() if wide in names}
 
 
+def under_flag(names: Names, has_x64: bool | None) -> Names:
+    """Of the two widths that `held_by` gives, the one that the flag chooses."""
+    if has_x64 is None or len(names) == 1:
+        return names
+    if has_x64:
+        return names - {narrow for wide, narrow in _WITHOUT_X64.items() if wide in names}
+    return frozenset(_WITHOUT_X64.get(name, name) for name in names)
+
+
+def is_firm_beside(given: Array, result: Names) -> bool:
+    """Whether an operand keeps a result from being weakly typed."""
+    if (
+        given.library is Library.PYTHON
+        or len(given.dtype) > 1
+        or not given.dtype | result <= NUMERIC
+    ):
+        return False
+    return all(_LEVEL[own] >= _LEVEL[name] for own in given.dtype for name in result)
+
+
 def library_of(arrays: Sequence[Array]) -> Library:
     libraries = {Library.NUMPY, *(array.library for array in arrays)}
     return max(libraries, key=lambda library: library.value)

@@ -19,7 +19,7 @@ from substrax._analysis.domain.values import (
 )
 
 # A larger tree, or one that holds itself, is unknown from there on.
-_MOST_NODES, _DEEPEST = 2000, 24
+_MOST_NODES, _DEEPEST = 20_000, 24
 
 
 class Level(NamedTuple):

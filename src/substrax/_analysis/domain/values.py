@@ -1,7 +1,7 @@
 """What is known of a Python value. No value ever changes: what does lies in a cell of the state."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from substrax._analysis.domain import dims, sizes
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic
 from substrax._analysis.domain.hazards import OuterBroadcast
 from substrax._analysis.domain.places import Origin, Site
+from substrax._analysis.domain.shardings import Sharding
 from substrax._analysis.domain.sizes import Kind, Size, Symbol
 from substrax._analysis.domain.state import Cell, Join, State
 from substrax._analysis.domain.streams import Key
@@ -116,6 +117,10 @@ class Array(Abstract):
     identity: Identity | None = field(default=None, compare=False)
     reason: Origin | None = field(default=None, compare=False)
     """What lost the part of its shape that is not known."""
+    sharding: Sharding | None = None
+
+    def laid_out(self, sharding: Sharding | None) -> "Array":
+        return self if sharding == self.sharding else replace(self, sharding=sharding)
 
     def shaped(self, shape: Sequence[Dim]) -> "Array":
         """Another array of this kind."""
@@ -123,7 +128,8 @@ class Array(Abstract):
 
     def seen_as(self, shape: Dims) -> "Array":
         """This very array, of which more is known."""
-        return Array(shape, self.dtype, self.library, self.trace, self.identity, self.reason)
+        known = self.dtype, self.library, self.trace, self.identity, self.reason, self.sharding
+        return Array(shape, *known)
 
     def part(self, shape: Sequence[Dim]) -> "Array":
         """One element of a NumPy array of objects is that object, which may be any array."""

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from substrax._analysis.domain import values
+from substrax._analysis.domain import promotion, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import UNKNOWN, Array, Library, Value
-from substrax._analysis.libraries import broadcasts, donation, table
+from substrax._analysis.libraries import broadcasts, donation, precision, table
 from substrax._analysis.libraries.rows import (
     METHOD,
     Arguments,
@@ -15,7 +15,11 @@ from substrax._analysis.libraries.rows import (
     computed,
     may_be_the_same,
     operands,
+    words,
 )
+
+# With no `dtype=`, these make an array of a default width that is not weakly typed.
+_FIRM = words("zeros ones empty arange eye identity linspace one_hot astype float64 int64")
 
 
 def apply(name: str, call: Call, shown: str | None = None) -> Value:
@@ -48,6 +52,21 @@ def apply(name: str, call: Call, shown: str | None = None) -> Value:
     return result
 
 
+def _in_one_dtype(name: str, call: Call, result: Array) -> Array:
+    """An array that may be weakly typed keeps both widths, which is how promotion tells it."""
+    if len(result.dtype) == 1 or result.library is not Library.JAX:
+        return result
+    given = [each for each in operands(call.everything) if isinstance(each, Array)]
+    if name.rpartition(".")[2] in _FIRM or name.startswith(("jax.random.", "jax.nn.initializers.")):
+        narrow = (
+            precision.shown if any(len(e.dtype) > 1 and e.dims for e in given) else precision.firm
+        )
+        return replace(result, dtype=narrow(result.dtype, call))
+    if any(promotion.is_firm_beside(each, result.dtype) for each in given):
+        return replace(result, dtype=precision.shown(result.dtype, call))
+    return result
+
+
 def _as_new_arrays(name: str, row: Row, call: Call, result: Value) -> Value:
     first = next(operands(call.everything), None) if row.is_lazy and call.host.traces else None
     result = computed(result, call, may_be_given=bool(first and may_be_the_same(first, result)))
@@ -55,6 +74,7 @@ def _as_new_arrays(name: str, row: Row, call: Call, result: Value) -> Value:
         return result
     if result.identity:
         result.identity.operation = name
+    result = _in_one_dtype(name, call, result)
     broadcasts.follow(call, result, broadcasts=row.broadcasts, sums=row.sums)
     is_under_grad = result.trace and not result.trace.is_abstract
     return replace(result, trace=None) if row.is_flat and is_under_grad else result

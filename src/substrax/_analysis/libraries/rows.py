@@ -39,6 +39,7 @@ from substrax._analysis.domain.values import (
 from substrax._spec import dtypes
 from substrax._spec.dtypes import Names
 
+DEVICE = Scalar("Device")
 METHOD = "array"
 FUNCTIONS = ("numpy", "jax.numpy")
 BOTH = (*FUNCTIONS, METHOD)
@@ -262,6 +263,8 @@ def as_array(value: Value) -> Array:
 
 @cache
 def _python_scalar(kind: str) -> Array:
+    if kind == DEVICE.kind:
+        return Array((), promotion.only("object"), Library.NUMPY)
     names = frozenset(map(promotion.DEFAULTS.get, kind.split(" or ")))
     return Array() if None in names else Array((), frozenset(filter(None, names)), Library.PYTHON)
 
@@ -347,9 +350,8 @@ def _made(
         identity, trace = Identity(), _trace_of(value, *traces)
         identity.maker = origin
         library = Library.JAX if trace else value.library
-        return Array(
-            shape, promotion.held_by(value.dtype, library), library, trace, identity, reason
-        )
+        dtype = promotion.held_by(value.dtype, library)
+        return Array(shape, dtype, library, trace, identity, reason, value.sharding)
     if series := values.items_of(value):
         items = tuple(_made(each, origin, traces, lost) for each in series.items)
         made = Items(items, _made(series.each, origin, traces, lost))

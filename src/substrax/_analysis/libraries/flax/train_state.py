@@ -3,7 +3,7 @@
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.values import UNKNOWN, Object, Type, Value
-from substrax._analysis.libraries import layers
+from substrax._analysis.libraries import layers, optimizers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.jax import tracing
 from substrax._analysis.libraries.rows import Arguments
@@ -14,6 +14,8 @@ _FIELDS = "step apply_fn params tx opt_state"
 
 def _create(cls: Type, call: Call) -> Value:
     slots = {name: value for name, value in call.keywords.items() if name != UNKNOWN_KEYWORDS}
+    optimizer, parameters = (slots.get(name, UNKNOWN) for name in ("tx", "params"))
+    slots["opt_state"] = optimizers.initial_state(optimizer, call, parameters)
     return Object(cls, call.origin, slots, is_exact=not call.is_open)
 
 
@@ -26,8 +28,10 @@ def _with(state: Object, call: Arguments, changed: dict[str, Value]) -> Value:
 
 
 def _apply_gradients(state: Object, call: Arguments) -> Value:
-    parameters = tracing.renewed(call.call, layers.slot(state, "params"))
-    return _with(state, call, {"params": parameters, "step": UNKNOWN, "opt_state": UNKNOWN})
+    before = layers.slot(state, "params")
+    moments = optimizers.next_state(call.call, layers.slot(state, "opt_state"), before)
+    parameters = tracing.renewed(call.call, before, keeps_dtypes=True)
+    return _with(state, call, {"params": parameters, "step": UNKNOWN, "opt_state": moments})
 
 
 _STATE = LibraryClass(

@@ -65,7 +65,8 @@ def _agreed(call: Call, trees: Sequence[Value], what: str, *, is_carry: bool) ->
             refuse(call, f"{what} in dtype: {shown}", f"{fix.format('dtype')}, with astype")
         user = what.removesuffix(" changes").replace("branches", "result").removesuffix(" differ")
         shape = dims.same(a.dims, b.dims, user, fix.format("shape"))
-        return Array(shape, a.dtype | b.dtype, Library.JAX)
+        sharding = a.sharding if a.sharding == b.sharding else None
+        return Array(shape, a.dtype | b.dtype, Library.JAX, sharding=sharding)
 
     return pytrees.mapped(leaf, *map(tracing.on_device, trees), on_difference=differ)
 

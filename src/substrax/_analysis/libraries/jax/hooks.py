@@ -6,7 +6,7 @@ from substrax._analysis.domain.state import Mark
 from substrax._analysis.domain.streams import Stream
 from substrax._analysis.domain.values import Value
 from substrax._analysis.libraries import effects, table
-from substrax._analysis.libraries.jax import concreteness, key_arrays, keys
+from substrax._analysis.libraries.jax import concreteness, key_arrays, keys, layouts
 from substrax._analysis.libraries.package import Hooks
 from substrax._analysis.libraries.rows import METHOD, Arguments
 
@@ -35,7 +35,7 @@ class JaxHooks(Hooks):
         return concreteness.method_of_a_tracer(owner, name)
 
     def after_row(self, name: str, call: Call, result: Value) -> Value:
-        return key_arrays.with_its_keys(name, call, result)
+        return layouts.of_result(name, call, key_arrays.with_its_keys(name, call, result))
 
     def after_index(self, owner: Value, index: Value, result: Value) -> Value:
         first, *others = values.fixed_items(index) or (index,)

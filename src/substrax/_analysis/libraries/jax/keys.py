@@ -22,6 +22,7 @@ from substrax._analysis.domain.streams import (
 )
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import Array, Identity, Library, Unknown, Value
+from substrax._analysis.libraries import precision
 from substrax._analysis.libraries.rows import Arguments, Row, as_array, computed, forwarding
 from substrax._analysis.project import surroundings
 from substrax._analysis.project.source import Source
@@ -308,8 +309,14 @@ def _clone(call: Arguments) -> Value:
 
 def _set_an_option(call: Arguments) -> Value:
     if name := values.text_of(call.get("name")):
-        call.state.write(call.state.options, name, call.get("val"))
+        is_unsure = name == precision.X64 and call.call.host.path.guards
+        call.state.write(call.state.options, name, values.UNKNOWN if is_unsure else call.get("val"))
     return values.PYTHON_NONE
+
+
+def _switch_x64(call: Arguments) -> Value:
+    call.state.write(call.state.options, precision.X64, values.UNKNOWN)
+    return values.UNKNOWN
 
 
 def _choose_a_generator(call: Arguments) -> Value:
@@ -324,6 +331,7 @@ ROWS = (
         Row("fold_in", "key data", _fold_in, RANDOM, update=Update.KEY),
         Row("clone", "key", _clone, RANDOM),
         Row("update", "name val", _set_an_option, ("jax.config",)),
+        Row("enable_x64 disable_x64", "new_val", _switch_x64, ("jax", "jax.experimental")),
         Row("default_prng_impl", "new_val", _choose_a_generator, ("jax",)),
     ),
     Row("key_data", "keys", lambda _: Array(dims.UNKNOWN, _RAW, Library.JAX), RANDOM),

@@ -34,7 +34,14 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.arrays.rearranging import inserted
-from substrax._analysis.libraries.jax import arguments, key_arrays, keys, tracing, transforms
+from substrax._analysis.libraries.jax import (
+    arguments,
+    devices,
+    key_arrays,
+    keys,
+    tracing,
+    transforms,
+)
 from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, refuse, transform
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding, number
 
@@ -111,7 +118,8 @@ class MappedAxis:
         part = replace(
             leaf.shaped((*shape[:place], *shape[place + 1 :])), identity=self._each(leaf, axis)
         )
-        return tracing.traced_leaf(part, self.trace)
+        sharding = leaf.sharding and leaf.sharding.without_axis(place)
+        return tracing.traced_leaf(part.laid_out(sharding), self.trace)
 
     def _each(self, whole: Array | Unknown, axis: int) -> Identity:
         """One slice is told from another only as a key is."""
@@ -145,7 +153,10 @@ class MappedAxis:
         array, place = tracing.as_jax(leaf), sizes.number_of(axis)
         if not isinstance(array, Array) or place is None:
             return UNKNOWN
-        return array.shaped(inserted(array.dims, [place], self.length, self.user))
+        stack = array.shaped(inserted(array.dims, [place], self.length, self.user))
+        return stack.laid_out(
+            array.sharding.with_axis(place) if array.sharding and place >= 0 else None
+        )
 
 
 def named_axis(made: Arguments) -> Names[str, Size | None] | None:
@@ -165,6 +176,8 @@ def vmap(made: Arguments, function: Value, call: Call) -> Value:
     keywords = {name: axis.sliced(sizes.ZERO, value) for name, value in call.keywords.items()}
     if not isinstance(inside, Items):
         raise Unsure
+    if is_parallel and not made.has("backend"):
+        devices.require(made, (axis.length,), may_leave_some=True, place=call)
     result = tracing.run(trace, call.given(inside.items, keywords), function)
     stacked = axis.stacked(made.get("out_axes", sizes.ZERO), result)
     stacked = tracing.returned(stacked, call, converts=not axis.is_filtered)

@@ -9,6 +9,7 @@ from substrax._analysis.libraries.jax import (
     collectives,
     control,
     derivatives,
+    devices,
     initializers,
     keys,
     linearizing,
@@ -35,7 +36,7 @@ PACKAGE = Package(
         + control.ROWS,
         "Pytrees": trees.ROWS,
         "Keys and initializers": keys.ROWS + initializers.ROWS,
-        "Sharding": sharding.ROWS + collectives.ROWS,
+        "Sharding": devices.ROWS + sharding.ROWS + collectives.ROWS,
     },
     builds_on=[NUMPY],
     homes={

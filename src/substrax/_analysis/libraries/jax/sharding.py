@@ -1,7 +1,7 @@
 """Meshes, partitions, and whether they fit each other and an array."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
 
 from substrax._analysis.domain import dims, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call
@@ -9,6 +9,8 @@ from substrax._analysis.domain.dims import show
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.places import Origin
+from substrax._analysis.domain.plans import Stage, Trained
+from substrax._analysis.domain.shardings import Sharding
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
@@ -21,7 +23,9 @@ from substrax._analysis.domain.values import (
     Object,
     Value,
 )
+from substrax._analysis.libraries import planning
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
+from substrax._analysis.libraries.jax import devices
 from substrax._analysis.libraries.rows import Arguments, Row, as_array, as_shape, forwarding
 from substrax._spec.codes import Code
 
@@ -67,7 +71,20 @@ def _partition(call: Arguments) -> Value:
     return Partition(tuple(() if each == PYTHON_NONE else names_in(each) for each in call.rest))
 
 
+def _is_explicit(made: Arguments) -> Value:
+    """Whether all its axes are."""
+    versions = made.call.host.versions
+    if not made.has("axis_types"):
+        if made.function != "make_mesh" or versions.below("jax", 0, 9):
+            return values.FALSE
+        return values.TRUE if versions.at_least("jax", 0, 9) else UNKNOWN
+    given = values.fixed_items(made.get("axis_types")) or [made.get("axis_types")]
+    kinds = {e.name.rpartition(".")[2] if isinstance(e, values.Name) else None for e in given}
+    return UNKNOWN if None in kinds else Constant(kinds == {"Explicit"})
+
+
 def _mesh_attributes(made: Arguments, shape: dims.Dims) -> dict[str, Value]:
+    made.state.write(made.state.options, planning.HAS_MESH, values.TRUE)
     names = names_in(made.get("axis_names"))
     if names is None:
         return {}
@@ -79,7 +96,9 @@ def _mesh_attributes(made: Arguments, shape: dims.Dims) -> dict[str, Value]:
     return {
         "axis_names": Items(tuple(known)),
         "shape": Dict(Entries(dict[Hashable, Value](known.items()))),
+        "size": sizes.product_of(lengths) or values.INT,
         "_lengths": Items(tuple(known.values())),
+        "_is_explicit": _is_explicit(made),
     }
 
 
@@ -91,13 +110,14 @@ def _enter(mesh: Value, call: Arguments) -> Value:
 
 MESH = LibraryClass(
     "Mesh",
-    "devices axis_names * **",
+    "devices axis_names axis_types * **",
     lambda made: _mesh_attributes(made, as_array(made.get("devices")).dims),
     {"__enter__": Method("", _enter, computes=False)},
 )
 
 
 def _make_mesh(call: Arguments) -> Value:
+    devices.require(call, as_shape(call.get("sizes")), may_leave_some=True)
     origin = call.call.origin._replace(what="the mesh")
     return Object(MESH, origin, _mesh_attributes(call, as_shape(call.get("sizes"))))
 
@@ -161,27 +181,75 @@ def fits(call: Call, partition: Partition, mesh: Value, array: Array, *, is_even
     return True
 
 
-def place(call: Call, shardings: Value, tree: Value, *, may_be_uneven: bool = False) -> None:
+def is_explicit(mesh: Value) -> bool:
+    return isinstance(mesh, Object) and mesh.slots.get("_is_explicit") == values.TRUE
+
+
+def parts_of(call: Call, sharding: Value) -> tuple[Value, Value]:
+    """The partition and the mesh."""
+    if isinstance(sharding, Object) and sharding.cls is NAMED:
+        return sharding.slots["spec"], sharding.slots["mesh"]
+    return sharding, ambient(call)
+
+
+def layout(call: Call, sharding: Value, array: Value, *, is_even: bool = True) -> Sharding | None:
+    """That which a sharding gives an array, if it is known and fits."""
+    partition, mesh = parts_of(call, sharding)
+    if not isinstance(partition, Partition) or not check(call, partition, mesh):
+        return None
+    if not isinstance(array, Array) or not fits(call, partition, mesh, array, is_even=is_even):
+        return None
+    if None in partition.entries:
+        return None
+    entries = [each or () for each in partition.entries]
+    while entries and not entries[-1]:
+        entries.pop()
+    axes = tuple((name, sizes.number_of(size)) for name, size in (axes_of(mesh) or {}).items())
+    return Sharding(tuple(entries), axes, is_explicit(mesh))
+
+
+def laid_out_as(leaf: Value, other: Value = UNKNOWN) -> Value:
+    if isinstance(leaf, values.Stacked):
+        return replace(leaf, each=pytrees.mapped(laid_out_as, leaf.each))
+    if not isinstance(leaf, Array):
+        return leaf
+    moved = leaf.laid_out(other.sharding if isinstance(other, Array) else None)
+    return moved if moved.identity else replace(moved, identity=values.Identity())
+
+
+def placed(call: Call, shardings: Value, tree: Value, *, may_be_uneven: bool = False) -> Value:
+    """The tree, with each array laid out as its sharding says."""
+
     def leaf(sharding: Value, array: Value) -> Value:
-        partition, mesh = sharding, ambient(call)
-        if isinstance(sharding, Object) and sharding.cls is NAMED:
-            partition, mesh = sharding.slots["spec"], sharding.slots["mesh"]
-        is_right = isinstance(partition, Partition) and check(call, partition, mesh)
-        if is_right and isinstance(partition, Partition) and isinstance(array, Array):
-            fits(call, partition, mesh, array, is_even=not may_be_uneven)
-        return array
+        if sharding == PYTHON_NONE:
+            return array
+        found = layout(call, sharding, array, is_even=not may_be_uneven)
+        return array.laid_out(found) if isinstance(array, Array) else array
 
-    if shardings != PYTHON_NONE:
-        pytrees.mapped_with_prefix(leaf, shardings, tree)
-
-
-def place_arguments(call: Call, shardings: Value) -> None:
-    given: Sequence[Value] = call.arguments
-    place(call, values.items_of(shardings) or shardings, Items(tuple(given)))
+    if shardings == PYTHON_NONE:
+        return tree
+    if planning.is_launched(call) and planning.HAS_MESH in call.host.state.options.slots:
+        call.host.record(Trained(Stage.SPREAD))
+    return pytrees.mapped(laid_out_as, tree, pytrees.mapped_with_prefix(leaf, shardings, tree))
 
 
-def _device_mesh(call: Arguments) -> Value:
-    return Array(call.shape("mesh_shape"), library=values.Library.NUMPY)
+def placed_arguments(call: Call, shardings: Value) -> Call:
+    given = placed(call, values.items_of(shardings) or shardings, Items(tuple(call.arguments)))
+    return call.given(given.items, call.keywords) if isinstance(given, Items) else call
+
+
+def check_constraint(call: Call, sharding: Value, array: Value) -> Value:
+    """Over explicit axes a constraint moves nothing, and only asserts."""
+    partition, mesh = parts_of(call, sharding)
+    has = array.sharding if isinstance(array, Array) else None
+    is_typed = has is not None and (has.is_explicit or not has.mesh) and is_explicit(mesh)
+    if has and is_typed and isinstance(partition, Partition) and None not in partition.entries:
+        is_other = any(has.entry(axis) != each for axis, each in enumerate(partition.entries))
+        if is_other and call.host.versions.at_least("jax", 0, 9) and isinstance(mesh, Object):
+            problem = f"The mesh's axes are Explicit, so {partition} only asserts, and the array has {has}"
+            fix = "Move it with jax.sharding.reshard, or give the mesh axis_types of AxisType.Auto"
+            refuse(call, problem, fix, mesh.origin._replace(what="the mesh"))
+    return array
 
 
 _SHARDING = ("jax.sharding",)
@@ -192,10 +260,12 @@ ROWS = (
     *forwarding(
         Row("PartitionSpec", "*", _partition, _SHARDING),
         Row("P", "*", _partition, ("jax",)),
-        Row("make_mesh", "sizes|axis_sizes|axis_shapes axis_names * **", _make_mesh, ("jax",)),
-        Row("set_mesh", "mesh", lambda call: _enter(call.get("mesh"), call), (*_SHARDING, "jax")),
         Row(
-            "create_device_mesh", "mesh_shape * **", _device_mesh, ("jax.experimental.mesh_utils",)
+            "make_mesh",
+            "sizes|axis_sizes|axis_shapes axis_names axis_types * devices **",
+            _make_mesh,
+            ("jax",),
         ),
+        Row("set_mesh", "mesh", lambda call: _enter(call.get("mesh"), call), (*_SHARDING, "jax")),
     ),
 )

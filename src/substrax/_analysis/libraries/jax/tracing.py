@@ -29,9 +29,10 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries import donation
+from substrax._analysis.libraries import donation, planning
 from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.rows import Arguments, Rule, as_array, computed
+from substrax._spec import dtypes
 from substrax._spec.codes import Code
 
 type Transform = Callable[[Arguments, Value, Call], Value]
@@ -89,6 +90,8 @@ def run(trace: Trace, call: Call, function: Value) -> Value:
     ):
         problem = f"{trace.origin.what} needs a function, and gets {pytrees.outline(function)}"
         refuse(call, problem, "Check the order of its arguments")
+    if trace.is_compiled:
+        planning.note_compiled(call, function, trace.origin)
     with call.host.tracing(trace):
         result = call.to(function)
     if trace.pending:
@@ -124,7 +127,8 @@ def as_jax(leaf: Value) -> Value:
     if not isinstance(array, Array) or (array is not leaf and array.library is not Library.PYTHON):
         return leaf
     dtype = promotion.held_by(array.dtype, Library.JAX)
-    return Array(array.dims, dtype, Library.JAX, array.trace, array.identity, array.reason)
+    known = array.trace, array.identity, array.reason, array.sharding
+    return Array(array.dims, dtype, Library.JAX, *known)
 
 
 def on_device(tree: Value) -> Value:
@@ -191,15 +195,18 @@ def entering(call: Call, change: Callable[[int | str, Value], Value]) -> Call:
     return call.given([*arguments, *call.arguments[len(arguments) :]], keywords)
 
 
-def renewed(call: Call, tree: Value) -> Value:
+def renewed(call: Call, tree: Value, *, keeps_dtypes: bool = False) -> Value:
     """New arrays of the shapes that the tree has, as an update gives."""
     donation.read(call, call.everything)
-    return returned(pytrees.mapped(_in_any_dtype, tree), call, converts=False)
+    return returned(pytrees.mapped(partial(_renewed, keeps_dtypes), tree), call, converts=False)
 
 
-def _in_any_dtype(leaf: Value) -> Value:
+def _renewed(keeps_dtype: bool, leaf: Value) -> Value:
     if isinstance(leaf, Array):
-        return Array(leaf.dims, library=Library.JAX, reason=leaf.reason)
+        dtype = leaf.dtype if keeps_dtype else dtypes.ALL
+        return Array(leaf.dims, dtype, Library.JAX, reason=leaf.reason, sharding=leaf.sharding)
+    if isinstance(leaf, values.Stacked):
+        return replace(leaf, each=pytrees.mapped(partial(_renewed, keeps_dtype), leaf.each))
     if isinstance(leaf, Unknown):
         return Unknown(leaf.reason)
     return leaf if isinstance(leaf, Object | values.Invocable) else UNKNOWN

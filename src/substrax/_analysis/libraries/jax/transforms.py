@@ -1,6 +1,7 @@
 """`jit` and its kin, which call a function on traced values and leave their shapes alone."""
 
 from dataclasses import replace
+from functools import partial
 
 from substrax._analysis.domain import joins, pytrees
 from substrax._analysis.domain.calls import Call, Operation
@@ -42,9 +43,11 @@ def _jit(made: Arguments, function: Value, call: Call) -> Value:
 
     inside = tracing.entering(call, enter)
     if static == set() and not call.is_open:
-        sharding.place_arguments(call, made.get("in_shardings"))
+        inside = sharding.placed_arguments(inside, made.get("in_shardings"))
+    elif made.has("in_shardings"):
+        inside = tracing.entering(inside, lambda _, e: pytrees.mapped(sharding.laid_out_as, e))
     result = tracing.returned(tracing.run(trace, inside, function), call)
-    sharding.place(call, made.get("out_shardings"), result)
+    result = sharding.placed(call, made.get("out_shardings"), result)
     donation.donate(call, donated(made, function, call), result, may_copy=made.has("in_shardings"))
     return result
 
@@ -60,7 +63,7 @@ def _eval_shape(made: Arguments) -> Value:
 def _described(leaf: Value) -> Value:
     array = tracing.as_jax(leaf)
     if isinstance(array, Array):
-        return Array(array.dims, array.dtype)
+        return Array(array.dims, array.dtype, sharding=array.sharding)
     return Unknown(leaf.reason) if isinstance(leaf, Unknown) else leaf
 
 
@@ -108,13 +111,17 @@ def same_tree(call: Arguments) -> Value:
 
 
 def _device_put(call: Arguments) -> Value:
-    sharding.place(call.call, call.get("device"), call.get("x"))
-    return tracing.on_device(same_tree(call))
+    return sharding.placed(call.call, call.get("device"), tracing.on_device(same_tree(call)))
+
+
+def _moved(call: Arguments) -> Value:
+    return pytrees.mapped(sharding.laid_out_as, same_tree(call))
 
 
 def _constrained(call: Arguments) -> Value:
-    sharding.place(call.call, call.get("shardings"), call.get("x"), may_be_uneven=True)
-    return same_tree(call)
+    check = partial(sharding.check_constraint, call.call)
+    pytrees.mapped_with_prefix(check, call.get("shardings"), call.get("x"))
+    return sharding.placed(call.call, call.get("shardings"), same_tree(call), may_be_uneven=True)
 
 
 def _callback(call: Arguments) -> Value:
@@ -160,9 +167,9 @@ ROWS = forwarding(
     Row("checkpoint_name", "x name", lambda call: call.get("x"), ("jax",)),
     Row("stop_gradient optimization_barrier", "x", same_tree, ("jax.lax",)),
     Row("with_sharding_constraint", "x shardings", _constrained, ("jax.lax",)),
-    Row("with_logical_constraint", "x * **", same_tree, ("flax.linen",)),
-    Row("with_sharding_constraint", "x * **", same_tree, ("flax.linen.partitioning",)),
-    Row("reshard", "x|xs * **", same_tree, ("jax.sharding",)),
+    Row("with_logical_constraint", "x * **", _moved, ("flax.linen",)),
+    Row("with_sharding_constraint", "x * **", _moved, ("flax.linen.partitioning",)),
+    Row("reshard", "x|xs device|out_shardings", _device_put, ("jax.sharding", "jax")),
     Row("pure_callback", "callback result_shape_dtypes * **", _callback, ("jax",)),
     Row("print", "* **", always(PYTHON_NONE), ("jax.debug",)),
 )

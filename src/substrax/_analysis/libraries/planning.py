@@ -1,0 +1,128 @@
+"""Turns values into the events of a launch's plan."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+
+from substrax._analysis.domain import dims, pytrees, sizes, values
+from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.launches import Launch
+from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.places import Origin
+from substrax._analysis.domain.plans import Compiled, Leaf, Stage, Trained, Tree
+from substrax._analysis.domain.shardings import WHOLE
+from substrax._analysis.domain.values import Array, Library, Object, Stacked, Value
+from substrax._analysis.libraries import precision
+from substrax._analysis.libraries.python import functions
+from substrax._analysis.libraries.rows import as_array, number
+from substrax._spec import dtypes
+
+HAS_MESH = "mesh"
+"""An option that is set once an array may lie on several devices."""
+_DEEPEST = 40
+
+type Path = tuple[str, ...]
+
+
+def is_launched(call: Call) -> bool:
+    return call.context(Launch) is not None
+
+
+def _step(key: Hashable) -> str:
+    return str(key.value if isinstance(key, values.Constant) else key)
+
+
+def _parts(value: Value, path: Path, stack: dims.Dims) -> Iterator[tuple[Path, Value]]:
+    """Its leaves, among which an unknown value stands wherever there may be more."""
+    value = values.current(value)
+    node = pytrees.node_of(value)
+    if len(path) > _DEEPEST:
+        yield path, values.UNKNOWN
+    elif isinstance(value, Stacked):
+        yield from _parts(value.each, path, (*stack, value.length))
+    elif node is not None:
+        if not node.is_complete:
+            yield path, values.Unknown(value.origin if isinstance(value, Object) else None)
+        is_box = isinstance(value, Object) and list(node.children) == ["value"]
+        for key, child in node.children.items():
+            if key is not ...:
+                yield from _parts(child, path if is_box else (*path, _step(key)), stack)
+    elif isinstance(value, Array) and stack:
+        sharding = value.sharding
+        for _ in stack:
+            sharding = sharding and sharding.with_axis(0)
+        yield path, value.shaped((*stack, *value.dims)).laid_out(sharding)
+    else:
+        yield path, value
+
+
+def _leaf(call: Call, path: Path, array: Array) -> Leaf:
+    shape = None
+    with suppress(Unsure):
+        shape = tuple(number(each or values.UNKNOWN) for each in dims.resolved(array.dims))
+    names = precision.shown(array.dtype, call)
+    is_alone = HAS_MESH not in call.host.state.options.slots or shape == ()
+    sharding = array.sharding or (WHOLE if is_alone else None)
+    return Leaf(path, shape, min(names) if len(names) == 1 else None, sharding)
+
+
+def tree_of(call: Call, value: Value) -> Tree:
+    leaves, lost = list[Leaf](), list[Origin | None]()
+    is_complete = True
+    for path, part in _parts(value, (), ()):
+        if isinstance(part, Array) or pytrees.is_leaf(part):
+            array = as_array(part)
+            leaves.append(_leaf(call, path, array))
+            if leaves[-1].shape is None:
+                lost.append(array.reason)
+        else:
+            is_complete = False
+            lost.append(getattr(part, "reason", None))
+    return Tree(tuple(leaves), is_complete, next(filter(None, lost), None))
+
+
+def note(
+    call: Call, stage: Stage, owner: object, parameters: Value, state: Value = values.UNKNOWN
+) -> None:
+    if is_launched(call):
+        place = tuple(each.start for each in call.host.sites)
+        trees = tree_of(call, parameters), tree_of(call, state)
+        call.host.record(Trained(stage, owner, *trees, place))
+
+
+def _summary(call: Call, value: Value) -> str:
+    value = values.current(value)
+    if isinstance(value, Array):
+        names = (
+            value.dtype if value.library is Library.NUMPY else precision.shown(value.dtype, call)
+        )
+        shape = dims.show(dims.resolved(value.dims))
+        return f"{dtypes.describe(names)} {shape}" if len(names) == 1 else shape
+    if isinstance(value, values.Constant):
+        return repr(value.value)
+    if (whole := sizes.number_of(value)) is not None:
+        return str(whole)
+    if isinstance(value, Object):
+        return value.cls.name.split()[0] if len(value.cls.name.split()) == 1 else value.origin.what
+    tree = tree_of(call, value)
+    if not tree.is_complete:
+        return "?"
+    if len(tree.leaves) > 4:
+        return f"{len(tree.leaves)} arrays"
+    parts = (f"{'.'.join(path)}: {_summary(call, each)}" for path, each in _parts(value, (), ()))
+    return f"{{{', '.join(parts)}}}"
+
+
+def _title(function: Value) -> str:
+    while isinstance(function, values.Invocable) and not function.is_plain and function.reaches():
+        function = function.reaches()[0]
+    return str(getattr(function, "title", "?"))
+
+
+def note_compiled(call: Call, function: Value, origin: Origin) -> None:
+    """One that is called by another is compiled as a part of that."""
+    if not is_launched(call) or any(each.is_compiled or each.is_dry for each in call.host.traces):
+        return
+    names = functions.parameter_names(function) or ()
+    given = [(names[i] if i < len(names) else str(i), e) for i, e in enumerate(call.arguments)]
+    shown = tuple((name, _summary(call, e)) for name, e in (*given, *call.keywords.items()))
+    call.host.record(Compiled(_title(function), origin, shown))
