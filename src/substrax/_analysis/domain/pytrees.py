@@ -85,6 +85,7 @@ def mapped(
     *others: Value,
     on_incomplete: Callable[[], None] = lambda: None,
     on_difference: Callable[[Value, Value], None] = lambda _a, _b: None,
+    is_whole: Callable[[Value], bool] | None = None,
 ) -> Value:
     """`function` of each leaf and of what stands in its place in the others, in a new tree."""
     nodes_left = _MOST_NODES
@@ -94,7 +95,7 @@ def mapped(
         nodes_left -= 1
         if isinstance(value, Variadic):
             return value
-        node = node_of(value)
+        node = None if is_whole and is_whole(value) else node_of(value)
         if node is None:
             return function(values.current(value), *map(values.current, beside))
         if nodes_left < 0 or depth > _DEEPEST or not node.is_complete:

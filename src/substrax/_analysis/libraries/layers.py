@@ -1,6 +1,7 @@
 """What the layers of all module systems share: weights, and the check of an input against them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from substrax._analysis.domain import comparing, dims, joins, learning, promotion, sizes, values
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, show
@@ -15,6 +16,7 @@ from substrax._analysis.domain.values import (
     Object,
     Value,
 )
+from substrax._analysis.libraries import precision
 from substrax._analysis.libraries.classes import LibraryClass, Method
 from substrax._analysis.libraries.rows import Arguments, as_array
 from substrax._spec import dtypes
@@ -52,13 +54,36 @@ def layer_class(
     **methods: Method,
 ) -> LibraryClass:
     """One of Flax's, which all take the same options."""
+    methods["__call__"] = Method(f"{inputs} {_CALL_OPTIONS}", rule)
     return LibraryClass(
         name,
         f"{parameters} {OPTIONS}",
-        attributes,
-        {"__call__": Method(f"{inputs} {_CALL_OPTIONS}", rule), **methods},
+        lambda made: attributes(made) | computing_dtype(made),
+        {name: replace(each, rule=_casting(each.rule)) for name, each in methods.items()},
         label.split(),
     )
+
+
+def computing_dtype(made: Arguments) -> Attributes:
+    """The dtype to which a layer casts its input and its weights, if it is given one."""
+    if any(map(made.has, _CHANGE_THE_DTYPE[2:])):
+        return {"_dtype": values.Dtype(ANY_WEIGHT)}
+    return {"_dtype": values.Dtype(_asked(made, "dtype"))} if made.has("dtype") else {}
+
+
+def _asked(made: Arguments, name: str) -> Names:
+    names = precision.firm(promotion.requested(made.get(name), Library.JAX), made.call)
+    return names if names <= promotion.FLOAT else ANY_WEIGHT
+
+
+def _casting(rule: Apply) -> Apply:
+    def run(layer: Object, call: Arguments) -> Value:
+        result, dtype = rule(layer, call), layer.slots.get("_dtype")
+        if dtype is None or not isinstance(result, Array) or result.dtype == promotion.NUMERIC:
+            return result
+        return replace(result, dtype=dtype.names if isinstance(dtype, values.Dtype) else ANY_WEIGHT)
+
+    return run
 
 
 def width(made: Arguments, name: str) -> Size | None:
@@ -91,7 +116,7 @@ def require_multiple(user: str, whole: Size | None, parts: Size | None, words: s
 
 
 def weight_dtype(made: Arguments) -> Names:
-    return ANY_WEIGHT if any(map(made.has, _CHANGE_THE_DTYPE)) else FLOAT32
+    return _asked(made, "param_dtype") if made.has("param_dtype") else FLOAT32
 
 
 def weight(made: Arguments, *shape: Dim) -> Array:
@@ -131,7 +156,7 @@ def axis_of(layer: Object, name: str, axis: int) -> Size | None:
 
 def output(weights: Value, shape: Sequence[Dim], *inputs: Array) -> Array:
     own = as_array(weights).dtype
-    if own != FLOAT32:
+    if len(own) > 1 or not own <= promotion.FLOAT:
         return Array(dims.chained(shape), ANY_WEIGHT, Library.JAX)
     dtype = promotion.promoted([Array((), own, Library.JAX), *inputs], Library.JAX)
     return Array(dims.chained(shape), dtype, Library.JAX)

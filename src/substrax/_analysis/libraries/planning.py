@@ -31,6 +31,13 @@ def _step(key: Hashable) -> str:
     return str(key.value if isinstance(key, values.Constant) else key)
 
 
+def stacked(array: Array, stack: dims.Dims) -> Array:
+    sharding = array.sharding
+    for _ in stack:
+        sharding = sharding and sharding.with_axis(0)
+    return array.shaped((*stack, *array.dims)).laid_out(sharding)
+
+
 def _parts(value: Value, path: Path, stack: dims.Dims) -> Iterator[tuple[Path, Value]]:
     """Its leaves, among which an unknown value stands wherever there may be more."""
     value = values.current(value)
@@ -47,10 +54,7 @@ def _parts(value: Value, path: Path, stack: dims.Dims) -> Iterator[tuple[Path, V
             if key is not ...:
                 yield from _parts(child, path if is_box else (*path, _step(key)), stack)
     elif isinstance(value, Array) and stack:
-        sharding = value.sharding
-        for _ in stack:
-            sharding = sharding and sharding.with_axis(0)
-        yield path, value.shaped((*stack, *value.dims)).laid_out(sharding)
+        yield path, stacked(value, stack)
     else:
         yield path, value
 

@@ -7,7 +7,7 @@ from substrax._analysis.domain import dims, promotion, values
 from substrax._analysis.domain.dims import Dim, Dims
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import Array, Items, Library, Object, Value
-from substrax._analysis.libraries import layers
+from substrax._analysis.libraries import layers, precision
 from substrax._analysis.libraries.classes import LibraryClass, Method
 from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.layers import Apply, Attributes
@@ -33,11 +33,11 @@ def layer_class(
     attributes: Callable[[Arguments], Attributes],
     call: Method,
     label: str = "",
-    fields: str = "",
+    fields: str | None = None,
 ) -> LibraryClass:
     """`fields` are its children as a pytree, if it keeps them all."""
     method = replace(call, parameters=f"{call.parameters} * key inference deterministic")
-    children = fields.split() or None
+    children = None if fields is None else fields.split()
 
     def initialised(made: Arguments) -> Attributes:
         found = attributes(made)
@@ -62,7 +62,9 @@ def base_row(cls: LibraryClass) -> Row:
 
 
 def weight(made: Arguments, *shape: Dim) -> Array:
-    return Array(dims.chained(shape), made.dtype(promotion.FLOAT64), Library.JAX)
+    return Array(
+        dims.chained(shape), precision.firm(made.dtype(promotion.FLOAT64), made.call), Library.JAX
+    )
 
 
 def axes_of(layer: Object, name: str, rank: int) -> Dims:

@@ -56,8 +56,8 @@ _KEPT_BY: dict[Value, Names] = {
 }
 
 
-def _partition(call: Arguments) -> Value:
-    tree, test = call.get("pytree"), call.get("filter_spec")
+def _filter(call: Arguments) -> Value:
+    test = call.get("filter_spec")
     if not isinstance(test, Name) or test not in _KEPT_BY:
         raise Unsure
 
@@ -66,9 +66,20 @@ def _partition(call: Arguments) -> Value:
             return PYTHON_NONE if leaf.dtype.isdisjoint(_KEPT_BY[test]) else leaf
         if isinstance(leaf, Stacked):
             return Stacked(pytrees.mapped(dynamic, leaf.each), leaf.length)
-        return leaf if isinstance(leaf, Object | Unknown) else PYTHON_NONE
+        return leaf if isinstance(leaf, Object | Unknown | values.OneOf) else PYTHON_NONE
 
-    return Items((pytrees.mapped(dynamic, tree), Object(_REST, call.call.origin, {"_whole": tree})))
+    return pytrees.mapped(dynamic, call.get("pytree"))
+
+
+def _filter_if_known(call: Arguments) -> Value:
+    """It changes nothing that it is given, whatever the test."""
+    test = call.get("filter_spec")
+    is_known = isinstance(test, Name) and test in _KEPT_BY and len(call.call.everything) == 2
+    return _filter(call) if is_known else values.UNKNOWN
+
+
+def _partition(call: Arguments) -> Value:
+    return Items((_filter(call), Object(_REST, call.call.origin, {"_whole": call.get("pytree")})))
 
 
 def _combine(call: Arguments) -> Value:
@@ -110,7 +121,7 @@ ROWS = (
         ),
         Row("partition", "pytree filter_spec", _partition, _HOME),
         Row("combine", "*", _combine, _HOME),
-        Row("filter", "* **", always(values.UNKNOWN), _HOME),
+        Row("filter", "pytree filter_spec * **", _filter_if_known, _HOME),
         Row("error_if", "x * **", lambda call: call.get("x", values.UNKNOWN), _HOME),
         Row("tree_at", "where pytree * **", always(values.UNKNOWN), _HOME, update=Update.FIELDS),
     ),

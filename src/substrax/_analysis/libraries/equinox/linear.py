@@ -120,6 +120,12 @@ def _mlp_layers(made: Arguments, inputs: Value, hidden: Value, outputs: Value) -
     return Items(tuple(_inner(made, sides[i], sides[i + 1], flags[i]) for i in range(depth + 1)))
 
 
+def _activation(made: Arguments, name: str) -> Value:
+    """One that is a module has a copy of its parameters for each feature."""
+    is_function = not made.has(name) or isinstance(made.get(name), values.Name | values.Invocable)
+    return PYTHON_NONE if is_function else UNKNOWN
+
+
 def _new_mlp(made: Arguments) -> Attributes:
     names = ("in_size", "width_size", "out_size")
     inputs, hidden, outputs = sides = [_side(made, name) for name in names]
@@ -127,6 +133,9 @@ def _new_mlp(made: Arguments) -> Attributes:
         **dict(zip(names, sides, strict=True)),
         **layers.kept(made, "depth"),
         "layers": _mlp_layers(made, inputs, hidden, outputs),
+        "_activations": Items(
+            tuple(_activation(made, name) for name in ("activation", "final_activation"))
+        ),
         "_ends": _inner(made, inputs, outputs, values.BOOL),
     }
 
@@ -280,6 +289,7 @@ ROWS = rows_of(
         _new_mlp,
         Method("x", _mlp),
         "in_size out_size",
+        "layers _activations",
     ),
     layer_class(
         "Embedding",
@@ -312,6 +322,7 @@ ROWS = rows_of(
         _new_attention,
         Method("query key_ value mask", _attention),
         "num_heads query_size",
+        " ".join(f"{name}_proj" for name in _PROJECTED),
     ),
     layer_class(
         "RotaryPositionalEmbedding",
@@ -319,5 +330,6 @@ ROWS = rows_of(
         _new_rope,
         Method("x", _rope),
         "embedding_size",
+        "",
     ),
 )

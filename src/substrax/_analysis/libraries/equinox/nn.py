@@ -155,10 +155,16 @@ ROWS = (
     *rows_of(
         NN,
         _SEQUENTIAL,
-        layer_class("Identity", "* **", _nothing, Method("x", _identity, computes=False)),
-        layer_class("Lambda", "fn", _new_lambda, Method("x", _lambda, computes=False)),
         layer_class(
-            "Dropout", "p inference * deterministic", _new_dropout, Method(_DROPOUT, _dropout)
+            "Identity", "* **", _nothing, Method("x", _identity, computes=False), fields=""
+        ),
+        layer_class("Lambda", "fn", _new_lambda, Method("x", _lambda, computes=False), fields="fn"),
+        layer_class(
+            "Dropout",
+            "p inference * deterministic",
+            _new_dropout,
+            Method(_DROPOUT, _dropout),
+            fields="",
         ),
         layer_class(
             "PReLU", "init_alpha", _new_prelu, Method("x", _prelu), fields="negative_slope"

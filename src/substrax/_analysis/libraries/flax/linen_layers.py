@@ -19,7 +19,13 @@ from substrax._analysis.domain.values import (
 from substrax._analysis.libraries import attention, layers, windows
 from substrax._analysis.libraries.arrays import einsum
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of, with_base
-from substrax._analysis.libraries.flax import linen_binding, nnx_layers, pooling
+from substrax._analysis.libraries.flax import (
+    linen_binding,
+    linen_names,
+    linen_weights,
+    nnx_layers,
+    pooling,
+)
 from substrax._analysis.libraries.flax import nnx_recurrent as recurrent
 from substrax._analysis.libraries.flax.linen_binding import features_of
 from substrax._analysis.libraries.flax.linen_module import LINEN, MODULE
@@ -59,10 +65,14 @@ def _layer(
     names = " ".join(each for each in parameters.split() if each not in f"* {_DTYPES}".split())
 
     def attributes(made: Arguments) -> Attributes:
-        return _fields(made, names) | {"_weights": layers.weight(made)} | more(made)
+        known = _fields(made, names) | {"_weights": layers.weight(made)}
+        return known | linen_weights.attributes(made) | more(made)
 
     label = " ".join(each for each in parameters.split()[:2] if each in _WIDTHS)
-    methods = {e: replace(m, rule=_with_given_weights(m.rule)) for e, m in methods.items()}
+    if "attend" in methods:
+        methods["attend"] = replace(
+            methods["attend"], rule=_with_given_weights(methods["attend"].rule)
+        )
     rule = _with_given_weights(rule)
     return layers.layer_class(name, parameters, attributes, inputs, rule, label, **methods)
 
@@ -71,10 +81,12 @@ def _with_given_weights(rule: Apply) -> Apply:
     """`apply` takes parameters of any dtype."""
 
     def run(layer: Object, call: Arguments) -> Value:
+        given = linen_weights.use(layer, call)
         if linen_binding.has_own_weights(call.call):
             return rule(layer, call)
+        dtype = given.dtype if isinstance(given, Array) else layers.ANY_WEIGHT
         cast: Attributes = {
-            name: replace(each, dtype=layers.ANY_WEIGHT)
+            name: replace(each, dtype=dtype)
             for name, each in layer.slots.items()
             if isinstance(each, Array)
         }
@@ -198,7 +210,9 @@ def _attention(layer: Object, call: Arguments) -> Value:
         batch = dims.same(queries[:-2], keys[:-2], call.name, "Give queries and keys one batch")
         scores = attention.masked(call, (*batch, heads, queries[-2], keys[-2]))
         front = (*scores[:-3], scores[-2])
-    return Array(dims.chained((*front, outputs)), promotion.NUMERIC, Library.JAX)
+    if slot(layer, "attention_fn") != PYTHON_NONE or call.has("inputs_k") or call.has("inputs_kv"):
+        return Array(dims.chained((*front, outputs)), layers.ANY_WEIGHT, Library.JAX)
+    return _output(layer, call, (*front, outputs), "inputs_q")
 
 
 def _cell(name: str, states: int) -> LibraryClass:
@@ -215,7 +229,7 @@ def _prelu(_: Object, call: Arguments) -> Value:
 
 
 def _steps(made: Arguments) -> Attributes:
-    return layers.kept(made, "layers")
+    return layers.kept(made, "layers") | linen_names.new(made.call, made.function)
 
 
 _CONV = "features kernel_size strides padding"

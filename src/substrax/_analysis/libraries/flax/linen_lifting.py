@@ -1,19 +1,22 @@
 """Linen's transforms, which take a module's class, or a function whose first argument is one."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from substrax._analysis.domain import sizes, values
+from substrax._analysis.domain import dims, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import PYTHON_NONE, Items, Name, Object, Value
-from substrax._analysis.libraries import layers
+from substrax._analysis.libraries import layers, planning
 from substrax._analysis.libraries.classes import LibraryClass, Method
+from substrax._analysis.libraries.flax import linen_names, linen_variables
 from substrax._analysis.libraries.flax.linen_binding import Binding
 from substrax._analysis.libraries.flax.linen_module import LINEN, MODULE
 from substrax._analysis.libraries.jax import control, mapping, tracing
 from substrax._analysis.libraries.jax.tracing import Transform
 from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.rows import Arguments, Row, Rule, forwarding
+from substrax._analysis.libraries.scoping import Scopes
 
 _BROADCAST = Name("flax.linen.broadcast")
 
@@ -27,30 +30,86 @@ _LIFTED = LibraryClass(
 )
 
 
+def _is_class(target: Value) -> bool:
+    is_lifted = isinstance(target, Operation) and linen_names.INNER in target.attributes
+    return is_lifted or isinstance(target, values.Type | Name)
+
+
+def _as_class(cls: Value, construct: Callable[[Call], Value]) -> Value:
+    return replace(
+        functions.wrapper(cls, construct), binds=False, attributes={linen_names.INNER: cls}
+    )
+
+
+def _construct(made: Arguments, cls: Value, call: Call) -> Value:
+    word = "Checkpoint" if made.function == "remat" else made.function.capitalize()
+    with call.host.inside(linen_names.Lifting(word)):
+        return call.to(cls)
+
+
+def _renamed(made: Arguments, target: Value) -> Value:
+    if not _is_class(target) or not planning.is_launched(made.call):
+        return target
+    return _as_class(target, lambda call: _construct(made, target, call))
+
+
+def _length(made: Arguments, call: Call) -> dims.Dim:
+    found = [made.size("length") or made.size("axis_size")]
+
+    def measure(axis: Value, leaf: Value) -> Value:
+        place = sizes.number_of(axis)
+        if isinstance(leaf, values.Array) and place is not None:
+            first, last = dims.ends(leaf.dims)
+            known = first if place >= 0 else last
+            found.append(dims.size(known[place]) if -len(known) <= place < len(known) else None)
+        return leaf
+
+    mapped = call.arguments[1:] if made.function == "scan" else call.arguments
+    pytrees.mapped_with_prefix(
+        measure, _axes(made.get("in_axes", sizes.ZERO)), Items(tuple(mapped))
+    )
+    return next(filter(None, found), None)
+
+
+def _stacking(made: Arguments, module: Value, call: Call) -> linen_variables.Stacking | None:
+    scopes = call.context(Scopes)
+    while isinstance(module, Object) and linen_names.INNER in module.slots:
+        module = module.slots[linen_names.INNER]
+    path = linen_names.path_of(scopes, module) if scopes and isinstance(module, Object) else None
+    if path is None:
+        linen_variables.lose(call)
+        return None
+    axes = made.get("variable_axes", values.Dict(values.Entries({})))
+    stacking = linen_variables.Stacking(path, axes, _length(made, call))
+    linen_variables.note_stacking(call, stacking)
+    return stacking
+
+
 def _lifting(transform: Transform) -> Rule:
-    def run(made: Arguments, function: Value, call: Call) -> Value:
+    def run(made: Arguments, module: Value, function: Value, call: Call) -> Value:
         """Keywords are not mapped, and the collections and streams inside are other ones."""
         inner = functions.partial(function, (), call.keywords)
-        with call.host.inside(Binding()):
+        with call.host.inside(Binding()), call.host.inside(_stacking(made, module, call)):
             return transform(made, inner, call.given(call.arguments, {}))
 
     def of_a_class(made: Arguments, cls: Value, call: Call) -> Value:
-        module = call.to(cls)
-        method = Operation(lambda given: run(made, module, given), (module,))
-        return Object(_LIFTED, getattr(module, "origin", call.origin), {"_call": method})
+        module = _construct(made, cls, call)
+        method = Operation(lambda given: run(made, module, module, given), (module,))
+        slots = {"_call": method, linen_names.INNER: module}
+        return Object(_LIFTED, getattr(module, "origin", call.origin), slots)
 
     def of_a_function(made: Arguments, function: Value, call: Call) -> Value:
         if not call.arguments or call.is_open:
             raise Unsure
         method = functions.partial(function, call.arguments[:1])
-        return run(made, method, call.given(call.arguments[1:], call.keywords))
+        return run(made, call.arguments[0], method, call.given(call.arguments[1:], call.keywords))
 
     def wrap(made: Arguments, target: Value) -> Value:
         if made.has("methods") or not isinstance(target, values.Invocable | Name):
             raise Unsure
-        is_class = isinstance(target, values.Type | Name)
-        apply: Callable[[Arguments, Value, Call], Value] = of_a_class if is_class else of_a_function
-        return functions.wrapper(target, lambda call: apply(made, target, call))
+        if _is_class(target):
+            return _as_class(target, lambda call: of_a_class(made, target, call))
+        return functions.wrapper(target, lambda call: of_a_function(made, target, call))
 
     return functions.decorator(wrap)
 
@@ -91,5 +150,5 @@ _SCAN = (
 ROWS = forwarding(
     Row("vmap", _VMAP, _lifting(mapping.vmap), LINEN),
     Row("scan", _SCAN, _lifting(_scan), LINEN),
-    Row("jit remat checkpoint", "function|target * **", functions.UNCHANGED, LINEN),
+    Row("jit remat checkpoint", "function|target * **", functions.decorator(_renamed), LINEN),
 )

@@ -1,10 +1,12 @@
 """The methods of Linen's module, among them `init` and `apply`, which bind it to variables."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 
-from substrax._analysis.domain import identities, values
+from substrax._analysis.domain import identities, pytrees, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.plans import Stage
 from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.values import (
     FALSE,
@@ -20,8 +22,9 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries import donation
+from substrax._analysis.libraries import donation, planning, scoping
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
+from substrax._analysis.libraries.flax import linen_names, linen_variables
 from substrax._analysis.libraries.flax.linen_binding import (
     PARAMS,
     Binding,
@@ -31,10 +34,12 @@ from substrax._analysis.libraries.flax.linen_binding import (
     refuse,
     use_collection,
 )
-from substrax._analysis.libraries.jax import keys
+from substrax._analysis.libraries.jax import keys, tracing
 from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.rows import Arguments, Row, as_shape, computed, forwarding
+from substrax._analysis.libraries.scoping import Scopes
 from substrax._analysis.libraries.traits import Trait
+from substrax._spec import dtypes
 
 LINEN = ("flax.linen",)
 
@@ -79,24 +84,38 @@ def _method(module: Object, call: Arguments) -> Value:
     return functions.partial(functions.unbound(method), [module])
 
 
-def _run(module: Object, call: Arguments, binding: Binding, own: str) -> Value:
+def _run(module: Object, call: Arguments, binding: Binding, own: str, scopes: Scopes) -> Value:
     """`own` are the keywords that are not for the method."""
     place, options = call.call, (*own.split(), "method", "mutable", "capture_intermediates")
     keywords = {name: each for name, each in place.keywords.items() if name not in options}
     binding = replace(binding, depth=len(place.host.sites) - 1, place=place)
-    with place.host.inside(binding):
+    with place.host.inside(binding), ExitStack() as stack:
+        if planning.is_launched(place):
+            stack.enter_context(place.host.inside(scopes))
+            linen_names.adopt(place, scopes, module, ())
+            linen_variables.enter(place, module)
         return place.given(call.rest, keywords).to(_method(module, call))
 
 
 def _init(module: Object, call: Arguments) -> Items:
-    widths, origin = Widths(), call.call.origin
-    output = _run(module, call, Binding(is_initialising=True, widths=widths), "rngs")
+    widths, origin, scopes = Widths(), call.call.origin, Scopes()
+    output = _run(module, call, Binding(is_initialising=True, widths=widths), "rngs", scopes)
+    if planning.is_launched(call.call):
+        is_plain = not call.has("mutable") and not call.has("capture_intermediates")
+        made = linen_variables.made(call.call, scopes, output) if is_plain else None
+        parameters = (
+            made.content.entries.get(Constant(PARAMS), PYTHON_NONE) if made else Unknown(origin)
+        )
+        planning.note(call.call, Stage.MADE, None, parameters)
+        if made:
+            return Items((output, made))
     slots: dict[str, Value] = {"leaves": identities.identified(UNKNOWN, origin), "_widths": widths}
     return Items((output, Object(VARIABLES, origin, slots, is_exact=False)))
 
 
 def _parameters_in(variables: Value, call: Arguments) -> tuple[Value, frozenset[str] | None]:
     """The parameters, and the names of all the collections."""
+    variables = scoping.unboxed(variables)
     if not isinstance(variables, Dict):
         if _level_of(variables) == Constant(PARAMS):
             problem = f"{call.name} is applied to the parameters alone"
@@ -104,7 +123,8 @@ def _parameters_in(variables: Value, call: Arguments) -> tuple[Value, frozenset[
         return variables, None
     entries = variables.content.entries
     parameters = entries.get(Constant(PARAMS), UNKNOWN)
-    if _level_of(parameters) == PYTHON_NONE:
+    inner = parameters.content.entries if isinstance(parameters, Dict) else {}
+    if _level_of(parameters) == PYTHON_NONE or isinstance(inner.get(Constant(PARAMS)), Dict):
         problem = f"{call.name} is applied to all of init's variables, under the key 'params'"
         refuse(call.call, problem, "Pass the variables as they are, or take ['params'] of them")
     names = frozenset(str(getattr(key, "value", "")) for key in entries)
@@ -134,11 +154,18 @@ def _apply(module: Object, call: Arguments) -> Value:
         widths if isinstance(widths, Widths) else None,
         undrawn=dict((streams or {}).items()),
     )
-    output = _run(module, call, binding, "variables rngs")
+    output = _run(
+        module,
+        call,
+        binding,
+        "variables rngs",
+        Scopes(variables if binding.is_initialising is False else UNKNOWN),
+    )
     if mutable == FALSE and is_captured is False:
         return output
     is_paired = isinstance(mutable, Constant | Items | values.List) and mutable != FALSE
-    return Items((output, UNKNOWN)) if is_paired or is_captured else UNKNOWN
+    collections_after = linen_variables.changed(call.call, variables, changed)
+    return Items((output, collections_after)) if is_paired or is_captured else UNKNOWN
 
 
 def _bind(module: Object, call: Arguments) -> Value:
@@ -154,7 +181,7 @@ def _made_by(call: Arguments, initialise: Value, *first: Value) -> Value:
         return call.call.given((*first, *call.rest), keywords).to(initialise)
 
 
-def _param(_: Object, call: Arguments) -> Value:
+def _param(module: Object, call: Arguments) -> Value:
     binding_of(call)
     use_collection(call.call, call.name, PARAMS, changes=False)
     initialise = call.get("init_fn")
@@ -162,11 +189,24 @@ def _param(_: Object, call: Arguments) -> Value:
     shape = next(iter(call.rest), call.call.keywords.get("shape", UNKNOWN))
     if isinstance(made, Unknown) and isinstance(initialise, Unknown) and values.items_of(shape):
         made = Array(as_shape(shape), library=Library.JAX)  # As jax's `Initializer` promises.
-    return (
-        computed(Array(made.dims, library=Library.JAX), call.call)
-        if type(made) is Array
-        else UNKNOWN
-    )
+    if planning.is_launched(call.call):
+        made = tracing.returned(made, call.call.given([], {}), converts=False)
+        found = linen_variables.use(call, module, _named(call, Constant(PARAMS)), made, initialise)
+        if linen_names.setting_up(call.call) and type(made) is Array:
+            return replace(made, dtype=dtypes.ALL)
+        if isinstance(found, Array):
+            return computed(found, call.call)
+    return tracing.returned(pytrees.mapped(_as_given, made), call.call, converts=False)
+
+
+def _as_given(leaf: Value) -> Value:
+    """`apply` takes parameters of any dtype."""
+    return Array(leaf.dims, library=Library.JAX) if type(leaf) is Array else UNKNOWN
+
+
+def _named(call: Arguments, collection: Value) -> scoping.Path | None:
+    first, second = values.text_of(collection), values.text_of(call.get("name"))
+    return (first, second) if first and second else None
 
 
 def _changed(variable: Object, call: Call) -> None:
@@ -178,11 +218,15 @@ def _changed(variable: Object, call: Call) -> None:
 _VARIABLE = LibraryClass("Variable", "", lambda _: {}, contents="value", on_change=_changed)
 
 
-def _variable(_: Object, call: Arguments) -> Value:
+def _variable(module: Object, call: Arguments) -> Value:
     """Outside `init` it holds what it is given, which may have another shape."""
     binding, collection = binding_of(call), call.get("col")
     use_collection(call.call, call.name, values.text_of(collection), changes=False)
     value = _made_by(call, call.get("init_fn")) if binding.is_initialising else UNKNOWN
+    if planning.is_launched(call.call):
+        is_statistic = collection == Constant("batch_stats") and isinstance(value, Array)
+        kept = value if is_statistic else Unknown(call.call.origin)
+        linen_variables.use(call, module, _named(call, collection), kept)
     return Object(_VARIABLE, call.call.origin, {"value": value, "collection": collection})
 
 
@@ -195,16 +239,38 @@ def _make_rng(module: Object, call: Arguments) -> Value:
     return make_key(call.call, call.name, values.text_of(call.get("name", Constant(PARAMS))))
 
 
+def _sow(_: Object, call: Arguments) -> Value:
+    if call.get("col") != Constant("intermediates"):
+        linen_variables.add_collection(call.call, values.text_of(call.get("col")))
+    return values.BOOL
+
+
+def _perturb(_: Object, call: Arguments) -> Value:
+    linen_variables.add_collection(call.call, "perturbations")
+    return call.get("value")
+
+
+def _compact(made: Arguments, method: Value) -> Value:
+    """The modules that it makes are named in turn, which matters only in a launch."""
+
+    def run(call: Call) -> Value:
+        module = next(iter(call.arguments), None)
+        if not isinstance(module, Object):
+            linen_variables.lose(call)
+            return call.to(method)
+        linen_variables.enter(call, module)
+        around = call.context(linen_names.Inside)
+        is_again = around is not None and around.module is module  # As through `super()`.
+        with call.host.inside(around if is_again else linen_names.Inside(module, True)):
+            return call.to(method)
+
+    return functions.wrapper(method, run) if planning.is_launched(made.call) else method
+
+
 def _clone(module: Object, call: Arguments) -> Value:
     if call.call.everything:
         raise Unsure
     return module
-
-
-def _same_variables(call: Arguments) -> Value:
-    if _level_of(call.get("x")) == UNKNOWN:
-        raise Unsure
-    return call.get("x")
 
 
 def _promoted(call: Arguments) -> Value:
@@ -235,9 +301,10 @@ _METHODS = {
     "variable": Method("col name init_fn * **", _variable),
     "make_rng": Method("name", _make_rng),
     "is_initializing": Method("", _is_initialising),
-    "perturb": Method("name value * **", lambda _, call: call.get("value")),
+    "perturb": Method("name value * **", _perturb),
+    "sow": Method("col * **", _sow),
     **dict.fromkeys(
-        ("sow", "has_variable", "has_rng", "is_mutable_collection"),
+        ("has_variable", "has_rng", "is_mutable_collection"),
         Method("* **", lambda _, __: values.BOOL),
     ),
 }
@@ -245,8 +312,15 @@ _METHODS = {
 
 def _set_up(method: Value, module: Object, call: Call) -> None:
     """Linen runs `setup` later, in each `init` and `apply`, with the same result."""
-    with call.host.inside(Binding()):
+    with call.host.inside(Binding()), call.host.inside(linen_names.Inside(module, False)):
         call.of(method, module)
+    if scopes := call.context(Scopes):
+        linen_names.adopt(call, scopes, module, linen_names.path_of(scopes, module))
+
+
+def _place(_: Value, module: Object, call: Call) -> None:
+    for name, value in linen_names.new(call, module.cls.name).items():
+        call.host.state.write(module, name, value)
 
 
 MODULE = LibraryClass(
@@ -256,14 +330,14 @@ MODULE = LibraryClass(
     {name: replace(method, computes=False) for name, method in _METHODS.items()},
     traits=Trait.RECORD | Trait.INHERITED | Trait.FROZEN | Trait.MODEL | Trait.FUNCTIONAL,
     is_abstract=True,
-    initialisers={"setup": _set_up},
+    initialisers={"__init__": _place, "setup": _set_up},
 )
 
 ROWS = (
     *rows_of(LINEN, MODULE),
     *forwarding(
-        Row("compact nowrap", "function|fun", functions.UNCHANGED, LINEN),
-        Row("freeze unfreeze", "x|xs", _same_variables, ("flax.core",)),
+        Row("compact", "function|fun", functions.decorator(_compact), LINEN),
+        Row("nowrap", "function|fun", functions.UNCHANGED, LINEN),
         Row("promote_dtype", "* dtype inexact", _promoted, ("flax.linen.dtypes",)),
         Row("merge_param", "name a b", _merge_param, LINEN),
     ),

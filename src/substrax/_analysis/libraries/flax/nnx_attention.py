@@ -6,12 +6,21 @@ from substrax._analysis.domain.values import PYTHON_NONE, Array, Library, Object
 from substrax._analysis.libraries import attention, layers
 from substrax._analysis.libraries.classes import rows_of
 from substrax._analysis.libraries.flax.nnx_linear import inner_general
-from substrax._analysis.libraries.flax.nnx_state import NNX
+from substrax._analysis.libraries.flax.nnx_state import MODULE, NNX, parameter
 from substrax._analysis.libraries.layers import Attributes, layer_class, size_of, slot, takes, width
 from substrax._analysis.libraries.rows import Arguments
 
 _FEATURES = ("qkv_features", "out_features", "in_kv_features")
 _TWO = sizes.exactly(2)
+
+
+def _norms(made: Arguments, depth: sizes.Size | None) -> Attributes:
+    """Those of the queries and the keys."""
+    is_used = values.truth(made.get("normalize_qk"))
+    if not is_used:
+        return {"scale": values.UNKNOWN} if is_used is None else {}
+    scales = {e: parameter(made, layers.weight(made, depth)) for e in ("query_ln", "key_ln")}
+    return {e: Object(MODULE, made.call.origin, {"scale": each}) for e, each in scales.items()}
 
 
 def _new_attention(made: Arguments) -> Attributes:
@@ -32,7 +41,7 @@ def _new_attention(made: Arguments) -> Attributes:
         "key": inner_general(made, (others,), (groups, depth)),
         "value": inner_general(made, (others,), (groups, depth)),
         "out": inner_general(made, (heads, depth), (outputs,)),
-        "_weights": layers.weight(made),
+        **_norms(made, depth),
         "_is_custom": values.Constant(made.has("attention_fn")),
     }
 
@@ -61,7 +70,9 @@ def _attention(layer: Object, call: Arguments) -> Value:
     else:
         front = (*dims.joined(queries[:-2], keys[0][:-2]), queries[-2])
     shape = (*front, size_of(layer, "out_features"))
-    return layers.output(slot(layer, "_weights"), shape, *map(call.array, ("inputs_q", *given)))
+    out = slot(layer, "out")
+    kernel = slot(out, "kernel") if isinstance(out, Object) else values.UNKNOWN
+    return layers.output(kernel, shape, *map(call.array, ("inputs_q", *given)))
 
 
 def _keys(layer: Object, call: Arguments, name: str) -> Dims:

@@ -12,8 +12,9 @@ from substrax._analysis.domain.values import (
     Stacked,
     Value,
 )
-from substrax._analysis.libraries import effects, layers
+from substrax._analysis.libraries import effects, layers, optimizers, planning
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
+from substrax._analysis.libraries.flax import nnx_variables
 from substrax._analysis.libraries.flax.nnx_state import NNX, check_placement
 from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding
 from substrax._analysis.libraries.traits import Trait
@@ -35,13 +36,19 @@ def _graph(call: Arguments) -> Object:
 
 
 def _split(call: Arguments) -> Value:
-    graph, origin = _graph(call), call.call.origin
+    graph = _graph(call)
     if call.call.is_open:
         return Items((graph, VARIADIC))
-    slots = (
-        {"leaves": UNKNOWN, "_of": layers.slot(graph, "_mark")} for _ in call.rest or [UNKNOWN]
-    )
-    return Items((graph, *(Object(_STATE, origin, each, is_exact=False) for each in slots)))
+    slots = {"leaves": UNKNOWN, "_of": layers.slot(graph, "_mark")}
+    found = nnx_variables.states(call.call, call.get("node"), call.rest or [values.ELLIPSIS])
+    parts = (e or Object(_STATE, call.call.origin, dict(slots), is_exact=False) for e in found)
+    return Items((graph, *parts))
+
+
+def _state(call: Arguments) -> Value:
+    found = nnx_variables.states(call.call, call.get("node"), call.rest or [values.ELLIPSIS])
+    parts = [each or UNKNOWN for each in found]
+    return UNKNOWN if call.call.is_open else Items(tuple(parts)) if parts[1:] else parts[0]
 
 
 def _forget_weights(call: Arguments, node: Value, *, keeps_shapes: bool = False) -> None:
@@ -62,8 +69,11 @@ def _merge(call: Arguments) -> Value:
     # In a loop over a stack's state, the state is that of one layer.
     is_sliced = isinstance(node, Stacked) and any(each.repeats for each in call.call.host.traces)
     merged = reaching.copied(node.each if isinstance(node, Stacked) and is_sliced else node)
-    marks = (layers.slot(e, "_of") if isinstance(e, Object) else None for e in call.rest)
-    if any(each is not layers.slot(graph, "_mark") for each in marks):
+    mark = layers.slot(graph, "_mark")
+    others = [
+        e for e in call.rest if not isinstance(e, Object) or layers.slot(e, "_of") is not mark
+    ]
+    if others and not nnx_variables.load(call.call, merged, others):
         _forget_weights(call, merged, keeps_shapes=is_sliced)
     return merged
 
@@ -76,7 +86,8 @@ def _change(call: Arguments, *changed: Value) -> Value:
 
 
 def _update(call: Arguments) -> Value:
-    _forget_weights(call, call.get("node"))
+    if not nnx_variables.load(call.call, call.get("node"), call.rest):
+        _forget_weights(call, call.get("node"))
     return _change(call, call.get("node"))
 
 
@@ -88,13 +99,31 @@ def _new_optimizer(made: Arguments) -> dict[str, Value]:
     if _takes_the_model(made) and not made.has("wrt") and not made.rest:
         problem = f"Since Flax 0.11, {made.name} needs to be told which variables it trains"
         made.call.host.record(Misuse(Code.MODULE_STATE, problem, "Pass wrt=nnx.Param"))
-    return {}
+    if not planning.is_launched(made.call):
+        return {}
+    wrt = made.get("wrt", next(iter(made.rest), values.Name("flax.nnx.Param")))
+    parameters = _trained(made, made.get("model"), wrt)
+    found = {"_wrt": wrt, "_state": optimizers.initial_state(made.get("tx"), made.call, parameters)}
+    return (
+        found | {"model": made.get("model")}
+        if made.call.host.versions.below("flax", 0, 11)
+        else found
+    )
+
+
+def _trained(call: Arguments, model: Value, wrt: Value) -> Value:
+    return nnx_variables.states(call.call, model, [wrt])[0] or values.Unknown(
+        getattr(model, "reason", None)
+    )
 
 
 def _step(optimizer: Object, call: Arguments) -> Value:
     if _takes_the_model(call) and not call.call.is_open and len(call.call.everything) == 1:
         problem = f"Since Flax 0.11, the update of {call.name} needs the model and the gradients"
         call.call.host.record(Misuse(Code.MODULE_STATE, problem, "Call update(model, grads)"))
+    model = optimizer.slots.get("model") or call.get("model")
+    parameters = _trained(call, model, layers.slot(optimizer, "_wrt"))
+    optimizers.next_state(call.call, layers.slot(optimizer, "_state"), parameters)
     _change(call, call.get("model"), optimizer)
     return UNKNOWN
 
@@ -140,6 +169,7 @@ ROWS = (
         ),
         Row("view", "node * **", _view, NNX),
         Row("update", "node * **", _update, NNX),
-        Row("state variables display", "* **", always(UNKNOWN), NNX),
+        Row("state", "node * **", _state, NNX),
+        Row("variables display", "* **", always(UNKNOWN), NNX),
     ),
 )

@@ -23,7 +23,7 @@ from substrax._spec.codes import Code
 
 def _new_embedding(made: Arguments) -> Attributes:
     count, features = width(made, "num_embeddings"), width(made, "features")
-    table = parameter(made, layers.weight(made, count, features))
+    table = parameter(made, layers.weight(made, count, features), "embedding")
     return {**layers.sized(num_embeddings=count, features=features), "embedding": table}
 
 
@@ -38,7 +38,7 @@ def attend(layer: Object, call: Arguments) -> Value:
         raise Unsure  # `dot` scales by a scalar.
     shape = takes(call, "query", axis_of(layer, "embedding", -1))
     result = (*shape[:-1], axis_of(layer, "embedding", 0))
-    return layers.output(slot(layer, "embedding"), result)
+    return layers.output(slot(layer, "embedding"), result, call.array("query"))
 
 
 def _new_dropout(made: Arguments) -> Attributes:

@@ -29,8 +29,9 @@ _LAST = sizes.exactly(-1)
 def _weights(made: Arguments, kernel: Dims, bias: Dims) -> Attributes:
     if "kernel_init" not in made.call.keywords:
         draw_weights(made)
-    biased = layers.optional(made, "use_bias", parameter(made, layers.weight(made, *bias)))
-    return {"kernel": parameter(made, layers.weight(made, *kernel)), "bias": biased}
+    biased = layers.optional(made, "use_bias", parameter(made, layers.weight(made, *bias), "bias"))
+    weights = {"kernel": parameter(made, layers.weight(made, *kernel), "kernel"), "bias": biased}
+    return weights | layers.computing_dtype(made)
 
 
 def _widths(made: Arguments) -> tuple[Size | None, Size | None]:
@@ -76,7 +77,7 @@ def inner_general(made: Arguments, inputs: Dims, outputs: Dims) -> Object:
 
 def _new_general(made: Arguments) -> Attributes:
     if made.has("batch_axis"):
-        return {}
+        return {"kernel": UNKNOWN}
     inputs, axis = layers.widths(made, "in_features"), made.get("axis", _LAST)
     count = dims.rank(as_shape(axis))
     if count is not None and dims.ranks_differ(inputs, (None,) * count):
@@ -136,8 +137,8 @@ def _einsum(layer: Object, call: Arguments) -> Value:
 def _low_rank(made: Arguments) -> Attributes:
     (inputs, outputs), rank = _widths(made), width(made, "lora_rank")
     return layers.sized(in_features=inputs, out_features=outputs) | {
-        "lora_a": parameter(made, layers.weight(made, inputs, rank)),
-        "lora_b": parameter(made, layers.weight(made, rank, outputs)),
+        "lora_a": parameter(made, layers.weight(made, inputs, rank), "a", "LoRAParam"),
+        "lora_b": parameter(made, layers.weight(made, rank, outputs), "b", "LoRAParam"),
         "base_module": made.get("base_module"),
     }
 

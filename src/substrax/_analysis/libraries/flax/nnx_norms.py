@@ -1,6 +1,7 @@
 """The normalising layers of Flax NNX."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from substrax._analysis.domain import dims, sizes, values
 from substrax._analysis.domain.mismatch import Mismatch
@@ -10,14 +11,14 @@ from substrax._analysis.libraries import effects, layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.flax.nnx_state import NNX, parameter
 from substrax._analysis.libraries.layers import Attributes, layer_class, size_of, slot, takes, width
-from substrax._analysis.libraries.rows import Arguments
+from substrax._analysis.libraries.rows import Arguments, as_array
 
 _LAST = sizes.exactly(-1)
 
 
 def _weights(made: Arguments, names: str = "scale bias") -> Attributes:
     each = layers.weight(made, width(made, "num_features"))
-    return {e: layers.optional(made, f"use_{e}", parameter(made, each)) for e in names.split()}
+    return {e: layers.optional(made, f"use_{e}", parameter(made, each, e)) for e in names.split()}
 
 
 def _new_norm(names: str) -> Callable[[Arguments], Attributes]:
@@ -51,7 +52,9 @@ def _instance_norm(layer: Object, call: Arguments) -> Value:
 def _new_batch_norm(made: Arguments) -> Attributes:
     features = width(made, "num_features")
     running = Array((features,), layers.FLOAT32, Library.JAX)
-    statistics: Attributes = {name: parameter(made, running) for name in ("mean", "var")}
+    statistics: Attributes = {
+        name: parameter(made, running, name, "BatchStat") for name in ("mean", "var")
+    }
     options = layers.kept(made, "axis use_running_average", axis=_LAST, use_running_average=FALSE)
     return layers.sized(num_features=features) | options | statistics | _weights(made)
 
@@ -59,7 +62,9 @@ def _new_batch_norm(made: Arguments) -> Attributes:
 def _batch_norm(layer: Object, call: Arguments) -> Value:
     if layers.option(layer, call, "use_running_average") is False:
         effects.note_change(call.call, layer, f"The running average of {call.name}")
-    return _normalised(layer, call, slot(layer, "axis"))
+    result = as_array(_normalised(layer, call, slot(layer, "axis")))
+    # Its statistics are of float32, whatever its parameters are.
+    return replace(result, dtype=result.dtype | layers.FLOAT32)
 
 
 def _new_group_norm(made: Arguments) -> Attributes:
@@ -83,7 +88,7 @@ def _group_norm(layer: Object, call: Arguments) -> Value:
 
 
 def _wrapped(made: Arguments) -> Attributes:
-    return layers.kept(made, "layer_instance")
+    return layers.kept(made, "layer_instance") | {"scale": values.UNKNOWN}
 
 
 def _weight_norm(layer: Object, call: Arguments) -> Value:

@@ -20,6 +20,7 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.libraries import layers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
+from substrax._analysis.libraries.flax import linen_names
 from substrax._analysis.libraries.flax.nnx_linear import inner_linear
 from substrax._analysis.libraries.flax.nnx_state import NNX
 from substrax._analysis.libraries.layers import Apply, Attributes, size_of, slot, takes, width
@@ -174,7 +175,9 @@ def runner(name: str, parts: str, rule: Apply) -> LibraryClass:
 
     def attributes(made: Arguments) -> Attributes:
         known = layers.kept(made, f"{parts} {flags}", time_major=FALSE, return_carry=FALSE)
-        return known | {"_merge": made.get("merge_fn")}
+        is_linen = made.qualified.startswith("flax.linen.")
+        place = linen_names.new(made.call, made.function) if is_linen else {}
+        return known | place | {"_merge": made.get("merge_fn")}
 
     call = Method(
         f"inputs * initial_carry seq_lengths {flags} {order} init_key", rule, computes=False

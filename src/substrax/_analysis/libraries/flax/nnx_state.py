@@ -19,17 +19,22 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries import effects, layers
+from substrax._analysis.libraries import effects, layers, planning
 from substrax._analysis.libraries.classes import ANY_METHOD, LibraryClass, Method, rows_of
-from substrax._analysis.libraries.jax import keys
+from substrax._analysis.libraries.jax import initializers, keys, layouts, sharding
 from substrax._analysis.libraries.python import dictionaries, sequences
-from substrax._analysis.libraries.rows import Arguments, Row, forwarding
+from substrax._analysis.libraries.rows import Arguments, Row, forwarding, words
 from substrax._analysis.libraries.traits import Trait
 from substrax._spec.codes import Code
 
 NNX = ("flax.nnx",)
+KIND = "_kind"
 # These options make a variable a ref, and hooks such as `on_get_value` change what it gives.
 _SPECIAL = ("ref", "hijax", "mutable", "use_ref")
+
+
+_SHARDINGS = ("out_sharding", "sharding", "sharding_names")
+_HAS_RULES = "axis_rules"
 
 
 def _switch(*, is_evaluating: bool) -> Method:
@@ -98,7 +103,33 @@ def _held(made: Arguments) -> dict[str, Value]:
 def _new_variable(made: Arguments) -> dict[str, Value]:
     if any(name in _SPECIAL or name.startswith("on_") for name in made.call.keywords):
         raise Unsure
-    return _held(made)
+    value, keywords = _held(made)["value"], made.call.keywords
+    axes = next((keywords[name] for name in _SHARDINGS if name in keywords), None)
+    if axes and isinstance(value, Array):
+        is_plain = not keywords.keys() - {"value", "out_sharding"}
+        value = _partitioned(made, value, axes if is_plain else UNKNOWN, PYTHON_NONE)
+    is_ours = made.qualified.startswith("flax.")
+    return {"value": value, KIND: values.Constant(made.function) if is_ours else UNKNOWN}
+
+
+def _partitioned(made: Arguments, array: Array, axes: Value, mesh: Value) -> Array:
+    """Since Flax 0.12 a variable is laid out as it is made, unless its axes are only aliases."""
+    call, names = made.call, values.fixed_items(axes)
+    is_eager = (
+        call.host.versions.at_least("flax", 0, 12) and _HAS_RULES not in made.state.options.slots
+    )
+    if names is None or not is_eager or not planning.is_launched(call):
+        return array.laid_out(None)
+    partition = call.of(Name("jax.P"), *names)
+    if mesh != PYTHON_NONE:
+        partition = call.of(Name("jax.sharding.NamedSharding"), mesh, partition)
+    is_even = not call.host.traces or sharding.is_explicit(sharding.parts_of(call, partition)[1])
+    return array.laid_out(sharding.layout(call, partition, array, is_even=is_even))
+
+
+def _change_the_rules(call: Arguments) -> Value:
+    call.state.write(call.state.options, _HAS_RULES, values.TRUE)
+    return UNKNOWN
 
 
 def _changed(variable: Object, call: Call) -> None:
@@ -125,8 +156,21 @@ VARIABLE = LibraryClass(
 )
 
 
-def parameter(made: Arguments, value: Value) -> Object:
-    return Object(VARIABLE, made.call.origin, {"value": value})
+def parameter(made: Arguments, array: Array, name: str = "", kind: str = "Param") -> Object:
+    """A layer's variable, laid out as the initializer of that name says."""
+    initialise = made.get(f"{name}_init")
+    partitioning = initializers.partitioning_of(initialise)
+    if partitioning and made.function in _WITH_ONE_KERNEL:
+        array = _partitioned(made, array, partitioning.axes, partitioning.mesh)
+    elif planning.HAS_MESH in made.state.options.slots and not made.has(f"{name}_metadata"):
+        is_plain = initialise == PYTHON_NONE and made.function in _WITH_ONE_KERNEL
+        array = array.laid_out(layouts.of_new(made.call) if is_plain else None)
+    return Object(VARIABLE, made.call.origin, {"value": array, KIND: values.Constant(kind)})
+
+
+_WITH_ONE_KERNEL = words(
+    "Linear LinearGeneral Conv ConvTranspose Embed LayerNorm RMSNorm BatchNorm"
+)
 
 
 def _new_streams(made: Arguments) -> dict[str, Value]:
@@ -210,5 +254,12 @@ ROWS = (
         Row("List", "value|it", _list, NNX),
         Row("Dict", "* **", _dict, NNX),
         Row("data", "value", _data, NNX),
+        Row(
+            "logical_axis_rules set_logical_axis_rules axis_rules use_eager_sharding",
+            "* **",
+            _change_the_rules,
+            (*NNX, "flax.linen", "flax.core.spmd"),
+        ),
+        Row("update", "* **", _change_the_rules, ("flax.config",)),
     ),
 )

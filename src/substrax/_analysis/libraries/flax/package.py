@@ -5,6 +5,7 @@ from substrax._analysis.libraries.flax import (
     linen_layers,
     linen_lifting,
     linen_module,
+    linen_trees,
     nnx_graphs,
     nnx_layers,
     nnx_state,
@@ -14,13 +15,18 @@ from substrax._analysis.libraries.flax import (
 )
 from substrax._analysis.libraries.jax.package import PACKAGE as JAX
 from substrax._analysis.libraries.package import Package
+from substrax._analysis.libraries.scoping import ScopeHooks
 from substrax._analysis.libraries.traits import FIXED_TREE, Trait
 
 PACKAGE = Package(
     {
         "Flax NNX": with_base(nnx_state.MODULE, nnx_layers.ROWS) + pooling.ROWS,
         "State in Flax NNX": nnx_state.ROWS + nnx_graphs.ROWS + nnx_transforms.ROWS,
-        "Flax Linen": linen_module.ROWS + linen_layers.ROWS + linen_lifting.ROWS + train_state.ROWS,
+        "Flax Linen": linen_module.ROWS
+        + linen_layers.ROWS
+        + linen_lifting.ROWS
+        + linen_trees.ROWS
+        + train_state.ROWS,
     },
     builds_on=[JAX],
     homes={
@@ -38,4 +44,5 @@ PACKAGE = Package(
     bases={"flax.struct.PyTreeNode": FIXED_TREE | Trait.INHERITED},
     decorators={"flax.struct.dataclass": FIXED_TREE, "flax.nnx.dataclass": Trait.RECORD},
     errors=("flax.errors.",),
+    hooks=ScopeHooks(),
 )

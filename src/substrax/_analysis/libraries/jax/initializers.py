@@ -1,31 +1,69 @@
 """`jax.nn.initializers`, which Flax offers under its own names too."""
 
+from dataclasses import dataclass, replace
+
+from substrax._analysis.domain import promotion, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.values import Array, Library, Value
-from substrax._analysis.libraries.jax import keys
-from substrax._analysis.libraries.rows import Arguments, Row, always, computed, forwarding
+from substrax._analysis.libraries import precision
+from substrax._analysis.libraries.jax import keys, layouts
+from substrax._analysis.libraries.python import functions
+from substrax._analysis.libraries.rows import Arguments, Row, computed, forwarding
+
+_PARAMETERS = "key shape dtype out_sharding"
+_PARTITIONING = "_partitioning"
 
 
-def _filled(call: Arguments) -> Value:
-    return Array(call.shape("shape"), library=Library.JAX)
+@dataclass(frozen=True, slots=True, eq=False)
+class Partitioning(values.Abstract):
+    """What `with_partitioning` says of the arrays of an initializer."""
+
+    axes: Value
+    mesh: Value
 
 
-def _constant(call: Call) -> Value:
-    return computed(_filled(Arguments("initializer", "key shape dtype", call, Library.JAX)), call)
+def _filled(call: Arguments, default: Value = values.UNKNOWN) -> Value:
+    """`default` is the dtype that the initializer was made with."""
+    dtype = call.get("dtype") if call.has("dtype") else default
+    names = promotion.requested(_FLOAT if dtype == values.PYTHON_NONE else dtype, Library.JAX)
+    return Array(call.shape("shape"), precision.firm(names, call.call), Library.JAX)
 
 
-def _random(call: Call) -> Value:
-    given = Arguments("initializer", "key shape dtype", call, Library.JAX)
-    given.name = call.origin.what
-    keys.draw(given)
-    return _constant(call)
+def _initializer(made: Arguments) -> Value:
+    is_random = made.function not in _CONSTANT.split()
+    place = _DTYPE_AT.get(made.function, 3)
+    is_plain = not made.call.is_open and len(made.call.arguments) <= place
+    default = made.call.keywords.get("dtype", values.PYTHON_NONE if is_plain else values.UNKNOWN)
+
+    def run(call: Call) -> Value:
+        given = Arguments("initializer", _PARAMETERS, call, Library.JAX)
+        given.name = call.origin.what
+        if is_random:
+            keys.draw(given)
+        named = call.given(call.arguments[:2], {**call.keywords, **given.given})
+        return layouts.of_result("zeros", named, computed(_filled(given, default), call))
+
+    return Operation(run)
 
 
-def _unboxed(call: Arguments) -> Value:
-    return call.get("fn")
+def _partitioned(made: Arguments) -> Value:
+    initialise, mesh = made.get("fn"), made.get("mesh")
+    is_plain = made.function == "with_partitioning" and not made.call.keywords.keys() - _PLAIN
+    axes = made.get("names") if is_plain else values.UNKNOWN
+    wrapper = functions.partial(initialise, ())
+    return replace(wrapper, attributes={_PARTITIONING: Partitioning(axes, mesh)})
 
 
-_BOXED = "fn|initializer * **"
+def partitioning_of(initialise: Value) -> Partitioning | None:
+    found = initialise.attributes.get(_PARTITIONING) if isinstance(initialise, Operation) else None
+    return found if isinstance(found, Partitioning) else None
+
+
+_FLOAT = values.Name("builtins.float")
+_CONSTANT = "zeros_init ones_init constant"
+_DTYPE_AT = dict.fromkeys(("normal", "uniform", "truncated_normal", "constant", "orthogonal"), 1)
+_PLAIN = {"fn", "initializer", "names", "sharding", "mesh"}
+_BOXED = "fn|initializer names|sharding mesh * **"
 _HOME = ("jax.nn.initializers",)
 _SCALED = (
     f"{a}_{b}"
@@ -35,11 +73,11 @@ _SCALED = (
 _RANDOM = "normal uniform truncated_normal variance_scaling orthogonal delta_orthogonal"
 
 ROWS = (
-    Row("zeros ones", "key shape dtype", _filled, _HOME),
+    Row("zeros ones", "key shape dtype", lambda call: _filled(call, values.PYTHON_NONE), _HOME),
     *forwarding(
-        Row(f"{_RANDOM} {' '.join(_SCALED)}", "* **", always(Operation(_random)), _HOME),
-        Row("zeros_init ones_init constant", "* **", always(Operation(_constant)), _HOME),
-        Row("with_partitioning with_logical_partitioning", _BOXED, _unboxed, ("flax.linen",)),
-        Row("with_partitioning with_metadata", _BOXED, _unboxed, ("flax.nnx",)),
+        Row(f"{_RANDOM} {' '.join(_SCALED)}", "* **", _initializer, _HOME),
+        Row(_CONSTANT, "* **", _initializer, _HOME),
+        Row("with_partitioning with_logical_partitioning", _BOXED, _partitioned, ("flax.linen",)),
+        Row("with_partitioning with_metadata", _BOXED, _partitioned, ("flax.nnx",)),
     ),
 )

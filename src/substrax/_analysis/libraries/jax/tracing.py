@@ -209,4 +209,4 @@ def _renewed(keeps_dtype: bool, leaf: Value) -> Value:
         return replace(leaf, each=pytrees.mapped(partial(_renewed, keeps_dtype), leaf.each))
     if isinstance(leaf, Unknown):
         return Unknown(leaf.reason)
-    return leaf if isinstance(leaf, Object | values.Invocable) else UNKNOWN
+    return leaf if isinstance(leaf, Object | values.Invocable | values.Name) else UNKNOWN
