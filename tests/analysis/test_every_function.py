@@ -27,7 +27,7 @@ MODULES = (
     *(each.name for each in pkgutil.walk_packages(jax.scipy.__path__, "jax.scipy.")),
 )
 # Those that hold values are tested with their own examples.
-ELSEWHERE = ("dask", "zarr", "numpy.random", "jax.ShapeDtypeStruct")
+ELSEWHERE = ("dask", "zarr", "numpy.random", "numpy.memmap", "jax.ShapeDtypeStruct")
 SPELLINGS = {"jax.numpy": "jnp", "numpy": "np", "flax.nnx": "nnx", "flax.linen": "nn"}
 # They need values, which `jax.eval_shape` does not have.
 CONCRETE = (

@@ -107,8 +107,9 @@ EQUINOX_MODELS = [
     "Model(eqx.nn.Linear(3, 4, dtype=half, key=key), eqx.nn.Dropout(), jax.nn.relu)",
     "eqx.nn.MLP(3, 2, 5, 2, key=key)",
     "Model(eqx.nn.MultiheadAttention(2, 8, key=key), eqx.nn.LayerNorm(8))",
-    "eqx.nn.Sequential([eqx.nn.Conv2d(2, 4, 3, key=key), eqx.nn.Lambda(jnp.tanh), eqx.nn.MaxPool2d(2)])",
-    "Model(eqx.nn.Embedding(7, 3, key=key), eqx.nn.RMSNorm(3, use_bias=False), eqx.nn.Identity())",
+    "eqx.nn.Sequential([eqx.nn.Conv2d(2, 4, 3, key=key), eqx.nn.Lambda(jnp.tanh)])",
+    "Model(eqx.nn.Embedding(7, 3, key=key), eqx.nn.MaxPool2d(2))",
+    "Model(eqx.nn.RMSNorm(3, use_bias=False), eqx.nn.Identity())",
     "eqx.filter_vmap(lambda k: Model(eqx.nn.GRUCell(2, 3, key=k)))(jax.random.split(key, 4))",
     "eqx.combine(*eqx.partition(Model(eqx.nn.LSTMCell(2, 3, key=key)), eqx.is_array))",
 ]
@@ -138,21 +139,8 @@ OPTIMIZERS = [
     "optax.inject_hyperparams(optax.sgd)(0.1, momentum=0.9)",
     "optax.masked(optax.adam(0.1), {'w': True, 'b': False})",
     "optax.rmsprop(0.1, momentum=0.9)",
-    *(
-        f"optax.{name}(0.1)"
-        for name in [
-            "adabelief",
-            "adagrad",
-            "adamax",
-            "adamaxw",
-            "amsgrad",
-            "lamb",
-            "nadam",
-            "nadamw",
-            "radam",
-            "sgd",
-        ]
-    ),
+    *(f"optax.{e}(0.1)" for e in ("adabelief", "adagrad", "adamax", "adamaxw", "amsgrad")),
+    *(f"optax.{e}(0.1)" for e in ("lamb", "nadam", "nadamw", "radam", "sgd")),
 ]
 PLAIN = HEAD + "params = {'w': jnp.ones((3, 4)), 'b': jnp.ones(4)}\n"
 

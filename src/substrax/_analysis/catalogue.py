@@ -48,6 +48,9 @@ _ENTRIES = (
     Entry("orbax", "python.package", "orbax-checkpoint", is_followed=False),
     Entry("flax", "flax.package", "flax", has_arrays=True),
     Entry("equinox", "equinox.package", "equinox", has_arrays=True),
+    Entry("haiku", "haiku", has_arrays=True),
+    Entry("gymnax", "gymnax", has_arrays=True),
+    Entry("grain", "grain", is_followed=False),
 )
 ENTRIES = {name: entry for entry in _ENTRIES for name in entry.packages.split()}
 """By the name of the top package."""

@@ -34,6 +34,14 @@ class Ledger(Cell):
 
 
 @dataclass(frozen=True, eq=False)
+class Running:
+    """A context in which one method of an object runs."""
+
+    instance: values.Object
+    method: str
+
+
+@dataclass(frozen=True, eq=False)
 class Scopes:
     """A context for one `init` or `apply` in a launch."""
 
@@ -59,7 +67,9 @@ class Scopes:
     def watch(self, host: Host, given: Iterable[Value]) -> None:
         """What such code has returned shows when it is used."""
         for each in given:
-            if isinstance(each, Array | Unknown):
+            if isinstance(each, dims.Variadic):  # A loop of unknown length has filled a list.
+                self.lose(host)
+            elif isinstance(each, Array | Unknown):
                 self.read.add(each.identity)
                 is_blank = isinstance(each, Unknown) or each.dims == dims.UNKNOWN
                 if is_blank and (each.identity is None or each.identity.born > self.start):
@@ -111,6 +121,9 @@ class ScopeHooks(Hooks):
         is_of_arrays = given.qualified.startswith(("jax.", "array.", "numpy.", "einops."))
         if scopes and is_of_arrays and Quiet.HAZARDS not in given.call.host.contexts:
             scopes.watch(given.call.host, operands(given.call.arguments))
+            for each in given.call.arguments:
+                if isinstance(each, values.List) and each.born > scopes.start:
+                    scopes.watch(given.call.host, each.content.items)
 
     def on_index(self, host: Host, owner: Value, index: Value) -> None:
         for each in host.contexts:

@@ -70,6 +70,17 @@ def _stored(call: Arguments) -> Value:
     return made(call, call.shape("shape") if call.has("shape") else data.dims, data.dtype)
 
 
+def _mapped_file(call: Arguments) -> Value:
+    """With no shape, it is as long as the file."""
+    shape = call.shape("shape") if call.has("shape") else (None,)
+    array = made(call, shape, only("uint8"))
+    return (
+        Array(reason=call.call.origin)
+        if len(array.dtype) > 1 and _dtype_takes_axes(call)
+        else array
+    )
+
+
 def _count(*bounds: float) -> int:
     """Only for whole floats, where no rounding can add an element."""
     if any(each != int(each) for each in bounds):
@@ -159,7 +170,7 @@ def _generator(home: str) -> Callable[[Arguments], Value]:
 
 
 def _choice(call: Arguments) -> Value:
-    if not isinstance(call.get("a"), Size) or not isinstance(call.get("size"), Items | List | Size):
+    if not values.is_whole(call.get("a")) or not isinstance(call.get("size"), Items | List | Size):
         raise Unsure
     return made(call, call.shape("size"), INT64)
 
@@ -170,7 +181,7 @@ def _scalar_type(call: Arguments) -> Value:
 
 
 def permutation(call: Arguments) -> Value:
-    if isinstance(call.get("x"), Size):
+    if values.is_whole(call.get("x")):
         return made(call, (call.size("x"),), INT64)
     array = call.array("x")
     if dims.ends(array.dims) == ((), ()):
@@ -230,6 +241,7 @@ ROWS = (
     Row("array", "data * dtype **", _stored, ("zarr",)),
     Row("ShapeDtypeStruct", "shape dtype * sharding weak_type", _description, ("jax",)),
     Row("one_hot", "x num_classes * dtype axis", _one_hot, ACTIVATIONS, is_flat=True),
+    Row("memmap", "filename dtype mode offset shape", _mapped_file, ("numpy",)),
     Row("rand randn", "*", _rand, _LEGACY),
     Row("default_rng", "seed", _generator(*_GENERATOR), _LEGACY),
     Row("RandomState", "seed", _generator(*_LEGACY), _LEGACY),

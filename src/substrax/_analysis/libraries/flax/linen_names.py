@@ -66,7 +66,7 @@ def new(call: Call, class_name: str) -> dict[str, Value]:
 
 def path_of(scopes: Scopes, module: Object) -> Path | None:
     place = scopes.notes.slots.get(module) or module.slots.get(_PLACE)
-    return place.path if isinstance(place, _Place) else None
+    return place.path if isinstance(place, _Place) and not module.is_one_of_many else None
 
 
 def _modules_in(value: Value, name: str) -> Iterator[tuple[str, Object]]:

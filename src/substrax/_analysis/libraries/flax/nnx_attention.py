@@ -18,7 +18,7 @@ def _norms(made: Arguments, depth: sizes.Size | None) -> Attributes:
     """Those of the queries and the keys."""
     is_used = values.truth(made.get("normalize_qk"))
     if not is_used:
-        return {"scale": values.UNKNOWN} if is_used is None else {}
+        return {"_others": values.UNKNOWN} if is_used is None else {}
     scales = {e: parameter(made, layers.weight(made, depth)) for e in ("query_ln", "key_ln")}
     return {e: Object(MODULE, made.call.origin, {"scale": each}) for e, each in scales.items()}
 

@@ -77,7 +77,7 @@ def inner_general(made: Arguments, inputs: Dims, outputs: Dims) -> Object:
 
 def _new_general(made: Arguments) -> Attributes:
     if made.has("batch_axis"):
-        return {"kernel": UNKNOWN}
+        return {"_others": UNKNOWN}
     inputs, axis = layers.widths(made, "in_features"), made.get("axis", _LAST)
     count = dims.rank(as_shape(axis))
     if count is not None and dims.ranks_differ(inputs, (None,) * count):

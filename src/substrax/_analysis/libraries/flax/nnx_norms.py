@@ -88,7 +88,7 @@ def _group_norm(layer: Object, call: Arguments) -> Value:
 
 
 def _wrapped(made: Arguments) -> Attributes:
-    return layers.kept(made, "layer_instance") | {"scale": values.UNKNOWN}
+    return layers.kept(made, "layer_instance") | {"_others": values.UNKNOWN}
 
 
 def _weight_norm(layer: Object, call: Arguments) -> Value:

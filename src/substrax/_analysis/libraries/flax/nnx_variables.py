@@ -19,14 +19,13 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.libraries import planning, scoping
 from substrax._analysis.libraries.classes import LibraryClass
-from substrax._analysis.libraries.flax.nnx_state import KIND, RNGS, VARIABLE
+from substrax._analysis.libraries.flax.nnx_state import KIND, VARIABLE
+from substrax._analysis.libraries.rows import words
 from substrax._analysis.libraries.scoping import Path
 
 STATE = LibraryClass("State", "", lambda _: {}, fields=("value",), changing=("value",))
 # The attributes of a library's layer that may be variables or layers. Its others are options.
-_HOLDING = frozenset(
-    {"kernel", "bias", "scale", "embedding", "layers", "cell", "base_module", "layer_instance"}
-)
+_HOLDING = words("kernel bias scale embedding layers cell base_module layer_instance _others")
 _MODES = ("deterministic", "use_running_average", "decode")
 _KINDS = {"LoRAParam": ("LoRAParam", "Param")}
 _OTHER = "other"
@@ -61,6 +60,16 @@ def _attributes(module: Object) -> Iterator[tuple[str, Value]]:
             yield name, each
 
 
+def _in_module(module: Object, path: Path, stack: dims.Dims, seen: set[int]) -> Iterator[Held]:
+    if module.cls.has_modes:
+        for name, each in _attributes(module):
+            yield from _walk(each, (*path, name), stack, seen)
+    elif isinstance(module.cls, LibraryClass):
+        yield Held(path, module if module.cls is VARIABLE else None, stack)
+    else:
+        raise Unsure
+
+
 def _walk(value: Value, path: Path, stack: dims.Dims, seen: set[int]) -> Iterator[Held]:
     """Raises `Unsure` if there may be others."""
     if isinstance(value, Unknown | OneOf):
@@ -68,16 +77,9 @@ def _walk(value: Value, path: Path, stack: dims.Dims, seen: set[int]) -> Iterato
     if isinstance(value, Stacked):
         yield from _walk(value.each, path, (*stack, value.length), seen)
     elif isinstance(value, Object) and value.cls.is_module:
-        if id(value) in seen:
-            return
-        seen.add(id(value))
-        if value.cls in (VARIABLE, RNGS) or not value.cls.has_modes:
-            if not isinstance(value.cls, LibraryClass):
-                raise Unsure
-            yield Held(path, value if value.cls is VARIABLE else None, stack)
-        else:
-            for name, each in _attributes(value):
-                yield from _walk(each, (*path, name), stack, seen)
+        if id(value) not in seen:
+            seen.add(id(value))
+            yield from _in_module(value, path, stack, seen)
     elif isinstance(value, Array):
         yield Held(path, None, stack)
     elif isinstance(value, values.Container | values.Items) and (node := pytrees.node_of(value)):
