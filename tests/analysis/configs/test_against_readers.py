@@ -134,12 +134,13 @@ class Args:
     pair: tuple[int, float] = (1, 2.0)
     sizes: tuple[int, ...] = (1, 2)
     tags: list[str] = dataclasses.field(default_factory=list)
+    bare: tuple = (1, 2)
     mesh: tuple[int, int] | None = None
 
 a = tyro.cli(Args)
 result = (
     a.run_name, a.my_model.d_model, a.my_model.use_bias, a.rate, a.steps, a.seed, a.track, a.maybe,
-    a.kind.value, a.mode, a.pair, a.sizes, a.tags, a.mesh,
+    a.kind.value, a.mode, a.pair, a.sizes, a.tags, a.mesh, a.bare,
 )
 """
 TYRO_OPTIONS = {
@@ -147,7 +148,7 @@ TYRO_OPTIONS = {
     **dict.fromkeys(("--steps", "--seed"), "3 None"),
     **dict.fromkeys(("--track", "--no-track", "--my-model.no-use-bias", "--no_track"), ""),
     **{"--maybe": "True None", "--kind": "VERY_LARGE", "--mode": "a_b 3", "--tags": "a a+b"},
-    **{"--pair": "1+2", "--sizes": "1 1+2+3", "--mesh": "2+4 None"},
+    **{"--pair": "1+2", "--sizes": "1 1+2+3", "--mesh": "2+4 None", "--bare": "3+4 5"},
 }
 TYRO_FUNCTION = """
 import tyro

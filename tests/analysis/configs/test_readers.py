@@ -35,6 +35,7 @@ class Args:
 MODULES = {
     "base": f"{CONFIG}config.data = None\ndef get_config():\n    return config",
     "options": ARGS,
+    "tool": "if __name__ == '__main__':\n    import options",
     "layers": "import depths",
     "depths": "from absl import flags\nDEPTH = flags.DEFINE_integer('depth', 2, '')",
 }
@@ -65,7 +66,7 @@ GIVES = [
     (f"{FLAGS}{MAIN.format('FLAGS.width')}", "--jax_enable_x64=1 --logtostderr -v 1", 8),
     (f"{FLAGS}FLAGS.set_default('width', 2)\n{MAIN.format('FLAGS.width')}", "", 2),
     (f"{FROM_A_FILE}{MAIN.format('FLAGS.config.model.width')}", "--config.model.width=3", 3),
-    (f"{CONFIG}result = config['model.width'], config.get('a', 1), 'rate' in config, len(config)", "", (8, 1, True, 2)),
+    (f"{CONFIG}result = config['model.width'], config.get('a', 1), 'rate' in config, len(config), isinstance(config, dict)", "", (8, 1, True, 2, False)),
     (f"{CONFIG}config.update(model=dict(depth=2))\nresult = dict(**config.model)", "", {"width": 8, "depth": 2}),
     (f"{CONFIG}config.lock()\nwith config.unlocked():\n    config.a = 1\nresult = config.a", "", 1),
     (f"{CONFIG}with config.ignore_type():\n    config.rate = 'a'\nresult = config.rate", "", "a"),
@@ -75,6 +76,14 @@ GIVES = [
     (f"{CONFIG}del config.rate\nresult = 'rate' in config", "", UNKNOWN),
     (f"{TYRO}args = tyro.cli(Args)\nprint(vars(args).items())\nresult = dataclasses.asdict(args)", "--width 2", {"width": 2}),
     (f"{TYRO}    a: typing.Annotated[int, tyro.conf.arg(aliases=['-n'])] = 1\nargs = tyro.cli(Args)\nresult = args.width, args.a", "-n 2", (8, UNKNOWN)),
+    (f"import os{FLAGS}FLAGS(['a'])\nsetattr(FLAGS, os.getlogin(), 1)\nresult = FLAGS.width, FLAGS.a", "", (UNKNOWN,) * 2),
+    ("from absl.flags import FLAGS, DEFINE_bool\nDEFINE_bool('a', 0, '')\nFLAGS(['', '-a'])\nresult = FLAGS.a", "", True),
+    (f"{CONFIG}frozen = ml_collections.FrozenConfigDict(config)\nml_collections.ConfigDict(frozen).model.width = 2\nresult = frozen.model.width, config.model.width", "", (8, 2)),
+    ("import tool\nresult = 1", "--other", 1),
+    ("import os, types\na, b = types.SimpleNamespace(x=1), types.SimpleNamespace()\nresult = (a if os.getpid() else b).x", "", UNKNOWN),
+    (f"{TYRO}    a: tuple[int] = (1, 2)\nresult = tyro.cli(Args).width", "--a 1 2 3", 8),
+    (f"{TYRO}import other\nresult = tyro.cli(Args, default=other.make()).width", "--its 1 --width 2", 2),
+    (f"{CONFIG}class Own(ml_collections.ConfigDict): ...\nown = Own()\nown.a = 1\nown['b'] = 2\nown.update(c=3)\nresult = own['a'], own.to_dict()", "", (UNKNOWN,) * 2),
 ]  # fmt: skip
 
 

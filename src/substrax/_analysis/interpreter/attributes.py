@@ -1,6 +1,7 @@
 """Reads and sets the attributes of any value."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from substrax._analysis.domain.calls import Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.sizes import Kind
 from substrax._analysis.domain.values import (
     MAY_HAVE_OTHERS,
@@ -73,8 +75,11 @@ def _of_unknown(here: Place, owner: Unknown, name: str) -> Value | None:
 
 
 def _of_one_of(here: Place, owner: OneOf, name: str) -> Value:
-    options = (each for each in owner.options if each not in (PYTHON_NONE, UNSET))
-    return joins.join_all([read(here, values.current(each), name) for each in options])
+    options = [each for each in owner.options if each not in (PYTHON_NONE, UNSET)]
+    # A config may lack the attribute, and not be the one that is read.
+    is_a_librarys = any(isinstance(getattr(each, "cls", None), LibraryClass) for each in options)
+    with here.inside(Quiet.HAZARDS) if is_a_librarys and options[1:] else nullcontext():
+        return joins.join_all([read(here, values.current(each), name) for each in options])
 
 
 def _of_class(here: Place, cls: Class, name: str) -> Value | None:

@@ -5,10 +5,12 @@ import builtins
 import os
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import PurePath
 
 from substrax._analysis import catalogue
 from substrax._analysis.annotations import forms
+from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.values import Constant, Name, Value
 from substrax._analysis.interpreter.frame import Place, Program
 from substrax._analysis.interpreter.namespaces import Namespace, alias_of
@@ -41,7 +43,7 @@ class Resolver:
         self._program, self._find = program, find
         self._by_name: dict[str, Namespace | None] = {}
         self._by_source: dict[Source, Namespace] = {}
-        self._imported: set[Source] = {program.checked}
+        self._imported = {program.checked.path}
         self._searching: set[tuple[str, str]] = set()
 
     def namespace(self, source: Source) -> Namespace:
@@ -98,18 +100,20 @@ class Resolver:
 
     def run_imports(self, here: Place, statement: ast.Import | ast.ImportFrom) -> None:
         """Runs each module that the statement leads to and that may read the command line."""
-        pending = [(here.frame.source, statement)]
+        pending = [(here.frame.source, statement, True)]
         while pending:
-            for source in self._sources_of(*pending.pop()):
-                if source in self._imported:
+            importer, statement, is_sure = pending.pop()
+            for source in self._sources_of(importer, statement):
+                if source.path in self._imported:
                     continue
-                self._imported.add(source)
+                self._imported.add(source.path)
                 if any(e in table.package_of(e).command_line for e in source.imports):
-                    self.namespace(source).run(here)
+                    with nullcontext() if is_sure else here.inside(Quiet.EVERYTHING):
+                        self.namespace(source).run(here)
                     continue
                 found = statements_in(source.body)
                 imports = [e for e in found if isinstance(e, ast.Import | ast.ImportFrom)]
-                pending += ((source, each) for each in reversed(imports))
+                pending += ((source, e, is_sure and e in source.body) for e in reversed(imports))
 
     def _sources_of(self, source: Source, statement: ast.Import | ast.ImportFrom) -> list[Source]:
         """The project's modules that an import names, each after its packages."""

@@ -27,7 +27,7 @@ from substrax._analysis.domain.values import (
 from substrax._analysis.libraries.classes import LibraryClass, Method
 from substrax._analysis.libraries.configs import flags, foreign_flags, reading, system, texts
 from substrax._analysis.libraries.configs.flags import Flag
-from substrax._analysis.libraries.package import Package
+from substrax._analysis.libraries.package import Package, Variable
 from substrax._analysis.libraries.python import literals
 from substrax._analysis.libraries.python import package as python
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding
@@ -36,7 +36,8 @@ _HOME = ("absl.flags",)
 
 
 def _value(name: str | None, call: Call) -> Value:
-    found = flags.settings(call).slots.get(name) if call.context(Launch) else None
+    is_known = call.context(Launch) and not _are_set_unseen(call)
+    found = flags.settings(call).slots.get(name) if is_known else None
     is_there = found is not None and values.UNSET not in values.options_of(found)
     return found if found and is_there else values.Unknown(call.origin)
 
@@ -79,7 +80,7 @@ class _Values(LibraryClass):
             return method
         if name in _CHANGING:
             return Operation(_forget)
-        if not call.context(Launch) or name in _READING or name.startswith("_"):
+        if not call.context(Launch) or _are_set_unseen(call) or name in _READING or name[:1] == "_":
             return UNKNOWN
         known = flags.settings(call).slots
         is_defined = name in known or name in flags.definitions(call).slots
@@ -142,11 +143,23 @@ _VALUES = _Values(
         "__call__": Method("argv known_only", _parse, computes=False),
         "__getitem__": Method("name", lambda _, e: _holder(e.get("name"), e.call), computes=False),
         "flag_values_dict": Method("", _as_dict, computes=False),
-        "get_flag_value": Method("name default", lambda *_: UNKNOWN, computes=False),
+        "get_flag_value": Method("name default", lambda _, __: UNKNOWN, computes=False),
         "set_default": Method("name value", lambda _, given: _set_default(given), computes=False),
     },
 )
-_FLAGS = Object(_VALUES, Origin('"FLAGS"', reading.COMMAND_LINE, 0), {})
+
+
+def _flags(call: Call) -> Object:
+    return reading.kept(call, "FLAGS", lambda: Object(_VALUES, call.origin, {}))
+
+
+def _replace_flags(call: Call, _: Value) -> None:
+    _forget(call)
+
+
+def _are_set_unseen(call: Call) -> bool:
+    """As `setattr(FLAGS, name, value)` may have, for a name that is not known."""
+    return MAY_HAVE_OTHERS in _flags(call).slots
 
 
 def _with_default(flag: Flag, default: Value, origin: Origin) -> Flag:
@@ -174,8 +187,8 @@ def _with_default(flag: Flag, default: Value, origin: Origin) -> Flag:
 def define(make: Callable[[str, Arguments], Flag], given: Arguments) -> Value:
     """The rule of each `DEFINE_` function. `make` gives the flag of a name."""
     call, name = given.call, values.text_of(given.get("name"))
-    owner = given.get("flag_values", _FLAGS)
-    if name is None or call.is_open or owner is not _FLAGS:
+    owner = given.get("flag_values", _flags(call))
+    if name is None or call.is_open or owner is not _flags(call):
         return _forget(call)
     if call.context(Launch):
         try:
@@ -310,6 +323,9 @@ PACKAGE = Package(
     builds_on=(python.PACKAGE,),
     homes={r"absl\.app\.flags": "absl.flags"},
     command_line=("absl.flags", "absl.app"),
-    constants={"absl.flags.FLAGS": _FLAGS, "absl.app.FLAGS": _FLAGS},
+    variables={
+        f"absl.{home}.FLAGS": Variable(_flags, _replace_flags)
+        for home in ("flags", "app", "app.flags")
+    },
     test_cases=("absl.testing.absltest.TestCase", "absl.testing.parameterized.TestCase"),
 )

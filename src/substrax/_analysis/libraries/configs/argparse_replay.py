@@ -9,6 +9,7 @@ import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NoReturn
 
 from substrax._analysis.domain import identities, joins, sizes, values
@@ -161,7 +162,7 @@ class _Replay:
     def add_parser(self, commands: Any, step: Step) -> _Parser:
         [name] = map(literals.constant_of, step.arguments)
         self.commands.append(name)
-        return self._parser(lambda **options: commands.add_parser(name, **options), step)
+        return self._parser(partial(commands.add_parser, name), step)
 
     def add_group(self, parser: Any, step: Step) -> Any:
         options = {name: literals.constant_of(each) for name, each in step.keywords.items()}
@@ -234,7 +235,7 @@ class _Replay:
                 raise reading.wrong_choice(title, text, [str(each) for each in choices])
             default = self.call.origin._replace(what=f'the default of "{title}"')
             origin = reading.argument(f"{title} {text}") if is_given else default
-            return _Held(reading.given_at(value, origin))
+            return _Held(identities.identified(reading.given_at(value, origin), origin))
 
         return convert
 
@@ -285,7 +286,7 @@ def parse(
         run = real.parse_known_intermixed_args if "intermixed" in method else real.parse_known_args
         namespace = argparse.Namespace(**{name: _Held(each) for name, each in start.items()})
         try:
-            namespace, rest = run(list(words), namespace)
+            rest: list[str] = run(list(words), namespace)[1]
         except argparse.ArgumentError as error:
             raise (Unsure() if replay.is_open else replay.refusal(str(error))) from None
         except (AttributeError, TypeError, ValueError):
@@ -294,7 +295,8 @@ def parse(
         raise Unsure
     if rest and "known" not in method:
         raise _left_over(rest, replay.options)
-    found = {name: _released(each) for name, each in vars(namespace).items()}
+    given: dict[str, Any] = vars(namespace)
+    found = {name: _released(each) for name, each in given.items()}
     if not replay.is_whole:
         found |= {k: reading.not_given(k, call) for k, each in found.items() if each == PYTHON_NONE}
     return found | ({MAY_HAVE_OTHERS: UNKNOWN} if replay.is_open else {}), rest

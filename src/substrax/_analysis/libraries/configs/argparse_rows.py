@@ -120,7 +120,7 @@ _PARSER = _Part(
         **dict.fromkeys(("parse_intermixed_args", "parse_known_intermixed_args"), _PARSING),
         **dict.fromkeys(
             ("print_help", "print_usage", "format_help", "format_usage"),
-            Method("file", lambda *_: UNKNOWN, computes=False),
+            Method("file", lambda _, __: UNKNOWN, computes=False),
         ),
         "error": Method("message", _error, computes=False),
         "exit": Method("status message", _exit, computes=False),

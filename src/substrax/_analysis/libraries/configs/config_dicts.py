@@ -31,6 +31,7 @@ from substrax._analysis.libraries.rows import Arguments, words
 from substrax._spec.codes import Code
 
 _FIELDS, _LOCKED, _TYPE_SAFE = "_fields", "_locked", "_type_safe"
+_THAWED = "_configdict"
 _DEEPEST = 12
 _OTHER_MEMBERS = words(
     "allow_dotted_keys convert_dict eq_as_configdict get_type is_type_safe iteritems iterkeys "
@@ -49,7 +50,7 @@ class _ConfigDict(LibraryClass):
         initial, is_safe = made.get("initial_dictionary"), made.get("type_safe", TRUE)
         source = Dict(dictionaries.EMPTY) if initial == PYTHON_NONE else initial
         config = converted(source, made.call, is_safe)
-        return _frozen(config, made.call) if self is FROZEN else config
+        return _copy(FROZEN, config, made.call) if self is FROZEN else config
 
     def changeable(self, instance: Object) -> Sequence[str]:
         return () if self is FROZEN else (_FIELDS, _LOCKED, _TYPE_SAFE)
@@ -67,6 +68,11 @@ class _ConfigDict(LibraryClass):
         if self.method(name) or Constant(name) in known.entries:
             return True
         return False if known.is_complete and not _is_a_member(name) else None
+
+    def is_subclass(self, name: str) -> bool | None:
+        return (
+            False if name.removeprefix("builtins.") in ("dict", *references.PLAIN_TYPES) else None
+        )
 
     def read(self, instance: Object, name: str, call: Call) -> Value | None:
         if name == "is_locked":
@@ -106,6 +112,7 @@ def _new(cls: LibraryClass, held: Entries, call: Call, locked: Value, is_safe: V
 def converted(source: Value, call: Call, is_safe: Value = TRUE, depth: int = _DEEPEST) -> Object:
     """A new `ConfigDict` with the entries of a mapping."""
     other, state = as_config(source), call.host.state
+    other = as_config(other.slots.get(_THAWED, other)) if other else None
     known = fields(other) if other else dictionaries.from_value(state, source)
     if not depth:
         escape(state, [source])
@@ -113,8 +120,6 @@ def converted(source: Value, call: Call, is_safe: Value = TRUE, depth: int = _DE
     held = {
         key: _stored(key, each, call, is_safe, depth - 1) for key, each in known.entries.items()
     }
-    if other and other.cls is FROZEN:  # Its tuples may have been lists.
-        held = {key: UNKNOWN if isinstance(each, Items) else each for key, each in held.items()}
     locked, is_safe = (other.slots[_LOCKED], other.slots[_TYPE_SAFE]) if other else (FALSE, is_safe)
     is_sure = other or isinstance(source, Dict)
     return _new(OPEN, Entries(held, known.is_complete), call, locked if is_sure else BOOL, is_safe)
@@ -138,15 +143,13 @@ def _copy(cls: LibraryClass, value: Value, call: Call, depth: int = _DEEPEST) ->
     if not depth:
         return Unknown(may_be=(value,))
     if config := as_config(value):
-        return _new(
-            cls, _mapped(config, inner), call, config.slots[_LOCKED], config.slots[_TYPE_SAFE]
-        )
+        locked, is_safe = config.slots[_LOCKED], config.slots[_TYPE_SAFE]
+        made = _new(cls, _mapped(config, inner), call, locked, is_safe)
+        if cls is FROZEN:  # It thaws to the very config that it was made from.
+            made.slots[_THAWED] = config.slots.get(_THAWED, config)
+        return made
     series = values.items_of(value) if cls is FROZEN else None
     return Items(tuple(map(inner, series.items)), series.each) if series else value
-
-
-def _frozen(config: Object, call: Call) -> Value:
-    return _copy(FROZEN, config, call)
 
 
 def _plain(value: Value, depth: int = _DEEPEST) -> Value:
@@ -218,7 +221,7 @@ def _put(config: Object, key: Hashable, value: Value, call: Call) -> None:
 
 
 def set_lock(config: Object, call: Call, locked: Value) -> Object:
-    if config.slots.get(_LOCKED) != locked:
+    if config.cls is OPEN and config.slots[_LOCKED] != locked:
         call.host.state.write(config, _LOCKED, locked)
         for each in fields(config).entries.values():
             if inner := as_config(references.resolved(each)):
@@ -278,6 +281,10 @@ def _set_item(config: Object, given: Arguments) -> Value:
     return PYTHON_NONE
 
 
+def _text(_: Object, __: Arguments) -> Value:
+    return values.STRING
+
+
 def create(given: Arguments) -> Value:
     return converted(Dict(dictionaries.given_by(given.call)), given.call)
 
@@ -295,12 +302,10 @@ _RULES: dict[str, tuple[str, Callable[[Object, Arguments], Value]]] = {
     "get_oneway_ref": ("key", lambda own, e: references.reference_to(_reference(own, e), e.call)),
     "to_dict": ("", lambda config, _: _plain(config) if as_config(config) else UNKNOWN),
     "copy_and_resolve_references": ("", lambda config, given: _copy(OPEN, config, given.call)),
-    **dict.fromkeys(
-        ("to_json", "to_json_best_effort", "to_yaml"), ("**", lambda *_: values.STRING)
-    ),
+    **dict.fromkeys(("to_json", "to_json_best_effort", "to_yaml"), ("**", _text)),
 }
 _METHODS = {name: Method(*each, computes=False) for name, each in _RULES.items()}
-_THAW = Method("", lambda config, given: converted(config, given.call), computes=False)
+_THAW = Method("", lambda config, _: config.slots.get(_THAWED, UNKNOWN), computes=False)
 _PARAMETERS = "initial_dictionary type_safe"
 
 

@@ -16,7 +16,6 @@ from substrax._analysis.domain.values import Items, List, Object, Unknown, Value
 from substrax._spec.codes import Code
 from substrax._spec.names import closest
 
-COMMAND_LINE = ConfigSource("the command line")
 _MOST_LISTED = 8
 
 

@@ -28,12 +28,18 @@ _DEEPEST = 16
 PLAIN_TYPES = ("int", "float", "bool", "str", "tuple", "list")
 # The types that a field of each type takes, beside its own.
 _ALSO_TAKEN = {"float": ("int", "bool"), "int": ("bool",), "tuple": ("list",), "list": ("tuple",)}
+
+
+def _reflected(function: Callable[..., Any], own: Any, other: Any) -> Any:
+    return function(other, own)
+
+
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     name: getattr(operator, name) for name in ("add", "sub", "mul", "truediv", "floordiv", "mod")
 }
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{f"__{name}__": function for name, function in _ARITHMETIC.items()},
-    **{f"__r{k}__": partial(lambda f, a, b: f(b, a), f) for k, f in _ARITHMETIC.items()},
+    **{f"__r{k}__": partial(_reflected, f) for k, f in _ARITHMETIC.items()},
     **{"to_int": int, "to_float": float, "to_str": str},
 }
 

@@ -103,6 +103,8 @@ class _Reading:
     def _nested(self, target: Invocable, prefix: str, instance: Value | None) -> _Maker:
         if isinstance(instance, values.Object) and instance.is_exact:
             target = instance.cls
+        elif instance is not None:  # It may be of a subclass, with more fields.
+            self.unknown.append(_Option(prefix, None, instance))
         parameters = target.signature()
         if parameters is None:
             raise Unsure

@@ -119,15 +119,35 @@ def form_of(annotation: Value) -> Form | None:
     return Form(readers, List if plain.form == "list" else Items, is_repeated, plain != annotation)
 
 
+def _refuses(annotation: Value, default: Value | None) -> bool:
+    form, items = form_of(annotation), values.fixed_items(default)
+    words = [_spelled(each) for each in ((default or UNKNOWN,) if items is None else items)]
+    try:
+        if form and None not in words and not _is_an_enum(annotation):
+            form.read("", [each or "" for each in words])
+    except Refusal:
+        return True
+    return False
+
+
+def _is_an_enum(annotation: Value) -> bool:
+    """Or has one inside it. A member is written by its name, and may be known by its value."""
+    inside = annotation.arguments if isinstance(annotation, generics.Generic) else ()
+    return isinstance(annotation, values.Type) or any(map(_is_an_enum, inside))
+
+
 def annotation_for(annotation: Value | None, default: Value | None) -> Value:
     """tyro widens an annotation that its default does not fit, and infers one that is missing."""
     kind = references.type_of(default) if default else None
     inferred = Name(f"builtins.{kind}") if f"builtins.{kind}" in _READERS else None
     if annotation is None or annotation == Name("typing.Any"):
         return inferred or Name("typing.Any")
+    if annotation == Name("builtins.tuple") and (items := values.fixed_items(default)):
+        kinds = {Name(f"builtins.{references.type_of(each)}") for each in items}
+        return generics.Generic("tuple", (*kinds, ELLIPSIS)) if len(kinds) == 1 else annotation
     if default == PYTHON_NONE and annotation != UNKNOWN:
         return generics.union(annotation, PYTHON_NONE)
     is_plain = isinstance(annotation, Name) and annotation.name in _READERS
     is_promoted = (annotation, kind) == (Name("builtins.float"), "int")
     misfits = is_plain and kind is not None and inferred != annotation and not is_promoted
-    return Name("typing.Any") if misfits else annotation
+    return Name("typing.Any") if misfits or _refuses(annotation, default) else annotation
