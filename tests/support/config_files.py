@@ -10,6 +10,8 @@ from textwrap import dedent
 from typing import NamedTuple
 
 import pytest
+from hydra.core.config_store import ConfigStore
+from hydra.core.plugins import Plugins
 
 from substrax._analysis.api import deep_stack
 from substrax._analysis.domain import values
@@ -26,6 +28,8 @@ from substrax._analysis.project.files import Files
 from tests.support.cases import INSTALLED
 
 LOST = "<unknown>"
+# Setting up logging closes every handler of the process, and with them pytest's streams.
+_LEAVE_LOGGING_ALONE = ("hydra/job_logging=none", "hydra/hydra_logging=none")
 _ENVIRONMENT = environments.own()
 
 
@@ -103,9 +107,13 @@ class Project:
 
     def run(self, *arguments):
         """Its `result`, or what it raises."""
-        before = set(sys.modules)
+        Plugins.instance()  # They add their own configs to the store, and only once.
+        before, store = set(sys.modules), ConfigStore.instance()
+        if "hydra.main" in (self.folder / "main.py").read_text():
+            arguments = (*arguments, *_LEAVE_LOGGING_ALONE)
         with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(action="ignore"):
             patch.setattr(sys, "argv", ["main.py", *arguments])
+            patch.setattr(store, "repo", dict(store.repo))
             patch.setenv("HYDRA_FULL_ERROR", "1")
             patch.chdir(self.folder)
             patch.syspath_prepend(self.folder)

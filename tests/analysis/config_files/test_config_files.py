@@ -8,6 +8,7 @@ import pytest
 
 from substrax._spec.codes import Code
 from tests.support.config_files import LOST, Project
+from tests.support.launching import launch
 
 IMPORTS = """
 import copy, json, os, sys, tomllib
@@ -110,6 +111,15 @@ KNOWN = [
     result = OmegaConf.to_object(OmegaConf.merge(Open, {'width': '8'}))
     """,
     "cfg = OmegaConf.load('run.yaml')\nOmegaConf.to_yaml(cfg)\nprint(cfg)\nresult = cfg.width",
+    """
+    def flat(config):
+        found = {}
+        for key, value in config.items():
+            found.update(flat(value) if isinstance(value, DictConfig) else {key: value})
+        return found
+    cfg = OmegaConf.load('merged.yaml')
+    result = flat(cfg), cfg.run.b
+    """,
     "result = load_record(Run, 'run.toml', overrides=['rate=2'])",
     "result = read_record(Run, {'width': 8, 'other': 1})",
     "result = read_record(Run, OmegaConf.load('run.yaml'))",
@@ -275,6 +285,15 @@ def test_a_model_of_pydantic_refuses_what_the_real_one_does(project, kind):
 def test_a_missing_file_of_data_is_no_mistake(project):
     script = "json.load(open('statistics.json')), yaml.safe_load(open('data/about.yaml'))"
     assert project(script).follow().refusals == []
+
+
+def test_a_shape_finding_names_the_line_and_the_argument(tmp_path):
+    script = "import hydra, jax.numpy as jnp" + task("jnp.ones(cfg.a) @ jnp.ones(cfg.b)")
+    files = {"train.py": script, "conf/config.yaml": "b: 4\na: 4\n"}
+    assert launch(tmp_path, files).findings == ()
+    [finding] = launch(tmp_path, files, "b=5").findings
+    assert '4 is from "a" on line 2 of conf/config.yaml' in finding.message
+    assert '5 is from "b" on the command line' in finding.message
 
 
 def _doubling(form):

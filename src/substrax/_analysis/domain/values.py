@@ -339,6 +339,11 @@ class Type(Invocable):
         """Whether the slots of an instance are just what `vars` gives."""
         return False
 
+    @property
+    def is_mapping(self) -> bool:
+        """Whether its instances have `entries`."""
+        return type(self).entries is not Type.entries
+
     def enumerated(self) -> Mapping[str, Value] | None:
         """Its members by name, if it is an enum."""
         return None

@@ -86,9 +86,10 @@ def skip(caller: Place, function: Value, given: Call) -> Value:
 
 
 def _entry(function: Function, given: Call) -> tuple[object, object]:
-    """What makes a call recursive: the function, and for a method its object."""
+    """What makes a call recursive: the function, and its object or the config that it walks."""
     receiver = next(iter(given.arguments), None)
-    return function, id(receiver) if function.owner and isinstance(receiver, Object) else None
+    is_its_own = isinstance(receiver, Object) and (function.owner or receiver.cls.is_mapping)
+    return function, id(receiver) if is_its_own else None
 
 
 def _can_follow(caller: Place, function: Function, given: Call) -> bool:

@@ -159,6 +159,9 @@ def _is_instance(value: Value, cls: Value) -> bool | None:
         return kind is Array
     if library:  # What is only annotated as an int, or as one of jax's arrays, may be NumPy's.
         return False if isinstance(value, Constant) or pytrees.is_data(value) else None
+    if isinstance(cls, Name) and cls.name in table.package_of(cls.name).containers:
+        is_promised = kind in (Items, List)  # What is annotated as a sequence may be one.
+        return None if is_promised else False
     if not isinstance(cls, Name) or cls.name not in _DECIDED:
         return None
     # What is annotated as a sequence may be a list or a tuple.

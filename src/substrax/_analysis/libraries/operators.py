@@ -160,7 +160,7 @@ def _on_sizes(symbol: str, a: Size | None, b: Size | None, call: Call) -> Size |
 
 def _on_scalars(symbol: str, a: Value, b: Value) -> Value:
     if any(each == Scalar("Path") or literals.is_path(each) for each in (a, b)):
-        joined = literals.calculated(operator.truediv, a, b) if symbol == "/" else UNKNOWN
+        joined = literals.calculated(_ON_FLOATS["/"], a, b) if symbol == "/" else UNKNOWN
         return joined if isinstance(joined, Constant) else Scalar("Path")
     if symbol == "+" and (texts := [values.text_of(a), values.text_of(b)]) and None not in texts:
         return literals.value_of("".join(filter(None, texts)))

@@ -93,6 +93,8 @@ class Package:
     """Decorators of methods that may change the fields of a record."""
     array_classes: Mapping[str, Library] = field(default_factory=dict[str, Library])
     """Its classes of arrays and their scalars, and whose arrays their instances are."""
+    containers: Collection[str] = ()
+    """Classes of which no number, text, array or container of Python's own is an instance."""
     test_cases: Collection[str] = ()
     """Base classes whose methods are tests."""
     errors: tuple[str, ...] = ()

@@ -59,8 +59,10 @@ def _compose(call: Call, request: _Request) -> tuple[Section, Value | None]:
         configs.is_complete = False
     own = [each for each in parsed if not each.is_hydras]
     groups = [each for each in own if _names_a_group(configs, each)]
-    config = editor.empty()
-    for part in Expansion(configs, launch.is_whole).parts(request.name, groups, call.origin):
+    parts = Expansion(configs, launch.is_whole).parts(request.name, groups, call.origin)
+    primary = configs.load(request.name) if request.name else None
+    config = editor.empty(section_of(primary.content).held.origin if primary else None)
+    for part in parts:
         editor.merge(config, _packaged(editor, part))
     settings = config.stored("hydra")
     _check_sweeps(parsed, settings, request)

@@ -15,5 +15,6 @@ PACKAGE = Package(
     homes={r"omegaconf\.(?:omegaconf|dictconfig|listconfig)": "omegaconf"},
     constants={"omegaconf.MISSING": MISSING},
     command_line=("hydra.core.config_store",),
+    containers=("omegaconf.DictConfig", "omegaconf.ListConfig"),
     errors=("omegaconf.", "hydra.errors."),
 )

@@ -42,7 +42,7 @@ def value_of(constant: Any) -> Value:
     if kind in (tuple, list):
         series = joins.tuple_of([value_of(each) for each in constant])
         return List(series) if kind is list else series
-    if isinstance(constant, PurePath) and len(str(constant)) > _LONGEST_TEXT:
+    if issubclass(kind, PurePath) and len(str(constant)) > _LONGEST_TEXT:
         return values.Scalar("Path")
     return values.STRING if kind is str and len(constant) > _LONGEST_TEXT else Constant(constant)
 
