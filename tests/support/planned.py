@@ -35,8 +35,14 @@ def trained(folder, text, devices=None):
     return plans.trained([each.about for each in recording.of(plans.Trained)])
 
 
+def leaf_of(folder, text, expression, devices=None):
+    """The shape and the dtype of an array after a script, as an optimizer would be given it."""
+    [found] = trained(folder, f"{text}\nimport optax\noptax.sgd(0.1).init({expression})", devices)
+    return listed(found.parameters)[""]
+
+
 def listed(tree):
-    assert tree.is_complete, tree.lost
+    assert tree.is_complete, tree.lost and tree.lost.what
     return {"/".join(each.path): (each.shape, each.dtype) for each in tree.leaves}
 
 

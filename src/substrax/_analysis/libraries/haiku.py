@@ -200,7 +200,7 @@ def _key(call: Arguments) -> Value:
     return keys.fresh(call.call)
 
 
-_MODULE = LibraryClass("Module", "name", _new_module, traits=Trait.MODEL, is_abstract=True)
+_MODULE = LibraryClass("Module", "name", _new_module, traits=Trait.MODEL)
 _KEYS = LibraryClass(
     "PRNGSequence",
     "key_or_seed",

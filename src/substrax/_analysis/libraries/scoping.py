@@ -119,7 +119,10 @@ class ScopeHooks(Hooks):
     def on_row(self, given: Arguments) -> None:
         scopes = given.call.context(Scopes)
         is_of_arrays = given.qualified.startswith(("jax.", "array.", "numpy.", "einops."))
-        if scopes and is_of_arrays and Quiet.HAZARDS not in given.call.host.contexts:
+        # An initializer, or a library such as distrax, makes no modules.
+        may_make = Quiet.HAZARDS not in given.call.host.contexts
+        may_make |= given.call.origin.module.name.startswith(("haiku.", "flax."))
+        if scopes and is_of_arrays and may_make:
             scopes.watch(given.call.host, operands(given.call.arguments))
             for each in given.call.arguments:
                 if isinstance(each, values.List) and each.born > scopes.start:

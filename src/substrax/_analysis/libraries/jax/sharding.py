@@ -104,7 +104,8 @@ def _mesh_attributes(made: Arguments, shape: dims.Dims) -> dict[str, Value]:
 
 def _enter(mesh: Value, call: Arguments) -> Value:
     # Which of two is in force depends on more than is followed.
-    call.call.host.enter(Ambient(UNKNOWN if call.call.context(Ambient) else mesh))
+    before = call.call.context(Ambient)
+    call.call.host.enter(Ambient(UNKNOWN if before and before.mesh is not mesh else mesh))
     return mesh
 
 
