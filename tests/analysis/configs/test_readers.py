@@ -79,6 +79,7 @@ GIVES = [
     (f"import os{FLAGS}FLAGS(['a'])\nsetattr(FLAGS, os.getlogin(), 1)\nresult = FLAGS.width, FLAGS.a", "", (UNKNOWN,) * 2),
     ("from absl.flags import FLAGS, DEFINE_bool\nDEFINE_bool('a', 0, '')\nFLAGS(['', '-a'])\nresult = FLAGS.a", "", True),
     (f"{CONFIG}frozen = ml_collections.FrozenConfigDict(config)\nml_collections.ConfigDict(frozen).model.width = 2\nresult = frozen.model.width, config.model.width", "", (8, 2)),
+    (f"import pluggy{FLAGS}{MAIN.format(1)}", "--its=1", 1),
     ("import tool\nresult = 1", "--other", 1),
     ("import os, types\na, b = types.SimpleNamespace(x=1), types.SimpleNamespace()\nresult = (a if os.getpid() else b).x", "", UNKNOWN),
     (f"{TYRO}    a: tuple[int] = (1, 2)\nresult = tyro.cli(Args).width", "--a 1 2 3", 8),

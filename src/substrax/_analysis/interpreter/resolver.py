@@ -15,6 +15,7 @@ from substrax._analysis.domain.values import Constant, Name, Value
 from substrax._analysis.interpreter.frame import Place, Program
 from substrax._analysis.interpreter.namespaces import Namespace, alias_of
 from substrax._analysis.libraries import table
+from substrax._analysis.project import queries
 from substrax._analysis.project.changes import changes_in
 from substrax._analysis.project.source import Finder, Source, statements_in
 
@@ -123,6 +124,7 @@ class Resolver:
             parts = f"{base}{alias.name}".split(".")
             names = (".".join(parts[: count + 1]) for count in range(len(parts)))
             own = [] if catalogue.entry_of(parts[0]) else [*filter(None, map(self._find, names))]
+            own = [each for each in own if not queries.is_installed(each.path)]
             if not own:
                 self._program.outside_imports |= {parts[0]}
             found += own
