@@ -48,7 +48,7 @@ _ENTRIES = (
     Entry("orbax", "python.package", "orbax-checkpoint", is_followed=False),
     Entry("flax", "flax.package", "flax", has_arrays=True),
     Entry("equinox", "equinox.package", "equinox", has_arrays=True),
-    Entry("haiku", "haiku", has_arrays=True),
+    Entry("haiku", "haiku.package", has_arrays=True),
     Entry("gymnax", "gymnax", has_arrays=True),
     Entry("grain", "grain", is_followed=False),
 )

@@ -1,4 +1,4 @@
-"""The record of Haiku. Its layers need no row, as their source tells every shape."""
+"""The core of Haiku: its transforms, its module, and the parameters that they name."""
 
 import re
 
@@ -27,10 +27,22 @@ from substrax._analysis.libraries.rows import Arguments, Row, Rule, as_array, co
 from substrax._analysis.libraries.scoping import Running, ScopeHooks, Scopes
 from substrax._analysis.libraries.traits import Trait
 
-_HAIKU = ("haiku",)
+HAIKU = ("haiku",)
 _PATH = "module_name"
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])")
 _FLOAT32 = Name("jax.numpy.float32")
+
+
+class _Transparent:
+    """A context in which the next method to run does not enter the names of modules."""
+
+
+def _transparent(_: Arguments, method: Value) -> Value:
+    def run(call: Call) -> Value:
+        with call.host.inside(_Transparent()):
+            return call.to(method)
+
+    return functions.wrapper(method, run)
 
 
 def _running(call: Call) -> list[Running]:
@@ -41,6 +53,8 @@ def _running(call: Call) -> list[Running]:
             break
         if isinstance(each, Running):
             found.append(each)
+        elif isinstance(each, _Transparent):
+            del found[-1:]
     return found
 
 
@@ -59,7 +73,7 @@ def _unique(call: Call, scopes: Scopes, parent: Running | None, name: str) -> st
     return None if number is None else f"{name}_{number}" if number else name
 
 
-def _new_module(made: Arguments) -> dict[str, Value]:
+def new_module(made: Arguments) -> dict[str, Value]:
     call, scopes = made.call, made.call.context(Scopes)
     own = next((each.instance for each in _running(call)[:1] if each.method == "__init__"), None)
     parent = _innermost(call, own if own and _PATH not in own.slots else None)
@@ -200,7 +214,7 @@ def _key(call: Arguments) -> Value:
     return keys.fresh(call.call)
 
 
-_MODULE = LibraryClass("Module", "name", _new_module, traits=Trait.MODEL)
+MODULE = LibraryClass("Module", "name", new_module, traits=Trait.MODEL)
 _KEYS = LibraryClass(
     "PRNGSequence",
     "key_or_seed",
@@ -214,35 +228,25 @@ _INITIALIZERS = (
 )
 
 ROWS = (
-    *rows_of(_HAIKU, _MODULE, _KEYS),
-    Row("dropout", "rng rate x broadcast_dims", _dropout, _HAIKU),
-    Row("get_state", "name shape dtype init", _state, _HAIKU),
+    *rows_of(HAIKU, MODULE, _KEYS),
+    Row("dropout", "rng rate x broadcast_dims", _dropout, HAIKU),
+    Row("get_state", "name shape dtype init", _state, HAIKU),
     *forwarding(
-        Row("transform transform_with_state", "f", _transform, _HAIKU),
-        Row("without_apply_rng", "f", _without_key, _HAIKU),
-        Row("get_parameter", "name shape dtype init", _parameter, _HAIKU),
-        Row("set_state", "name value", lambda _: PYTHON_NONE, _HAIKU),
-        Row("next_rng_key", "", _key, _HAIKU),
+        Row("transform transform_with_state", "f", _transform, HAIKU),
+        Row("without_apply_rng", "f", _without_key, HAIKU),
+        Row("get_parameter", "name shape dtype init", _parameter, HAIKU),
+        Row("set_state", "name value", lambda _: PYTHON_NONE, HAIKU),
+        Row("next_rng_key", "", _key, HAIKU),
         Row(
             "dynamic_unroll static_unroll",
             "core input_sequence initial_state time_major reverse return_all_states unroll",
             _unroll,
-            _HAIKU,
+            HAIKU,
         ),
-        Row("scan fori_loop cond switch", "* **", _as_in_jax("jax.lax"), _HAIKU),
-        Row("vmap", "* **", _as_in_jax("jax"), _HAIKU),
-        Row("remat", "function|fun * **", functions.UNCHANGED, _HAIKU),
+        Row("scan fori_loop cond switch", "* **", _as_in_jax("jax.lax"), HAIKU),
+        Row("vmap", "* **", _as_in_jax("jax"), HAIKU),
+        Row("transparent", "function|method", functions.decorator(_transparent), HAIKU),
+        Row("remat", "function|fun * **", functions.UNCHANGED, HAIKU),
         Row(_INITIALIZERS, "* **", lambda _: Operation(_fill), ("haiku.initializers",)),
     ),
-)
-
-PACKAGE = Package(
-    {"Haiku": ROWS},
-    builds_on=[JAX],
-    homes={
-        r"haiku\._src\.(?:base|module|transform|stateful|multi_transform)": "haiku",
-        r"haiku\._src\.initializers": "haiku.initializers",
-    },
-    internals=r"haiku\._src\.(?:base|module|transform|stateful|multi_transform|lift|layer_stack)",
-    hooks=ScopeHooks(),
 )
