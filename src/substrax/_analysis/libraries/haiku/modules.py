@@ -20,11 +20,9 @@ from substrax._analysis.domain.values import (
 from substrax._analysis.libraries import layers, planning, precision, scoping
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.jax import keys, tracing
-from substrax._analysis.libraries.jax.package import PACKAGE as JAX
-from substrax._analysis.libraries.package import Package
 from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.rows import Arguments, Row, Rule, as_array, computed, forwarding
-from substrax._analysis.libraries.scoping import Running, ScopeHooks, Scopes
+from substrax._analysis.libraries.scoping import Running, Scopes
 from substrax._analysis.libraries.traits import Trait
 
 HAIKU = ("haiku",)
@@ -83,8 +81,7 @@ def new_module(made: Arguments) -> dict[str, Value]:
         if given == PYTHON_NONE
         else values.text_of(given)
     )
-    # Unless the interpreter tells which method runs, no parameter can be given its module.
-    name = (scopes and name and _running(call) and _unique(call, scopes, parent, name)) or None
+    name = _unique(call, scopes, parent, name) if scopes and name else None
     if name and parent:
         above = values.text_of(parent.instance.slots[_PATH])
         step = {"__call__": "/", "__init__": "/~/"}.get(parent.method, f"/~{parent.method}/")
@@ -92,6 +89,14 @@ def new_module(made: Arguments) -> dict[str, Value]:
     if scopes and not name:
         scopes.lose(call.host)
     return {_PATH: Constant(name) if name else values.STRING, "name": values.STRING}
+
+
+def _new_subclass(made: Arguments) -> dict[str, Value]:
+    """Unless it is known which method runs, a parameter cannot be given its module."""
+    scopes = made.call.context(Scopes)
+    if scopes and not _running(made.call):
+        scopes.lose(made.call.host)
+    return new_module(made)
 
 
 def _parameter(call: Arguments) -> Value:
@@ -214,7 +219,7 @@ def _key(call: Arguments) -> Value:
     return keys.fresh(call.call)
 
 
-MODULE = LibraryClass("Module", "name", new_module, traits=Trait.MODEL)
+MODULE = LibraryClass("Module", "name", _new_subclass, traits=Trait.MODEL)
 _KEYS = LibraryClass(
     "PRNGSequence",
     "key_or_seed",
