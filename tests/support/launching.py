@@ -3,8 +3,8 @@
 from substrax._analysis import api
 from substrax._analysis.domain.launches import Launch
 from substrax._analysis.project import environments, modules
-from substrax._analysis.project.disk import ConfigFiles
 from substrax._analysis.project.files import Files
+from substrax._analysis.project.scripts import FoundFiles
 
 
 def launch(folder, files, *arguments, devices=None, is_whole=True):
@@ -14,10 +14,9 @@ def launch(folder, files, *arguments, devices=None, is_whole=True):
         (folder / name).write_text(text, "utf-8")
     script, read = folder / next(iter(files)), Files()
     search = modules.Search(read, [str(folder)], environments.own())
-    given = Launch(str(script), arguments, str(folder), ConfigFiles(), devices, is_whole)
+    find = search.finder(str(script.parent))
+    given = Launch(str(script), arguments, str(folder), FoundFiles(find), devices, is_whole)
     source = read.source(script.stem, str(script))
-    report = api.follow(
-        source, search.finder(str(script.parent)), given, search.versions(str(script))
-    )
+    report = api.follow(source, find, given, search.versions(str(script)))
     assert not report.faults, report.faults
     return report

@@ -2,16 +2,19 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from substrax._analysis import catalogue
 from substrax._analysis.domain.events import Assigned, Event, Fault, Recording, Revealed, Spent
 from substrax._analysis.domain.launches import Launch
 from substrax._analysis.domain.places import Module
 from substrax._analysis.finding import Coverage, Fact, Finding, Loss, Note, Report, Span, printable
-from substrax._analysis.interpreter import checking
+from substrax._analysis.interpreter import checking, launching
 from substrax._analysis.interpreter.frame import Detail
+from substrax._analysis.project import scripts
+from substrax._analysis.project.scripts import Command
 from substrax._analysis.project.source import Finder, Source
 from substrax._analysis.rules import (
     array_annotation,
@@ -24,8 +27,10 @@ from substrax._analysis.rules import (
     config_value,
     donated_use,
     key_reuse,
+    launched,
     library_call,
     module_state,
+    planned,
     runtime_error,
     sharding_spec,
     traced_effect,
@@ -34,6 +39,7 @@ from substrax._analysis.rules import (
 )
 from substrax._analysis.rules.classes import ClassRules
 from substrax._analysis.rules.placing import Recorder
+from substrax._analysis.rules.planned import Plan
 from substrax._analysis.versions import UNKNOWN, Versions
 
 RULES = (
@@ -59,25 +65,103 @@ RULES = (
 _STACK = 6000
 
 
+type Poll = Callable[[], None]
+type Script = tuple[Source, Finder]
+
+
+def _go_on() -> None:
+    pass
+
+
 def analyse(
-    source: Source, find: Finder, versions: Versions = UNKNOWN, *, with_facts: bool = False
+    source: Source,
+    find: Finder,
+    versions: Versions = UNKNOWN,
+    *,
+    with_facts: bool = False,
+    others: Sequence[Script] = (),
 ) -> Report:
-    """The result depends only on `source`, `versions` and what `find` answers."""
+    """The result depends only on `source`, `versions` and what `find` answers.
+
+    Its facts are those that the launches of the `others`, or its own, give.
+    """
     if not with_facts and not can_reach_arrays(source, find):
         return with_class_rules(Report(), source, find)
 
     with deep_stack():
         detail = Detail.ASSIGNMENTS if with_facts else Detail.NONE
-        recording = checking.record(source, find, versions, detail=detail)
-        report = report_of(recording, recorder_of({}, find, versions))
+        commands = list(scripts.commands_of(source, find))
+        recording = checking.record(
+            source, find, versions, detail=detail, is_launched=bool(commands)
+        )
+        report = with_launches(recording, commands, find, versions, recorder_of({}, find, versions))
+        if with_facts:
+            facts = facts_of(recording, [(source, find), *others], versions, detail)
+            report = report._replace(facts=facts)
     return with_class_rules(report, source, find)
 
 
-def follow(source: Source, find: Finder, launch: Launch, versions: Versions = UNKNOWN) -> Report:
-    """Follows a script from its top, as `python` would run it."""
+def _launch(script: Source, find: Finder, command: Command, *, is_whole: bool = False) -> Launch:
+    disk = scripts.FoundFiles(find)
+    return Launch(script.path, command.arguments, command.folder, disk, command.devices, is_whole)
+
+
+def with_launches(
+    recording: Recording,
+    commands: Sequence[Command],
+    find: Finder,
+    versions: Versions,
+    recorder: Recorder,
+    poll: Poll = _go_on,
+) -> Report:
+    """The report of a module's own check, with what each of its launches adds to that."""
+    script = recording.module
+    assert isinstance(script, Source)
+    whole = replace(recording, events=[*recording.events], operations={**recording.operations})
+    found: dict[object, Finding] = {}
+
+    def checked(module: Module) -> Recording:
+        return whole if module is script else recorder(module)
+
+    for command in commands:
+        launch = _launch(script, find, command)
+        run = launching.record(script, find, versions, launch, shown=script, poll=poll)
+        is_a_driver = not command.is_listed and not scripts.reads_settings(script)
+        given, others = launched.of_a_driver(run) if is_a_driver else ((), run.events)
+        whole.events += [*given, *run.of(Fault), *run.of(Spent)]
+        whole.traced_bodies |= run.traced_bodies
+        for node, loss in run.operations.items():
+            whole.operations[node] = loss and whole.operations.get(node, loss)
+        for each in launched.findings(launch, run, others, _findings, checked):
+            found.setdefault(_place_of(each), _printable(each))
+    report = _report_of(whole, recorder)
+    taken = {_place_of(each) for each in report.findings}
+    new = (each for place, each in found.items() if place not in taken)
+    return report._replace(findings=tuple(sorted([*report.findings, *new])))
+
+
+def _place_of(finding: Finding) -> object:
+    path, span = (finding.home or finding)[:2]
+    return path, span.line, finding.code
+
+
+def plan(script: Source, find: Finder, versions: Versions, command: Command) -> tuple[Report, Plan]:
+    """Follows a script under a whole command line. The report has only what that launch meets."""
+    launch = _launch(script, find, command, is_whole=True)
     with deep_stack():
-        recording = checking.record(source, find, versions, launch=launch)
-        return report_of(recording, recorder_of({}, find, versions))
+        run = launching.record(script, find, versions, launch)
+        return _report_of_a_launch(launch, run), planned.plan_of(run)
+
+
+def follow(source: Source, find: Finder, launch: Launch, versions: Versions = UNKNOWN) -> Report:
+    """The report of one launch alone."""
+    with deep_stack():
+        return _report_of_a_launch(launch, launching.record(source, find, versions, launch))
+
+
+def _report_of_a_launch(launch: Launch, run: Recording) -> Report:
+    found = launched.findings(launch, run, run.events, _findings, None)
+    return Report(tuple(sorted(map(_printable, found))), (), (), _faults(run), _coverage(run))
 
 
 def with_class_rules(report: Report, source: Source, find: Finder) -> Report:
@@ -97,7 +181,7 @@ def recorder_of(
     known: dict[Module, Recording],
     find: Finder,
     versions: Versions,
-    poll: Callable[[], None] = lambda: None,
+    poll: Poll = _go_on,
 ) -> Recorder:
     def recorder(module: Module) -> Recording:
         assert isinstance(module, Source)
@@ -108,19 +192,41 @@ def recorder_of(
     return recorder
 
 
-def facts_of(recording: Recording) -> tuple[Fact, ...]:
-    return tuple(_each_fact(recording))
+def facts_of(
+    recording: Recording,
+    launchers: Sequence[Script],
+    versions: Versions,
+    detail: Detail,
+    poll: Poll = _go_on,
+) -> tuple[Fact, ...]:
+    """A launch's sizes come first, and those of one that the settings list before all others."""
+    source = recording.module
+    assert isinstance(source, Source)
+    commands = [(*e, command) for e in launchers for command in scripts.commands_of(*e)]
+    met: list[Event[Assigned]] = []
+    for is_listed in (True, False):
+        for script, find, command in () if met else commands:
+            if command.is_listed == is_listed:
+                launch = _launch(script, find, command)
+                run = launching.record(
+                    script, find, versions, launch, shown=source, detail=detail, poll=poll
+                )
+                met += run.of(Assigned)
+    return tuple(_each_fact(recording.of(Assigned), met))
 
 
-def report_of(recording: Recording, recorder: Recorder) -> Report:
-    findings = [each for rule in RULES for each in rule.findings(recording, recorder)]
-    faults = (Note(_outermost(each), _failure(each.about)) for each in recording.of(Fault))
+def _findings(recording: Recording, recorder: Recorder) -> list[Finding]:
+    return [each for rule in RULES for each in rule.findings(recording, recorder)]
+
+
+def _faults(recording: Recording) -> tuple[Note, ...]:
+    return tuple(Note(_outermost(each), _failure(each.about)) for each in recording.of(Fault))
+
+
+def _report_of(recording: Recording, recorder: Recorder) -> Report:
+    findings = tuple(sorted(map(_printable, _findings(recording, recorder))))
     return Report(
-        tuple(sorted(map(_printable, findings))),
-        facts_of(recording),
-        tuple(_revealed(recording)),
-        tuple(faults),
-        _coverage(recording),
+        findings, (), tuple(_revealed(recording)), _faults(recording), _coverage(recording)
     )
 
 
@@ -141,8 +247,9 @@ def _coverage(recording: Recording) -> Coverage:
 def _printable(finding: Finding) -> Finding:
     """A message may quote a string of the checked code."""
     related = tuple(each._replace(message=printable(each.message)) for each in finding.related)
+    home = finding.home and finding.home._replace(message=printable(finding.home.message))
     return finding._replace(
-        message=printable(finding.message), fix=printable(finding.fix), related=related
+        message=printable(finding.message), fix=printable(finding.fix), related=related, home=home
     )
 
 
@@ -187,22 +294,26 @@ def _revealed(recording: Recording) -> Iterator[Note]:
             )
 
 
-def _each_fact(recording: Recording) -> Iterator[Fact]:
+def _each_fact(own: Sequence[Event[Assigned]], met: Sequence[Event[Assigned]]) -> Iterator[Fact]:
     """What the code is given by its callers says more than what it may be given by any."""
     by_place: dict[tuple[Span, str], list[Event[Assigned]]] = {}
-    for each in recording.of(Assigned):
+    of_a_launch = set(map(id, met))
+    for each in (*own, *met):
         by_place.setdefault((each.site.span, each.about.subject), []).append(each)
     for (span, subject), events in sorted(by_place.items(), key=lambda each: each[0]):
-        best = min(_vagueness(each) for each in events)
-        facts = list(dict.fromkeys(each.about for each in events if _vagueness(each) == best))
+        ranks = [_vagueness(each, is_launched=id(each) in of_a_launch) for each in events]
+        best = min(ranks)
+        facts = list(
+            dict.fromkeys(e.about for e, r in zip(events, ranks, strict=True) if r == best)
+        )
         shapes = list(dict.fromkeys(each.shape for each in facts if each.shape))
         shape = " or ".join([*shapes[:3], "others"] if len(shapes) > 3 else shapes)
         dtype = facts[0].dtype if len({each.dtype for each in facts}) == 1 else None
         yield Fact(span, subject, shape or None, dtype, *facts[0][3:])
 
 
-def _vagueness(event: Event[Assigned]) -> tuple[int, int, int, int]:
-    shape = event.about.shape
+def _vagueness(event: Event[Assigned], *, is_launched: bool) -> tuple[int, int, int, int]:
+    shape, source = event.about.shape, -1 if is_launched else bool(event.calls)
     if layer := event.about.layer:
-        return 0, -sum(map(str.isdigit, layer)), 0, bool(event.calls)
-    return shape is None, "..." in (shape or ""), event.about.reason is not None, bool(event.calls)
+        return 0, -sum(map(str.isdigit, layer)), 0, source
+    return shape is None, "..." in (shape or ""), event.about.reason is not None, source

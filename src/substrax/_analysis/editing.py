@@ -9,6 +9,7 @@ import ast
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 
 from substrax._analysis import api
 from substrax._analysis.domain.events import Recording
@@ -17,7 +18,7 @@ from substrax._analysis.domain.transforming import ReadAfterDonation
 from substrax._analysis.finding import Fact, Report
 from substrax._analysis.interpreter import checking
 from substrax._analysis.interpreter.frame import Detail
-from substrax._analysis.project import scopes
+from substrax._analysis.project import scopes, scripts
 from substrax._analysis.project.changes import changes_in
 from substrax._analysis.project.source import Finder, Source
 from substrax._analysis.versions import Versions
@@ -113,17 +114,17 @@ class Session:
         surroundings = _surroundings(source)
         quiet = self._quiet if surroundings == self._surroundings else set[Hashable]()
         spared = {each for each, key in keys.items() if key in quiet}
+        commands = list(scripts.commands_of(source, find))
+        record = partial(
+            checking.record, source, find, self.versions, is_launched=bool(commands), poll=poll
+        )
 
         with api.deep_stack():
-            recording = checking.record(source, find, self.versions, spared=spared, poll=poll)
+            recording = record(spared=spared)
             if spared and _needs_all(recording):
-                recording, spared = (
-                    checking.record(source, find, self.versions, poll=poll),
-                    set[ast.stmt](),
-                )
-            report = api.report_of(
-                recording, api.recorder_of(self._others, find, self.versions, poll)
-            )
+                recording, spared = record(), set[ast.stmt]()
+            recorder = api.recorder_of(self._others, find, self.versions, poll)
+            report = api.with_launches(recording, commands, find, self.versions, recorder, poll)
         known = () if _needs_all(recording) else recording.quiet | spared
         self._quiet = {key for each, key in keys.items() if each in known}
         self._surroundings = surroundings
@@ -131,10 +132,18 @@ class Session:
 
 
 def facts(
-    source: Source, find: Finder, versions: Versions, poll: Callable[[], None]
+    source: Source,
+    find: Finder,
+    versions: Versions,
+    poll: Callable[[], None],
+    others: Sequence[api.Script] = (),
 ) -> Sequence[Fact]:
-    """What is known wherever a value is assigned or used."""
+    """What is known wherever a value is assigned or used, in the launches of the `others` too."""
     if not api.can_reach_arrays(source, find):
         return ()
     with api.deep_stack():
-        return api.facts_of(checking.record(source, find, versions, detail=Detail.USES, poll=poll))
+        is_launched = any(scripts.commands_of(source, find))
+        recording = checking.record(
+            source, find, versions, detail=Detail.USES, is_launched=is_launched, poll=poll
+        )
+        return api.facts_of(recording, [(source, find), *others], versions, Detail.USES, poll)

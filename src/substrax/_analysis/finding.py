@@ -30,6 +30,8 @@ class Home(NamedTuple):
 
     path: str
     span: Span
+    message: str = ""
+    """Its words there, if they are others."""
 
 
 class Finding(NamedTuple):

@@ -69,6 +69,29 @@ def _add_check_options(check: argparse.ArgumentParser) -> None:
     check.add_argument("--color", choices=("auto", "always", "never"), default="auto")
 
 
+def _count(written: str) -> int:
+    if not written.isdecimal() or int(written) < 1:
+        raise argparse.ArgumentTypeError(f"{written!r} is no positive whole number, such as 8")
+    return int(written)
+
+
+def _add_plan_options(plan: argparse.ArgumentParser) -> None:
+    plan.add_argument(
+        "--devices",
+        type=_count,
+        metavar="N",
+        help="how many the job will have (default: `devices` in the settings, or else unknown)",
+    )
+    plan.add_argument("--format", choices=("text", "json"), default="text")
+    plan.add_argument("--color", choices=("auto", "always", "never"), default="auto")
+    plan.add_argument(
+        "words",
+        nargs=argparse.PARSER,
+        metavar="SCRIPT",
+        help="the script, and then its own command line, as after `python`",
+    )
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="substrax", description="Typing toolkit for JAX and Flax NNX training code."
@@ -81,6 +104,13 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Exits 0 when clean, 1 with findings, and 2 when it could not check everything.",
     )
     _add_check_options(check)
+    plan = commands.add_parser(
+        "plan",
+        help="follow a training script under its command line, and say what it will need",
+        epilog="Exits 0 when clean, 1 with findings, and 2 when it could not check everything.",
+        usage="%(prog)s [--devices N] [--format {text,json}] [--python PATH] SCRIPT [ARGUMENT ...]",
+    )
+    _add_plan_options(plan)
     rule = commands.add_parser("rule", help="explain a rule, or list them all")
     rule.add_argument("code", nargs="?", type=_code, metavar="CODE", help="a code, a family or ALL")
     shapes = commands.add_parser(
@@ -103,7 +133,7 @@ def _parser() -> argparse.ArgumentParser:
     action = stubs.add_mutually_exclusive_group()
     action.add_argument("--remove", action="store_true", help="take back what was written")
     action.add_argument("--check", action="store_true", help="fail if they are missing or stale")
-    for command in (check, shapes, server, stubs):
+    for command in (check, plan, shapes, server, stubs):
         command.add_argument(
             "--python",
             type=_python,
@@ -128,9 +158,14 @@ def _run(arguments: argparse.Namespace) -> int:
     gc.set_threshold(200_000, 30, 30)
     if arguments.command == "shapes":
         return _shapes.show(arguments.file, arguments.python)
+    terminal = _terminal.of_stdout(arguments.color)
+    if arguments.command == "plan":
+        from substrax.cli import _plan
+
+        given = arguments.words, arguments.devices, arguments.python
+        return _plan.run(*given, arguments.format, terminal)
     asked = Choice(arguments.select, arguments.ignore or ())
     project = Project(arguments.paths, arguments.python, asked)
-    terminal = _terminal.of_stdout(arguments.color)
     status = _check.check(project, arguments.format, terminal, adds_ignores=arguments.add_ignore)
     _stubs.mention_if_stale(project.environment)
     return status

@@ -24,15 +24,24 @@ def check(
         progress.clear()
     if adds_ignores:
         _add_ignores(results)
+    print_rows(results, output_format, terminal)
+    if output_format == "text" and (results.rows or not results.failures):
+        headline = _report.headline(results.rows)
+        print(terminal.paint(BOLD if results.rows else GREEN, headline) if terminal else headline)
+        print(*_summary.lines(results), sep="\n")
+    return conclude(results, output_format)
+
+
+def print_rows(results: Results, output_format: str, terminal: Terminal | None) -> None:
     for row in sorted(results.rows):
         if terminal and output_format == "text":
             print(_report.on_a_terminal(row, results.marked(row), terminal))
         else:
             print(_report.FORMATS[output_format](row))
-    if output_format == "text" and (results.rows or not results.failures):
-        headline = _report.headline(results.rows)
-        print(terminal.paint(BOLD if results.rows else GREEN, headline) if terminal else headline)
-        print(*_summary.lines(results), sep="\n")
+
+
+def conclude(results: Results, output_format: str) -> int:
+    """Tells of what went wrong, and gives the status."""
     sys.stdout.flush()  # So that a log of both streams keeps their order.
     _report.warn(sorted(set(results.warnings)))
     _report.tell(_summary.unchecked(results))

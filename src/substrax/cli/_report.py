@@ -59,9 +59,12 @@ def _as_text(row: Row) -> str:
     return "".join(f"{printable(each)}\n" for each in lines)
 
 
+def as_data(row: Row) -> dict[str, object]:
+    return {key: e for key, e in row._asdict().items() if key != "source" and e not in (None, ())}
+
+
 def _as_json(row: Row) -> str:
-    given = row._asdict().items()
-    return json.dumps({key: e for key, e in given if key != "source" and e not in (None, ())})
+    return json.dumps(as_data(row))
 
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from substrax._analysis.finding import Coverage, Finding, Related, Report, Unchecked
+from substrax._analysis.finding import Coverage, Finding, Home, Related, Report, Unchecked
 from substrax._analysis.project.modules import Module
 from substrax._analysis.project.source import Problem, Source
 from substrax._workspace.folder import Silencer
@@ -57,11 +57,17 @@ class Results:
 
     def add_the_moved(self) -> None:
         """Each place gets one, however many files have met it, and none if it is not checked."""
-        for home, finding in {each.home: each for each in sorted(self._moved)}.items():
-            if home and (module := self._modules.get(home.path)):
-                lines = tuple(range(home.span.line, home.span.end_line + 1))
-                moved = Finding(*home, *finding[2:5], lines, finding.related[1:])
-                self._add(module, moved)
+        moved = {(e.home[:2], e.code): e for e in sorted(self._moved)[::-1] if e.home}
+        for finding in moved.values():
+            path, span, message = finding.home or Home(*finding[:2])
+            # A launch may reach a file that no import statement names.
+            if path not in self._modules and message and self._project.selection.admits(path):
+                self._modules[path] = self._project.module(path)
+                self.digests[path] = self._project.files.digest(path)
+            if module := self._modules.get(path):
+                lines = tuple(range(span.line, span.end_line + 1))
+                words = finding.code, message or finding.message, finding.fix
+                self._add(module, Finding(path, span, *words, lines, finding.related[1:]))
 
     def _source(self, module: Module) -> Source:
         return self._project.files.source(module.name, module.path)
@@ -111,7 +117,8 @@ class Results:
         return lines
 
     def _related(self, related: Related) -> str:
-        return f"{self.where(related.path, related.line)}: {related.message}"
+        place = self.where(related.path, related.line) if related.path else "the command line"
+        return f"{place}: {related.message}"
 
     def _ignores_of(self, module: Module) -> "Ignores":
         from substrax._analysis.project.ignores import Ignores

@@ -175,13 +175,15 @@ class Adapter:
 
 def _notes(finding: Finding) -> list[str]:
     """The message names the lines of its own file already."""
-    elsewhere = (each for each in finding.related if each.path != finding.path)
+    elsewhere = (each for each in finding.related if each.path not in ("", finding.path))
     related = (f"{os.path.relpath(e.path)}:{e.line}: {e.message}" for e in elsewhere)
     return [*filter(None, [finding.fix]), *related]
 
 
 def _digests_of(asked: Iterable[str]) -> set[str]:
-    return {f"{queries.module_of(each)}.{_DIGEST}" for each in asked}
+    return {
+        f"{queries.module_of(each)}.{_DIGEST}" for each in asked if not queries.is_of_a_path(each)
+    }
 
 
 def _module(name: str, path: str) -> Module:

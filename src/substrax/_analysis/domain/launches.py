@@ -1,8 +1,12 @@
 """A launch: one run of a script, with its command line and the files around it."""
 
-from collections.abc import Sequence
+import os
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
+
+from substrax._analysis.domain.places import Origin
 
 
 class Disk(Protocol):
@@ -13,6 +17,11 @@ class Disk(Protocol):
 
     def names(self, folder: str) -> frozenset[str] | None:
         """None if there is no such folder."""
+
+    @property
+    def read(self) -> Mapping[str, str]:
+        """The texts that have been read, by path and in order."""
+        ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +37,32 @@ class Launch:
     devices: int | None = None
     is_whole: bool = False
     """The user has given this command line. If not, whatever it lacks may yet be given."""
+
+    @property
+    def command(self) -> str:
+        return shlex.join([os.path.relpath(self.script, self.folder), *self.arguments])
+
+
+@dataclass(frozen=True, slots=True)
+class Stopped:
+    """The launch gets no further than this statement."""
+
+
+@dataclass(frozen=True, slots=True)
+class NotFollowed:
+    """One of the project's functions may run here, and is not followed."""
+
+    function: str
+    why: str
+
+
+@dataclass(frozen=True, slots=True)
+class Unannotated:
+    """A parameter under a transform is given what may be an array of any shape."""
+
+    parameter: Origin
+    reason: Origin | None
+    is_a_models: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,7 @@ from substrax._analysis.interpreter import (
     defaults,
     exploring,
     facts,
+    failures,
     functions,
     subscripts,
     variables,
@@ -108,7 +109,8 @@ def _unpacked(frame: Frame, target: ast.Tuple | ast.List, value: Value) -> list[
     series = _series(frame, target, value, pattern)
     _check_layout(frame, target, series)
     if dims.ranks_differ(pattern, series.items):
-        return [UNKNOWN] * count  # mypy knows the length of other tuples than shapes.
+        failures.check_unpacking(frame, target, value)
+        return [UNKNOWN] * count
     parts = [joins.element_of(series) if dims.rank(series.items) is None else UNKNOWN] * count
     for i, j in dims.paired(pattern, series.items):
         parts[i] = series.items[j]
@@ -191,6 +193,7 @@ def augment(frame: Frame, node: ast.AugAssign) -> bool:
     symbol = SYMBOLS[type(node.op)]
     target, value = frame.evaluate(node.target), frame.evaluate(node.value)
     result: Value = UNKNOWN
+    variables.note_counted(frame, node.target)
     try:
         call = frame.call_at(node, f'"{symbol}="', joins.present(target), joins.present(value))
         result = operators.in_place(symbol, call)

@@ -31,9 +31,16 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.interpreter import classes, creation, enumerations, instances, placement
+from substrax._analysis.interpreter import (
+    classes,
+    creation,
+    enumerations,
+    importing,
+    instances,
+    placement,
+)
 from substrax._analysis.interpreter.classes import Class
-from substrax._analysis.interpreter.frame import Place
+from substrax._analysis.interpreter.frame import Catching, Place, Unreachable
 from substrax._analysis.interpreter.functions import Descriptor, Function, Unfollowed
 from substrax._analysis.libraries import effects, members, table
 from substrax._analysis.libraries.arrays import indexing
@@ -146,13 +153,26 @@ def _as_declared(here: Place, instance: Object, cls: Class, name: str, stored: V
     return value
 
 
+def _forwarded(here: Place, instance: Object, cls: Class, name: str) -> Value | None:
+    """What `__getattr__` gives in a launch, as for a wrapper."""
+    is_absent = cls.is_closed and cls.definer(name) is None and name not in cls.declarations
+    if not here.program.launch or not is_absent or MAY_HAVE_OTHERS in instance.slots:
+        return None
+    hook = None if name.startswith("__") else _member(here, instance, cls, "__getattr__")
+    with here.inside(Catching()):
+        try:
+            return hook and here.call(f'"{name}"', values.Constant(name)).to(hook)
+        except Unreachable:
+            return None
+
+
 def _unset(here: Place, instance: Object, cls: Class, name: str) -> Value | None:
     """An attribute that no code that we have followed has set."""
     if name in ("replace", "_replace") and cls.has(Trait.RECORD):
         replaced = Name("dataclasses.replace")
         return Operation(lambda call: call.after(instance).to(replaced), update=Update.FIELDS)
     if instance.is_exact:
-        return None
+        return _forwarded(here, instance, cls, name)
     origin, names = cls.origin(name), instances.names_of(instance)
     scope = cls if instance is cls.sample or not cls.has(Trait.MODEL) else instance
     value = promises.parameter(cls.annotation(name), name, names, origin, scope)
@@ -321,6 +341,8 @@ def store(here: Place, owner: Value, name: str, value: Value) -> None:
         identities.reshape_in_place(state, owner)
     elif isinstance(owner, Name) and (variable := table.variable(f"{owner.name}.{name}")):
         variable.store(here.call(f'"{name}"'), value)
+    elif isinstance(owner, Name) and importing.store(here, owner, name, value):
+        return
     elif not isinstance(owner, Object):
         classes.note_altered([owner])
         escape(state, (owner, value))

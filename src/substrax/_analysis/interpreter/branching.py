@@ -8,7 +8,7 @@ from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.state import Outcome
 from substrax._analysis.domain.values import BOOL, PYTHON_NONE, Condition, OneOf, Value
 from substrax._analysis.interpreter import repeating
-from substrax._analysis.interpreter.frame import Frame, Unreachable
+from substrax._analysis.interpreter.frame import Frame, Reached, Unreachable
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.python import conditions
 
@@ -16,14 +16,22 @@ type Branch = Callable[[], bool]
 
 
 def either(
-    frame: Frame, branches: Sequence[Branch], *, is_flag: bool = True, test: ast.expr | None = None
+    frame: Frame,
+    branches: Sequence[Branch],
+    *,
+    is_flag: bool = True,
+    test: ast.expr | None = None,
+    reached: Sequence[int] = (),
 ) -> bool:
-    """Run each, and keep what is sure after those that go on. False if none does."""
+    """Run each, and keep what is sure after those that go on. False if none does.
+
+    `reached` are the places of those that a launch is sure to take at some time.
+    """
     state, outcomes = frame.state, list[Outcome]()
     mark, before, has_jumped = state.mark(), frame.path, False
-    tested = test and repeating.lasting_test(frame, test)
+    tested, is_reached = test and repeating.lasting_test(frame, test), False
     for index, branch in enumerate(branches):
-        frame.guard(tested and (tested, index), is_flag=is_flag)
+        frame.guard(Reached() if index in reached else tested and (tested, index), is_flag=is_flag)
         start = state.mark()
         try:
             goes_on = branch()
@@ -34,12 +42,14 @@ def either(
             raise
         finally:
             has_jumped |= len(frame.path.guards) > len(before.guards) + 1
+            inner = frame.path.guards[len(before.guards) :]
             frame.path = before
         outcome = state.take_back(start)
         if goes_on:
             outcomes.append(outcome)
+            is_reached |= all(isinstance(each.outcome, Reached) for each in inner)
     if has_jumped:  # What follows runs only if the branch that returns or jumps is not taken.
-        frame.guard(tested and (tested, "after"), is_flag=is_flag)
+        frame.guard(Reached() if is_reached else tested and (tested, "after"), is_flag=is_flag)
     state.join(mark, outcomes)
     return bool(outcomes)
 

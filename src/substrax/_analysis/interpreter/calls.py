@@ -12,6 +12,7 @@ from substrax._analysis.domain import identities, joins, learning, provenance, v
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.hazards import Alternatives, Dropped, Update
+from substrax._analysis.domain.launches import NotFollowed
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.sizes import Size
@@ -33,6 +34,7 @@ from substrax._analysis.interpreter import (
     classes,
     creation,
     facts,
+    failures,
     following,
     reflection,
     variables,
@@ -41,7 +43,7 @@ from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Detail, Frame, Place
 from substrax._analysis.interpreter.functions import Function, Unfollowed
 from substrax._analysis.libraries import applying, table
-from substrax._analysis.libraries.python import sequences
+from substrax._analysis.libraries.python import readers, sequences
 from substrax._analysis.project import magics
 
 
@@ -90,6 +92,9 @@ def _callee(frame: Frame, node: ast.expr) -> tuple[Value, Value]:
         return frame.evaluate(node), UNKNOWN
     owner = frame.evaluate(node.value)
     here = frame.at(node)
+    failures.check_attribute(here, owner, node.attr)
+    if isinstance(owner, List) and node.attr == "append":
+        variables.note_counted(frame, node.value)
     known = (hook.method(owner, node.attr) for hook in table.hooks(here))
     function = next(filter(None, known), None) or here.attribute(owner, node.attr)
     if frame.program.detail is Detail.USES and isinstance(function, Object):
@@ -187,9 +192,16 @@ def invoke(here: Place, function: Value, call: Call) -> Value:
         raise provenance.blamed(mismatch, (*held, *call.everything)) from None
     if result is not None:
         return result
+    handed = [each for each in call.everything if isinstance(each, Function)]
+    if not handed and (reader := readers.of(function)):
+        return readers.result(reader, call)
+    if here.program.launch and isinstance(function, Name | Unknown):
+        for each in handed:
+            here.record(NotFollowed(each.title, f"is handed to {call.origin.what}"))
+    failures.note_handed(here.frame, call.everything)
     escape(here.state, (function, *call.everything))
     classes.note_altered(call.everything)
-    if any(isinstance(each, Function) for each in call.everything) or type(function) is Unknown:
+    if handed or type(function) is Unknown:
         variables.forget_globals(here.frame)
     return UNKNOWN
 

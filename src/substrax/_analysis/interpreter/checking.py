@@ -9,15 +9,13 @@ from substrax._analysis.domain.hazards import (
     Compared,
     Differentiated,
 )
-from substrax._analysis.domain.launches import Launch
-from substrax._analysis.domain.values import Constant
 from substrax._analysis.interpreter import attributes, calls, expressions, statements, variables
 from substrax._analysis.interpreter.frame import Detail, Frame, Program, Semantics
 from substrax._analysis.interpreter.resolver import Resolver
 from substrax._analysis.project.source import Finder, Source
 from substrax._analysis.versions import Versions
 
-_SEMANTICS = Semantics(expressions.evaluate, statements.execute, calls.invoke, attributes.read)
+SEMANTICS = Semantics(expressions.evaluate, statements.execute, calls.invoke, attributes.read)
 
 
 # They only tell how to judge the others.
@@ -30,22 +28,22 @@ def record(
     versions: Versions,
     *,
     detail: Detail = Detail.NONE,
-    launch: Launch | None = None,
+    is_launched: bool = False,
     spared: Iterable[ast.stmt] = (),
     poll: Callable[[], None] = lambda: None,
 ) -> Recording:
-    """Runs a module, and gives its events. The `spared` definitions are made, and not checked."""
-    program = Program(source, _SEMANTICS, Recording(source), versions, detail, poll, launch)
+    """Runs a module, and gives its events. The `spared` definitions are made, and not checked.
+
+    If it `is_launched`, the calls of its own statements are left for the launch to follow.
+    """
+    program = Program(source, SEMANTICS, Recording(source), versions, detail, poll, shown=source)
     resolver = program.modules = Resolver(program, find)
     if not source.body:
         return program.recording
     program.checked_definitions.update(spared)
     frame = resolver.namespace(source).frame()
     frame.is_checking, frame.run.script, frame.scope.is_private = True, frame.scope, False
-    if launch:
-        frame.is_checking = False
-        frame.set("__name__", Constant("__main__"))
-        frame.set("__file__", Constant(launch.script))
+    frame.run.follows_calls = not is_launched
     for statement in source.body:
         poll()
         _check_and_sum_up(frame, statement)

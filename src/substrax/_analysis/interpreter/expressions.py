@@ -29,10 +29,12 @@ from substrax._analysis.interpreter import (
     calls,
     definitions,
     facts,
+    failures,
     generators,
     guards,
     loops,
     reflection,
+    settings,
     subscripts,
     variables,
 )
@@ -104,6 +106,7 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Value:
         )
     if isinstance(node.value, ast.Name) and _belies_its_annotation(owner, node.attr):
         variables.forget(frame, frame.scope.slots.keys() & {node.value.id})
+    failures.check_attribute(here, owner, node.attr)
     value = attributes.read(here, owner, node.attr)
     if isinstance(value, Unknown) and value.reason is None:
         return identities.identified(value, frame.origin(f'"{node.attr}"', node))
@@ -114,6 +117,8 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
     owner, index = evaluate(frame, node.value), evaluate(frame, node.slice)
     here = frame.at(node)
     call = here.call("the index", owner, index)
+    if isinstance(owner, Dict) and isinstance(index, values.Constant):
+        failures.check_key(here, owner, index)
     return values.current(_operated(partial(subscripts.read, here), call))
 
 
@@ -149,7 +154,10 @@ def _binary(frame: Frame, node: ast.BinOp) -> Value:
     if any(isinstance(each, Object) for each in operands):
         return operators.on_objects(symbol, frame.call_at(node, f'"{symbol}"', *operands))
     call = frame.call_at(node, f'"{symbol}"', *operands)
-    return _operated(partial(operators.binary, symbol), call)
+    if symbol in ("%", "//", "/"):
+        failures.check_divisor(frame, node, *operands)
+    result = _operated(partial(operators.binary, symbol), call)
+    return settings.computed(result, *operands) if frame.program.launch else result
 
 
 def _unary(frame: Frame, node: ast.UnaryOp) -> Value:

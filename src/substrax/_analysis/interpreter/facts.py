@@ -30,7 +30,7 @@ def described(subject: str, value: Value, reader: Module) -> Assigned | None:
 
 
 def note(frame: Frame, node: ast.expr | ast.stmt, value: Value) -> None:
-    if not frame.program.detail or frame.source is not frame.program.checked:
+    if not frame.program.detail or not frame.program.shows(frame.source):
         return
     subject = "return" if isinstance(node, ast.Return) else ast.unparse(node)
     series = values.fixed_items(value) if isinstance(value, values.Items) else None
@@ -53,7 +53,7 @@ def note(frame: Frame, node: ast.expr | ast.stmt, value: Value) -> None:
 
 def count_an_operation(frame: Frame, node: ast.expr, result: Array | Unknown) -> None:
     operations = frame.program.recording.operations
-    if frame.source is not frame.program.checked or operations.get(node, frame) is None:
+    if not frame.program.shows(frame.source) or operations.get(node, frame) is None:
         return
     if isinstance(result, Array) and dims.is_spelled_out(result.dims):
         operations[node] = None
@@ -85,7 +85,7 @@ def _layer(value: Value) -> str | None:
 
 def note_use(frame: Frame, node: ast.expr | ast.arg, value: Value) -> None:
     """Records what an editor's hover shows."""
-    if frame.source is not frame.program.checked:
+    if not frame.program.shows(frame.source):
         return
     subject = node.arg if isinstance(node, ast.arg) else ast.unparse(node)
     layer = _layer(value)

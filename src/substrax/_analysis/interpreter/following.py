@@ -12,6 +12,7 @@ from substrax._analysis.domain import dims, identities, joins, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.events import Spent
+from substrax._analysis.domain.launches import Unannotated
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.paths import Entered, Path
 from substrax._analysis.domain.places import Origin
@@ -30,6 +31,7 @@ from substrax._analysis.domain.values import (
 from substrax._analysis.interpreter import (
     classes,
     facts,
+    failures,
     generators,
     memo,
     parameters,
@@ -39,12 +41,17 @@ from substrax._analysis.interpreter import (
 from substrax._analysis.interpreter.frame import Frame, Place, Unreachable
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.interpreter.scope import Scope
+from substrax._analysis.libraries.traits import Trait
+from substrax._analysis.project.queries import is_installed
 
-DEEPEST = 40
+DEEPEST, _DEEPEST_RECURSION = 40, 6
 _HOLDING_ARRAYS = (Array, Unknown, Object, values.Container, values.OneOf, dims.Variadic)
 
 
 def call(caller: Place, function: Function, given: Call, *, is_followed: bool = True) -> Value:
+    is_own = not is_installed(function.source.path)
+    if is_followed and is_own and (misfit := parameters.misfit(function, given)):
+        failures.fail(caller, *misfit, is_fixed=True)
     try:
         arguments = parameters.filled(function, given)
         bindings = parameters.checked(function, given, arguments)
@@ -56,8 +63,7 @@ def call(caller: Place, function: Function, given: Call, *, is_followed: bool = 
     elif function.returns_at_once:
         result = memo.remembered(caller, function, given, follow)
     else:
-        result = generators.items(caller, follow)
-        skip(caller, function, given)
+        result = generators.items(caller, follow, partial(skip, caller, function, given))
     if "return" not in function.annotations or not function.returns_at_once:
         return result
     return promises.narrowed(result, _promise(function, given, bindings))
@@ -81,6 +87,7 @@ def _promise(function: Function, given: Call, bindings: Bindings) -> Value | Non
 def skip(caller: Place, function: Value, given: Call) -> Value:
     escape(caller.state, (function, *given.everything))
     classes.note_altered(given.everything)
+    failures.note_handed(caller.frame, given.everything)
     variables.forget_globals(caller.frame)
     return UNKNOWN
 
@@ -92,9 +99,18 @@ def _entry(function: Function, given: Call) -> tuple[object, object]:
     return function, id(receiver) if is_its_own else None
 
 
+def _is_too_recursive(caller: Place, function: Function, given: Call) -> bool:
+    """A launch follows a function into itself while all is known, as over a nested config."""
+    depth = caller.run.running.count(_entry(function, given))
+    if not depth or not caller.program.launch:
+        return depth > 0
+    is_vague = caller.frame.is_conditional or Unknown in map(type, given.everything)
+    return is_vague or depth >= _DEEPEST_RECURSION
+
+
 def _can_follow(caller: Place, function: Function, given: Call) -> bool:
     run, is_async = caller.run, isinstance(function.node, ast.AsyncFunctionDef)
-    if is_async or _entry(function, given) in run.running:
+    if is_async or not run.follows_calls or _is_too_recursive(caller, function, given):
         return False
     if len(run.running) >= DEEPEST:
         caller.record(Spent(f"{DEEPEST} nested calls"))
@@ -116,6 +132,18 @@ def _path_into(caller: Place, function: Function, given: Call) -> Path:
     return Path((*caller.path.calls, entered), caller.path.guards)
 
 
+def _note_if_shapeless(caller: Place, function: Function, value: Value, origin: Origin) -> None:
+    """For a plan, which names the parameter whose annotation would help."""
+    launch = caller.program.launch
+    if not launch or not launch.is_whole or is_installed(function.source.path):
+        return
+    if isinstance(value, Unknown) or (isinstance(value, Array) and dims.rank(value.dims) is None):
+        is_a_models = isinstance(function.owner, classes.Class) and function.owner.has(Trait.MODEL)
+        if caller.traces or is_a_models:
+            what = f'{origin.what} of "{function.title}"'
+            caller.record(Unannotated(origin._replace(what=what), value.reason, is_a_models))
+
+
 def _follow(
     caller: Place, function: Function, given: Call, arguments: dict[str, Value], bindings: Bindings
 ) -> Value:
@@ -127,6 +155,7 @@ def _follow(
             value = promises.narrowed(value, promise)
         arguments[each.arg] = value
         variables.note_name(value, each.arg, renames=False)
+        _note_if_shapeless(caller, function, value, origin)
     caller.program.poll()
     start = caller.state.mark()
     scope = Scope(function.closure, function.body, arguments | parameters.gathered(function, given))
@@ -159,6 +188,6 @@ def _leave(caller: Place, frame: Frame, start: Mark, *, goes_on: bool) -> Value:
         state.join(start, [*frame.exits, last] if goes_on else frame.exits)
     if frame.scope.is_private:
         state.discard(start, frame.scope)
-    if not frame.returned and caller.frame.is_conditional:
+    if not frame.returned and (caller.frame.is_conditional or caller.program.launch):
         raise Unreachable
     return joins.join_all(frame.returned)

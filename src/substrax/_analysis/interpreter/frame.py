@@ -1,7 +1,7 @@
 """Where the interpreter is: in which check, which run, which function and at which syntax."""
 
 import ast
-from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -12,7 +12,8 @@ from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.domain import joins
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.events import Assigned, Event, Recording, Spent
-from substrax._analysis.domain.launches import Launch
+from substrax._analysis.domain.hazards import Misuse
+from substrax._analysis.domain.launches import Launch, Unannotated
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.paths import Flow, Guard, Path, Repetition, Turn
 from substrax._analysis.domain.places import Origin, Site
@@ -23,8 +24,10 @@ from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import UNKNOWN, Type, Value
 from substrax._analysis.finding import Span
 from substrax._analysis.interpreter.scope import Scope
+from substrax._analysis.project.queries import is_installed
 from substrax._analysis.project.source import Source
 from substrax._analysis.versions import Versions
+from substrax._spec.codes import Code
 
 type Syntax = ast.expr | ast.stmt | ast.arg
 
@@ -32,6 +35,10 @@ STEPS_PER_FUNCTION = 10_000
 """Statements that the check of one function may run in the calls and loops that it follows."""
 STEPS_PER_STATEMENT = 300
 """What each of its own statements may run all the same, so that one cannot starve the rest."""
+STEPS_PER_LAUNCH, STEPS_PER_PLAN = 40_000, 400_000
+"""Statements that a whole launch may run, in a check and for a plan."""
+
+_RAISED = (Code.RUNTIME_ERROR, Code.CONFIG_VALUE)
 
 
 class Detail(IntEnum):
@@ -40,6 +47,14 @@ class Detail(IntEnum):
     NONE = 0
     ASSIGNMENTS = 1
     USES = 2
+
+
+class Reached:
+    """The outcome of a guard that a launch is sure to pass, as in some turn of a loop."""
+
+
+class Catching:
+    """A context in which a handler may catch what is raised."""
 
 
 class Unreachable(Exception):
@@ -72,9 +87,11 @@ class Modules(Protocol):
     def attribute(self, module: str, name: str) -> Value | None: ...
     def source(self, name: str) -> Source | None: ...
     def definition(self, qualified: str) -> Value | None: ...
-    def run_imports(self, here: "Place", statement: ast.Import | ast.ImportFrom) -> None: ...
     def run_file(self, here: "Place", path: str) -> Source | None: ...
     def classes_in(self, source: Source) -> Sequence[Value]: ...
+    def top_level(self, source: Source) -> "Frame": ...
+    @property
+    def sources(self) -> Iterable[Source]: ...
 
 
 @dataclass(eq=False)
@@ -89,11 +106,25 @@ class Program:
     poll: Callable[[], None]
     """It may raise, to end work that is no longer wanted."""
     launch: Launch | None = None
+    shown: Source | None = None
+    """The module of which facts are recorded. None is all of the project's."""
+    launched: dict[Source, Scope] = field(default_factory=dict[Source, Scope])
+    """The variables of each module whose top level a launch has run."""
+    traced_counters: set[str] = field(default_factory=set[str])
+    """Variables and attributes that traced code adds to. jax traces less often than we do."""
+    handed_classes: set[Type] = field(default_factory=set[Type])
+    """Those with an instance on which code that is not followed may have set attributes."""
     modules: Modules = field(init=False)
     libraries: frozenset[str] = frozenset()
     outside_imports: frozenset[str] = frozenset()
     state: State = field(default_factory=lambda: State(joins.join_all))
     checked_definitions: set[ast.AST] = field(default_factory=set[ast.AST])
+
+    def new_run(self) -> "Run":
+        return Run(contexts=[self.launch] if self.launch else [])
+
+    def shows(self, source: Source) -> bool:
+        return source.path == self.shown.path if self.shown else not is_installed(source.path)
 
 
 @dataclass(eq=False, slots=True)
@@ -103,8 +134,11 @@ class Run:
     events: list[Event[object]] = field(default_factory=list[Event[object]])
     script: Scope | None = None
     """The checked module's variables, while its own statements are being run."""
+    budget: int = STEPS_PER_FUNCTION
     steps_left: int = STEPS_PER_FUNCTION
     has_run_out: bool = False
+    follows_calls: bool = True
+    general_turns: int = 0
     traces: list[Trace] = field(default_factory=list[Trace])
     contexts: list[object] = field(default_factory=list[object])
     turns: list[Turn] = field(default_factory=list[Turn])
@@ -115,16 +149,18 @@ class Run:
     """What calls gave, each with the context whose `id` is in its key, to keep that alive."""
     effects: int = 0
     """Counts the events, which a call that is answered from the memo would not repeat."""
+    stop: "Place | None" = None
+    """The statement that has just raised or exited."""
 
     def renew_the_budget(self) -> None:
-        self.steps_left, self.has_run_out = STEPS_PER_FUNCTION, False
+        self.steps_left, self.has_run_out = self.budget, False
 
     @property
     def quiet(self) -> list[Quiet]:
         return [each for each in self.contexts if isinstance(each, Quiet)]
 
     def add(self, event: Event[object] | None) -> None:
-        self.effects += event is None or not isinstance(event.about, Assigned)
+        self.effects += event is None or not isinstance(event.about, Assigned | Unannotated)
         if event:
             self.events.append(event)
 
@@ -140,6 +176,15 @@ class Run:
             yield
         finally:
             del self.contexts[count:]
+
+    @contextmanager
+    def repeating_in_general(self) -> Generator[None]:
+        """A turn that stands for any number of them."""
+        self.general_turns += 1
+        try:
+            yield
+        finally:
+            self.general_turns -= 1
 
     @contextmanager
     def repeating(self, loop: Repetition) -> Generator[Callable[[], None]]:
@@ -194,6 +239,8 @@ class Frame:
     bindings: Bindings = field(default_factory=lambda: Bindings(Kind.ANY))
     last_checks: list[Callable[[], None]] = field(default_factory=list[Callable[[], None]])
     """What libraries have asked to run when it ends, if it is a constructor."""
+    decided: list[tuple[ast.expr, bool]] = field(default_factory=list[tuple[ast.expr, bool]])
+    """The tests of the `if` statements that it has just passed, and how each came out."""
 
     @property
     def state(self) -> State:
@@ -204,6 +251,11 @@ class Frame:
         """Whether a condition of its own code that cannot be decided lies on the way here."""
         guards = self.path.guards
         return bool(guards) and guards[-1].depth == len(self.path.calls)
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether no condition that cannot be decided lies anywhere on the way here."""
+        return all(isinstance(each.outcome, Reached) for each in self.path.guards)
 
     def guard(self, outcome: Hashable = None, *, is_flag: bool = True) -> None:
         """What follows is run only under a condition that cannot be decided."""
@@ -238,7 +290,7 @@ class Frame:
     def has_steps_left(self, node: Syntax) -> bool:
         if self.run.steps_left <= 0 and not self.run.has_run_out:
             self.run.has_run_out = True
-            self.record(Spent(f"{STEPS_PER_FUNCTION:,} statements"), node)
+            self.record(Spent(f"{self.run.budget:,} statements"), node)
         return self.run.steps_left > 0
 
     def event(
@@ -247,6 +299,8 @@ class Frame:
         """None if the run is quiet about it."""
         quiet = self.run.quiet
         if any(each.hides(about) for each in quiet):
+            return None
+        if isinstance(about, Misuse) and about.code in _RAISED and self.run.innermost(Catching):
             return None
         return Event(about, self.site(node, within), self.path, Quiet.IN_A_TEST in quiet)
 
@@ -353,7 +407,7 @@ class Place:
 
 def frame_apart(program: Program, source: Source, scope: Scope | None) -> Frame:
     """A frame in a run of its own, for code that is run only for its value."""
-    return Frame(program, Run(), source, Scope(scope, ()))
+    return Frame(program, program.new_run(), source, Scope(scope, ()))
 
 
 def culprit(node: Syntax, mismatch: Mismatch) -> Syntax:

@@ -8,8 +8,8 @@ from substrax._analysis.domain import dims, learning, provenance, values
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import Value
-from substrax._analysis.interpreter import branching
-from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter import branching, raising
+from substrax._analysis.interpreter.frame import Frame, Unreachable
 
 _LONGEST_TEST = 80
 
@@ -47,22 +47,28 @@ def note_decided(frame: Frame, node: ast.Compare, operands: Sequence[Value]) -> 
 
 
 def test(frame: Frame, node: ast.expr, statement: ast.stmt, *, raises_if: bool) -> Value:
-    """The condition. If it is sure to raise on a shape, that is recorded."""
+    """The condition. If it is sure to raise on a shape, that is recorded and ends the path.
+
+    One that refuses a default which is yet to be replaced is not decided.
+    """
     start, decided = frame.state.mark(), _Decided(node)
     with frame.run.inside(decided):
         condition = branching.test(frame, node)
     if not any(isinstance(each, ast.Eq | ast.NotEq | ast.Not) for each in ast.walk(node)):
         learning.rule_out_zero(frame.state, start)
-    if values.truth(condition) is raises_if and decided.last and _reads_a_shape(frame, node):
+    if values.truth(condition) is not raises_if:
+        return condition
+    if decided.last and _reads_a_shape(frame, node) and all(map(_sizes, decided.last[1])):
         _note_failure(frame, node, statement, *decided.last)
+        raise Unreachable
+    if frame.program.launch and raising.awaits_a_value(frame, node, holds=raises_if):
+        return values.BOOL
     return condition
 
 
 def _note_failure(
     frame: Frame, test: ast.expr, statement: ast.stmt, node: ast.Compare, operands: Sequence[Value]
 ) -> None:
-    if not all(map(_sizes, operands)):
-        return
     written = ast.unparse(node)
     subject = f"The test {written}" if len(written) <= _LONGEST_TEST else "This test"
     problem = f"{subject} raises, as it compares {' with '.join(map(_shown, operands))}"

@@ -16,14 +16,16 @@ from substrax._analysis.domain.places import Origin
 from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.sizes import Kind, Size
 from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Object, Type, Value
-from substrax._analysis.interpreter import functions, placement, variables
+from substrax._analysis.interpreter import failures, functions, parameters, placement, variables
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.classes import LibraryClass
+from substrax._analysis.libraries.python.records import Field
 from substrax._analysis.libraries.rows import Arguments
 from substrax._analysis.libraries.traits import Trait
+from substrax._analysis.project.queries import is_installed
 
 
 def initialise(
@@ -61,7 +63,41 @@ def _finish(here: Place, instance: Object, cls: Class, call: Call) -> None:
             run(definer.members.get(name), instance, call)
 
 
+def _signature(cls: Class) -> parameters.Signature | None:
+    """That of a record's own constructor. None if a library may have given it another."""
+    is_known = cls.is_closed and cls.is_understood and not cls.metaclass
+    if not is_known or cls.has(Trait.VALIDATED | Trait.DICTIONARY) or is_installed(cls.source.path):
+        return None
+    fields = {name: cls.field(name) for name in cls.fields}
+    if any(each.is_converted for each in fields.values()) or any(
+        "init" in each.options for base in cls.lineage for each in base.decorators
+    ):
+        return None
+    # Equinox has annotations that declare no field, and Linen has fields that none declares.
+    plain = (name for name, e in fields.items() if e == Field() and not cls.has(Trait.KEEPS_INIT))
+    required = [each for each in plain if cls.annotation(each) is not UNKNOWN]
+    named = [*fields, *(("name", "parent") if cls.has(Trait.FUNCTIONAL) else ())]
+    is_placed = cls.positional_fields == cls.fields
+    return parameters.Signature(cls.name, cls.positional_fields, named, required, not is_placed)
+
+
+def _check_fit(here: Place, cls: Class, call: Call, *, needs_all: bool) -> None:
+    if signature := _signature(cls):
+        # One value by position may be a mapping of all, as for a dataclass of chex.
+        is_vague = signature.takes_more or len(call.arguments) == 1
+        takes_more = signature.takes_more or cls.has(Trait.FUNCTIONAL)
+        is_bare = not needs_all or (is_vague and call.arguments)
+        signature = signature._replace(
+            required=() if is_bare else signature.required, takes_more=takes_more
+        )
+        origin = Origin("its definition", cls.source, cls.node.lineno)
+        if misfit := signature.misfit(call, origin):
+            failures.fail(here, *misfit, is_fixed=True)
+
+
 def _fill(here: Place, record: Object, cls: Class, call: Call) -> None:
+    if record.is_exact:
+        _check_fit(here, cls, call, needs_all=True)
     count = len(call.arguments[: dims.variadic_in(call.arguments)])
     places: dict[str, int | str] = {name: name for name in call.keywords if name in cls.fields}
     places |= dict(zip(cls.positional_fields, range(count), strict=False))
@@ -126,6 +162,8 @@ def replaced(here: Place, call: Call) -> Value:
     if not isinstance(record, Object) or not isinstance(cls, Class) or not cls.has(Trait.RECORD):
         escape(here.state, call.everything)
         return UNKNOWN
+    if record.is_exact:
+        _check_fit(here, cls, call.given((), call.keywords), needs_all=False)
     new = {name: each for name, each in call.keywords.items() if name not in cls.fields}
     new |= _checked_fields(cls, call, {name: name for name in call.keywords if name in cls.fields})
     if UNKNOWN_KEYWORDS in call.keywords or cls.has_validators:

@@ -4,16 +4,34 @@ import ast
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from substrax._analysis.domain import joins, values
-from substrax._analysis.domain.dims import VARIADIC
+from substrax._analysis.domain import joins, sizes, values
+from substrax._analysis.domain.dims import VARIADIC, Variadic
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.events import Assigned, Spent
+from substrax._analysis.domain.hazards import Differentiated
+from substrax._analysis.domain.sizes import Kind, Symbol
 from substrax._analysis.domain.state import Cell, Outcome, Writes
-from substrax._analysis.domain.values import UNKNOWN, Container, Dict, Items, List, Object, Value
-from substrax._analysis.interpreter import assignments, branching, repeating, variables
+from substrax._analysis.domain.values import (
+    MOST_ITEMS,
+    UNKNOWN,
+    Container,
+    Dict,
+    Items,
+    List,
+    Object,
+    Value,
+)
+from substrax._analysis.interpreter import (
+    assignments,
+    branching,
+    counting,
+    merging,
+    repeating,
+    variables,
+)
 from substrax._analysis.interpreter.frame import Frame, Loop, Syntax, Unreachable
 from substrax._analysis.interpreter.scope import Scope
-from substrax._analysis.libraries.python import dictionaries, sequences
+from substrax._analysis.libraries.python import dictionaries, iteration
 from substrax._analysis.project import scopes
 
 type Comprehension = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
@@ -27,6 +45,8 @@ _FREE_OF_EFFECTS = (
     *(ast.cmpop, ast.boolop, ast.operator, ast.unaryop, ast.Load),
 )
 _DEEPEST_REPEATED, _MOST_PASSES = 3, 5
+_MOST_UNROLLED = 10_000
+"""Statements that a launch may spend on running one long loop turn by turn."""
 
 
 def _is_cheap(frame: Frame, node: Syntax) -> bool:
@@ -35,7 +55,9 @@ def _is_cheap(frame: Frame, node: Syntax) -> bool:
 
 def _to_unroll(frame: Frame, node: Syntax, series: Items) -> tuple[Value, ...] | None:
     items = values.fixed_items(series)
-    is_short = items is not None and len(items) <= LONGEST_UNROLLED
+    is_short = items is not None and len(items) <= (
+        MOST_ITEMS if frame.program.launch else LONGEST_UNROLLED
+    )
     return items if is_short and (_is_cheap(frame, node) or not items) else None
 
 
@@ -44,6 +66,7 @@ def _turn(frame: Frame, loop: Loop, turn: Body) -> bool:
     state, before, returns = frame.state, frame.path, len(frame.returned)
     loop.turn, loop.continues = state.mark(), []
     loop.count_a_turn()
+    frame.decided.clear()
     goes_on = turn()
     if loop.continues:
         last = state.take_back(loop.turn)
@@ -62,6 +85,7 @@ def _run(frame: Frame, node: LoopNode, series: Items | None, turns: Callable[[Lo
             goes_on = turns(loop)
         finally:
             frame.loops.pop()
+    frame.decided.clear()
     if len(frame.returned) == returns:
         frame.path = before
     if loop.breaks and node.orelse:
@@ -73,23 +97,83 @@ def _run(frame: Frame, node: LoopNode, series: Items | None, turns: Callable[[Lo
     return goes_on or bool(loop.breaks)
 
 
+def _bound_by(frame: Frame, node: LoopNode) -> tuple[set[str], set[str]]:
+    """The variables that a loop sets, and those among them that it does not find set."""
+    bound = scopes.bindings_in([node]).keys() - frame.scope.foreign.keys()
+    targets = scopes.names_in(node.target) if not isinstance(node, ast.While) else ()
+    return bound, (bound - frame.scope.slots.keys()).union(targets)
+
+
 def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
-    series = sequences.iterated(frame.evaluate(node.iter))
+    series = iteration.over(frame.call_at(node.iter, "the loop"), frame.evaluate(node.iter))
+    names, is_launched = _bound_by(frame, node), frame.program.launch is not None
 
     def turn(element: Value) -> bool:
         assignments.bind(frame, node.target, element, node.target)
         return frame.execute(node.body)
 
+    def any_turn(rest: Items) -> bool:
+        if not isinstance(rest, iteration.Counted):
+            return turn(iteration.any_item(rest))
+        counter = Symbol(getattr(node.target, "id", "?"), Kind.MEASURED)
+        with frame.run.inside(counting.Counter(counter, rest.steps)):
+            return turn(sizes.of(counter, frame.origin(f'"{counter.name}"', node)))
+
     def turns(loop: Loop) -> bool:
-        if items is not None:
+        rest: Items | None = series
+        if is_launched:
+            rest = _first_turns(frame, loop, series, turn)
+        elif (items := _to_unroll(frame, node, series)) is not None:
             return all(_turn(frame, loop, partial(turn, each)) for each in items)
-        goes_on = _repeat(frame, node, loop, partial(turn, joins.element_of(series)))
+        if rest is None or not rest.items:
+            return rest is not None
+        _repeat(frame, node, loop, partial(any_turn, rest), names, has_begun=rest is not series)
+        if is_launched and (last := _short_last(node, rest)):
+            _turn(frame, loop, partial(turn, last))
         for (cell, key), content in loop.used_up.items() if values.truth(series) else ():
             frame.state.write(cell, key, content)
-        return goes_on
+        return True
 
-    items = _to_unroll(frame, node, series)
     return _run(frame, node, series, turns)
+
+
+def _short_last(node: ast.For | ast.AsyncFor, rest: Items) -> Value | None:
+    """The last item, if it may give a batch that is shorter than the others."""
+    if isinstance(rest, iteration.Counted):
+        slices = any(isinstance(e, ast.Slice) for each in node.body for e in ast.walk(each))
+        return sizes.exactly(rest.steps[-1]) if slices else None
+    is_known = isinstance(rest, iteration.Yielded) and not isinstance(rest.items[-1], Variadic)
+    return rest.items[-1] if is_known else None
+
+
+def _has_trained(frame: Frame, since: int) -> bool:
+    """Whether a gradient has been taken, in a loop that is not itself traced."""
+    events = frame.run.events[since:]
+    return not frame.run.traces and any(isinstance(e.about, Differentiated) for e in events)
+
+
+def _first_turns(
+    frame: Frame, loop: Loop, series: Items, turn: Callable[[Value], bool]
+) -> Items | None:
+    """Runs the turns of a launch that are worth running one by one, and gives the other items.
+
+    None if the code does not go on.
+    """
+    run, rest = frame.run, series
+    while rest.items and not isinstance(rest.items[0], Variadic) and _is_cheap(frame, loop.node):
+        before, first = run.steps_left, len(run.events)
+        if not _turn(frame, loop, partial(turn, rest.items[0])):
+            return None
+        rest = iteration.after_the_first(rest)
+        left = iteration.length_of(rest)
+        is_training = _has_trained(frame, first)
+        if left is None or (left > 1 and is_training and rest.each == values.INT):
+            break
+        if left > LONGEST_UNROLLED and (
+            is_training or left > MOST_ITEMS or left * (before - run.steps_left) > _MOST_UNROLLED
+        ):
+            break
+    return rest
 
 
 def while_loop(frame: Frame, node: ast.While) -> bool:
@@ -101,13 +185,19 @@ def while_loop(frame: Frame, node: ast.While) -> bool:
         return frame.execute(node.body)
 
     def turns(loop: Loop) -> bool:
+        names = _bound_by(frame, node)
         for _ in range(0 if is_constant else LONGEST_UNROLLED):
             truth = _decided(frame, node.test) if _is_cheap(frame, node) else None
             if truth is None:
                 break
+            first = len(frame.run.events)
             if not truth or not _turn(frame, loop, turn):
                 return not truth
-        return _repeat(frame, node, loop, turn) and not is_endless
+            if frame.program.launch and _has_trained(frame, first):
+                break
+        names = names if frame.program.launch else _bound_by(frame, node)
+        _repeat(frame, node, loop, turn, names)
+        return not is_endless
 
     is_constant = isinstance(node.test, ast.Constant)
     is_endless = isinstance(node.test, ast.Constant) and bool(node.test.value)
@@ -125,22 +215,27 @@ def _decided(frame: Frame, test: ast.expr) -> bool | None:
     return truth
 
 
-def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Body) -> bool:
+def _repeat(
+    frame: Frame,
+    node: LoopNode,
+    loop: Loop,
+    turn: Body,
+    names: tuple[set[str], set[str]],
+    *,
+    has_begun: bool = False,
+) -> None:
     """Run the first turn, and then one that stands for all, unless it changes what is known."""
-    state, events, scope = frame.state, frame.run.events, frame.scope
-    bound = scopes.bindings_in([node]).keys() - scope.foreign.keys()
-    own = (bound - scope.slots.keys()).union(
-        scopes.names_in(node.target) if not isinstance(node, ast.While) else ()
-    )
+    state, events, scope, (bound, own) = frame.state, frame.run.events, frame.scope, names
     is_cheap, guards = _is_cheap(frame, node), len(frame.path.guards)
     variables.forget(frame, sorted(own if is_cheap else bound))
     for count in range(_MOST_PASSES if is_cheap else 1):
         first, mark = len(events), state.mark()
         try:
-            goes_on = _turn(frame, loop, turn)
+            with frame.run.repeating_in_general():
+                goes_on = _turn(frame, loop, turn)
         except Unreachable:
             goes_on = False
-        if goes_on and count == 0 and is_cheap:
+        if goes_on and count == 0 and is_cheap and not has_begun:
             loop.used_up = repeating.used_up(frame, mark)
             events[first:first] = met = repeating.once_more(
                 frame, mark, partial(_turn, frame, loop, turn)
@@ -148,14 +243,14 @@ def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Body) -> bool:
             first += len(met)
         outcome = state.take_back(mark)
         if not goes_on:
-            return True
+            return
         joined = state.joined(mark, [Outcome({}, mark.time, mark.time), outcome])
-        changed = _changed(joined, mark.time)
+        changed = _changed(joined, mark.time, merging.DEEPEST if frame.program.launch else 8)
         state.join(mark, [Outcome(joined, mark.time, mark.time)])
         if not changed:
             for name in sorted(own):
                 frame.set(name, outcome.writes.get((scope, name)) or UNKNOWN)
-            return True
+            return
         # A branch that fails in the first turn may be there for later ones.
         sure = (e for e in events[first:] if len(e.path.guards) <= guards and count == 0)
         spent = [each for each in events[first:] if isinstance(each.about, Spent)]
@@ -163,16 +258,15 @@ def _repeat(frame: Frame, node: LoopNode, loop: Loop, turn: Body) -> bool:
         if count >= 2 or not is_cheap:
             _give_up(frame, changed)
     variables.forget(frame, sorted(bound))
-    return True
 
 
-def _changed(joined: Writes, time: int) -> list[tuple[Cell, object]]:
+def _changed(joined: Writes, time: int, depth: int) -> list[tuple[Cell, object]]:
     return [
         (cell, key)
         for (cell, key), content in joined.items()
         if isinstance(cell, Scope | Container | Object)
         and cell.born < time
-        and not joins.alike(content, cell.slots.get(key))
+        and not joins.alike(content, cell.slots.get(key), depth)
     ]
 
 
@@ -211,7 +305,7 @@ def _generate(
     results: list[Value],
 ) -> bool:
     """Whether `results` has one value for each that the comprehension makes."""
-    series, exact = sequences.iterated(iterable), [True]
+    series, exact = iteration.over(frame.call_at(node, "the loop"), iterable), [True]
 
     def produce() -> bool:
         if clauses[1:]:

@@ -58,14 +58,11 @@ class Namespace:
         self.body, self.closure = body, closure
         self.bindings = scopes.bindings_in(body)
         self._values: dict[str, Value] = {}
-        self._variables: Scope | None = None
-        """Those of a module whose statements have been run."""
         self._pending: set[str] = set()
 
     def frame(self, run: Run | None = None) -> Frame:
         scope = Scope(self.closure, self.body)
-        launch = self.program.launch
-        run = run or Run(contexts=[launch] if launch else [])
+        run = run or self.program.new_run()
         return Frame(self.program, run, self.source, scope, self, self.owner)
 
     def is_ready(self, name: str) -> bool:
@@ -97,23 +94,13 @@ class Namespace:
             case _:
                 return False
 
-    def run(self, importer: Place) -> None:
-        """Runs all the statements of a module in order, as a launch that imports it does."""
-        frame, outer = self.frame(importer.run), importer.path
-        entered = Entered(self.source.name, importer.frame.site(importer.node))
-        frame.path = Path((*outer.calls, entered), outer.guards)
-        self._variables, frame.scope.is_private = frame.scope, False
-        with self.program.state.lasting():
-            frame.set("__name__", Constant(self.source.name))
-            frame.execute(self.body)
-
-    def _is_changed_by_functions(self, name: str) -> bool:
-        changes = changes_in(self.source)
-        return name in changes.rebound or name in changes.mutated_by_functions
+    def launched(self, name: str) -> Value | None:
+        """What a launch has put in a module's variable."""
+        scope = None if self.owner else self.program.launched.get(self.source)
+        return scope.slots.get(name) if scope else None
 
     def get(self, name: str) -> Value:
-        found: Value | None = self._variables.slots.get(name) if self._variables else None
-        if found is not None and not self._is_changed_by_functions(name):
+        if found := self.launched(name):
             return found
         if name not in self._values:
             self._values[name] = UNKNOWN

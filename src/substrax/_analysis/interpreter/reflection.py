@@ -1,5 +1,6 @@
 """Python's functions that look into classes, attributes and the frame that calls them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -26,13 +27,25 @@ from substrax._analysis.domain.values import (
     Object,
     Value,
 )
-from substrax._analysis.interpreter import attributes, classes, creation, facts, instances
+from substrax._analysis.interpreter import (
+    attributes,
+    classes,
+    creation,
+    facts,
+    failures,
+    importing,
+    instances,
+    settings,
+    variables,
+)
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.interpreter.functions import Descriptor, Function
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.python import conditions
+from substrax._analysis.libraries.rows import Arguments
+from substrax._analysis.libraries.traits import Trait
 
 type Builtin = Callable[[Place, Call], Value | None]
 
@@ -64,6 +77,9 @@ def _getattr(here: Place, call: Call) -> Value:
     text = values.text_of(name)
     if text is None:
         return values.Unknown(may_be=(owner,))
+    if not default:
+        origin = settings.origin_of(here.program.launch, "", name)
+        failures.check_attribute(here, owner, text, origin)
     is_there = attributes.has(here, owner, text) if default else True
     if is_there is False:
         return default[0]
@@ -238,6 +254,44 @@ def _wraps(_: Place, call: Call) -> Value:
     return Operation(standing_for)
 
 
+def _load(here: Place, name: str) -> None:
+    """Runs a module that is imported by a name, which its package may lack."""
+    package, _, last = name.rpartition(".")
+    importing.load(here, name)
+    known = failures.submodules(here, package) if package else set[str]()
+    if known and last not in known:
+        fix = failures.nearest(last, (e for e in known if e[:1] != "_"), "Name one that is there")
+        origin = settings.origin_of(here.program.launch, "", Constant(last))
+        failures.fail(here, f'There is no module "{name}"', fix, origin)
+
+
+def _import_module(here: Place, call: Call) -> Value | None:
+    given = Arguments("import_module", "name package", call, Library.PYTHON)
+    name, package = values.text_of(given.get("name")), values.text_of(given.get("package"))
+    if name and package and re.match(r"\.\w", name):
+        name = package + name
+    if not here.program.launch:
+        return None
+    if not name or name.startswith("."):
+        variables.forget_globals(here.frame)
+        return None
+    _load(here, name)
+    return Name(name)
+
+
+def _import(here: Place, call: Call) -> Value | None:
+    """`__import__`, which gives the top package unless it is given names to import."""
+    given = Arguments("__import__", "name globals locals fromlist", call, Library.PYTHON)
+    name = values.text_of(given.get("name"))
+    listed = values.fixed_items(given.get("fromlist", Items(())))
+    if not here.program.launch or not name or listed is None:
+        return None
+    _load(here, name)
+    for each in filter(None, map(values.text_of, listed)):
+        importing.load(here, f"{name}.{each}")
+    return Name(name if listed else name.partition(".")[0])
+
+
 def _descriptor(kind: str) -> Builtin:
     return lambda _, call: Descriptor(kind, _given(call, 1)[0])
 
@@ -260,5 +314,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "typing.cast": _cast,
     "typing.reveal_type": _reveal,
     "builtins.reveal_type": _reveal,
+    "builtins.__import__": _import,
+    "importlib.import_module": _import_module,
     "dataclasses.replace": instances.replaced,
 }

@@ -4,20 +4,21 @@ import ast
 import builtins
 import os
 import re
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
 from substrax._analysis import catalogue
 from substrax._analysis.annotations import forms
 from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.values import Constant, Name, Value
-from substrax._analysis.interpreter.frame import Place, Program
+from substrax._analysis.interpreter.frame import Frame, Place, Program
+from substrax._analysis.interpreter import importing
 from substrax._analysis.interpreter.namespaces import Namespace, alias_of
 from substrax._analysis.libraries import table
 from substrax._analysis.project import queries
 from substrax._analysis.project.changes import changes_in
-from substrax._analysis.project.source import Finder, Source, statements_in
+from substrax._analysis.project.queries import is_installed
+from substrax._analysis.project.source import Finder, Source
 
 _BUILTINS = frozenset({*dir(builtins), "reveal_type"}) - {"__name__", "__doc__", "__debug__"}
 _ALSO_NUMPYS = frozenset({"abs", "all", "any", "bool", "divmod", "max", "min", "round", "sum"})
@@ -44,7 +45,6 @@ class Resolver:
         self._program, self._find = program, find
         self._by_name: dict[str, Namespace | None] = {}
         self._by_source: dict[Source, Namespace] = {}
-        self._imported = {program.checked.path}
         self._searching: set[tuple[str, str]] = set()
 
     def namespace(self, source: Source) -> Namespace:
@@ -67,8 +67,16 @@ class Resolver:
         return None if catalogue.entry_of(name) else self._read(name)
 
     def source(self, name: str) -> Source | None:
-        """That of a module of the project, which is not run."""
-        return None if catalogue.entry_of(name) else self._find(name)
+        """That of one of the project's own modules."""
+        found = self._module(name)
+        return found.source if found and not is_installed(found.source.path) else None
+
+    def top_level(self, source: Source) -> Frame:
+        return self.namespace(source).frame()
+
+    @property
+    def sources(self) -> Iterable[Source]:
+        return self._by_source
 
     def definition(self, qualified: str) -> Value | None:
         """What the installed source of a listed library makes of one of its names."""
@@ -99,44 +107,13 @@ class Resolver:
             )
         return None
 
-    def run_imports(self, here: Place, statement: ast.Import | ast.ImportFrom) -> None:
-        """Runs each module that the statement leads to and that may read the command line."""
-        pending = [(here.frame.source, statement, True)]
-        while pending:
-            importer, statement, is_sure = pending.pop()
-            for source in self._sources_of(importer, statement):
-                if source.path in self._imported:
-                    continue
-                self._imported.add(source.path)
-                if any(e in table.package_of(e).command_line for e in source.imports):
-                    with nullcontext() if is_sure else here.inside(Quiet.EVERYTHING):
-                        self.namespace(source).run(here)
-                    continue
-                found = statements_in(source.body)
-                imports = [e for e in found if isinstance(e, ast.Import | ast.ImportFrom)]
-                pending += ((source, e, is_sure and e in source.body) for e in reversed(imports))
-
-    def _sources_of(self, source: Source, statement: ast.Import | ast.ImportFrom) -> list[Source]:
-        """The project's modules that an import names, each after its packages."""
-        base = f"{source.imported_module(statement)}." if type(statement) is ast.ImportFrom else ""
-        found: list[Source] = []
-        for alias in statement.names:
-            parts = f"{base}{alias.name}".split(".")
-            names = (".".join(parts[: count + 1]) for count in range(len(parts)))
-            own = [] if catalogue.entry_of(parts[0]) else [*filter(None, map(self._find, names))]
-            own = [each for each in own if not queries.is_installed(each.path)]
-            if not own:
-                self._program.outside_imports |= {parts[0]}
-            found += own
-        return found
-
     def run_file(self, here: Place, path: str) -> Source | None:
         launch = self._program.launch
         text = launch.disk.text(path) if launch else None
         if launch is None or text is None:
             return None
         source = Source(os.path.relpath(path, launch.folder), path, text)
-        self.namespace(source).run(here)
+        importing.run(here, source)
         return source
 
     def classes_in(self, source: Source) -> Sequence[Value]:
@@ -162,6 +139,8 @@ class Resolver:
 
     def attribute(self, module: str, name: str) -> Value | None:
         namespace = self._module(module)
+        if namespace and (launched := namespace.launched(name)):
+            return launched
         if namespace and name in namespace.bindings:
             value = namespace.get(name)
             is_fixed = (

@@ -17,17 +17,21 @@ from substrax._analysis.interpreter import (
     assignments,
     branching,
     calls,
+    counting,
     definitions,
     exploring,
     expressions,
     facts,
+    following,
     functions,
     guards,
+    importing,
     loops,
     namespaces,
+    raising,
     variables,
 )
-from substrax._analysis.interpreter.frame import STEPS_PER_STATEMENT, Frame, Unreachable
+from substrax._analysis.interpreter.frame import STEPS_PER_STATEMENT, Catching, Frame, Unreachable
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import table
 from substrax._analysis.libraries.classes import LibraryClass
@@ -44,10 +48,13 @@ def execute(frame: Frame, body: Sequence[ast.stmt]) -> bool:
         if frame.is_checking and not frame.loops:
             frame.run.steps_left = max(frame.run.steps_left, STEPS_PER_STATEMENT)
         runner = _RUNNERS.get(type(statement))
+        frame.run.stop = None
         try:
-            if runner is not None and not runner(frame, statement):
-                return False
+            goes_on = runner is None or runner(frame, statement)
         except Unreachable:
+            goes_on = False
+        if not goes_on:
+            frame.run.stop = frame.run.stop or frame.at(statement)
             return False
     return True
 
@@ -96,6 +103,7 @@ def _jump(frame: Frame, node: ast.Break | ast.Continue) -> bool:
 def _assert(frame: Frame, node: ast.Assert) -> bool:
     condition = guards.test(frame, node.test, node, raises_if=False)
     if values.truth(condition) is False:
+        raising.assertion(frame, node)
         return False
     branching.assume(frame, node.test, condition, holds=True)
     return True
@@ -108,14 +116,27 @@ def _if(frame: Frame, node: ast.If) -> bool:
         condition = branching.test(frame, node.test)
     truth = values.truth(condition)
     if truth is not None:
-        return execute(frame, node.body if truth else node.orelse)
+        body = node.body if truth else node.orelse
+        frame.decided.append((node.test, truth))
+        goes_on = execute(frame, body)
+        if body and goes_on:  # What follows is not only for the values that a test has let by.
+            frame.decided.clear()
+        return goes_on
+    turns = counting.turns_by_outcome(frame, node.test)
 
     def branch(holds: bool) -> bool:
         branching.assume(frame, node.test, condition, holds=holds)
-        return execute(frame, node.body if holds else node.orelse)
+        with counting.narrowed(frame, turns.get(holds)):
+            return execute(frame, node.body if holds else node.orelse)
 
-    branches = [partial(branch, True), partial(branch, False)]
-    return branching.either(frame, branches, is_flag=branching.is_flag(condition), test=node.test)
+    frame.decided.clear()
+    return branching.either(
+        frame,
+        [partial(branch, True), partial(branch, False)],
+        is_flag=branching.is_flag(condition),
+        test=node.test,
+        reached=[index for index, holds in enumerate((True, False)) if holds in turns],
+    )
 
 
 def _matches(frame: Frame, subject: Value, pattern: ast.pattern) -> bool | None:
@@ -150,6 +171,9 @@ def _match(frame: Frame, node: ast.Match) -> bool:
     branches: list[branching.Branch] = []
     for clause in node.cases:
         verdict = _matches(frame, subject, clause.pattern)
+        if isinstance(pattern := clause.pattern, ast.MatchValue) and verdict is not None:
+            test = ast.copy_location(ast.Compare(node.subject, [ast.Eq()], [pattern.value]), node)
+            frame.decided.append((test, verdict))
         if verdict is not False:
             branches.append(partial(case, clause))
         if verdict and not clause.guard:
@@ -165,15 +189,14 @@ def _may_catch_a_mismatch(caught: Value) -> bool:
     )
 
 
-def _attempt(frame: Frame, body: Sequence[ast.stmt], *, is_expected: bool) -> bool:
-    if not is_expected:
-        return execute(frame, body)
+def _attempt(frame: Frame, body: Sequence[ast.stmt], *around: object) -> bool:
     contexts, place = frame.run.contexts, len(frame.run.contexts)
-    contexts.append(Quiet.EVERYTHING)
+    contexts += around
     try:
         return execute(frame, body)
     finally:
-        del contexts[place]  # What a library has entered in the body stays in force.
+        # What a library has entered in the body stays in force.
+        del contexts[place : place + len(around)]
 
 
 def _interrupted(frame: Frame, body: Sequence[ast.stmt]) -> None:
@@ -185,17 +208,24 @@ def _interrupted(frame: Frame, body: Sequence[ast.stmt]) -> None:
             variables.forget(frame, [name])
 
 
+def _contexts_of_a_try(frame: Frame, node: ast.Try | ast.TryStar) -> list[object]:
+    """In a launch, a handler that ends by raising does not keep it from failing."""
+    is_launched = frame.program.launch is not None
+    handlers = [e for e in node.handlers if not (is_launched and type(e.body[-1]) is ast.Raise)]
+    caught = [frame.evaluate(e.type) if e.type else Name("builtins.Exception") for e in handlers]
+    if any(map(_may_catch_a_mismatch, caught)):
+        return [Quiet.EVERYTHING]
+    return [Catching()] if any(e != Name("builtins.KeyboardInterrupt") for e in caught) else []
+
+
 def _try(frame: Frame, node: ast.Try | ast.TryStar) -> bool:
-    caught = (
-        frame.evaluate(e.type) if e.type else Name("builtins.Exception") for e in node.handlers
-    )
-    is_expected = any(map(_may_catch_a_mismatch, list(caught)))
+    around = _contexts_of_a_try(frame, node)
 
     def attempt() -> bool:
         if node.handlers:  # It is what happens unless something goes wrong.
             *outer, own = frame.path.guards
             frame.path = frame.path._replace(guards=(*outer, own._replace(is_flag=False)))
-        return _attempt(frame, node.body, is_expected=is_expected) and execute(frame, node.orelse)
+        return _attempt(frame, node.body, *around) and execute(frame, node.orelse)
 
     def handle(handler: ast.ExceptHandler) -> bool:
         rebound = scopes.bindings_in(handler.body)
@@ -204,7 +234,11 @@ def _try(frame: Frame, node: ast.Try | ast.TryStar) -> bool:
         return execute(frame, handler.body)
 
     handlers = [partial(handle, each) for each in node.handlers]
-    goes_on = branching.either(frame, [attempt, *handlers]) if handlers else attempt()
+    reached = [0] if frame.program.launch else []
+    goes_on = (
+        branching.either(frame, [attempt, *handlers], reached=reached) if handlers else attempt()
+    )
+    frame.decided.clear()
     if not goes_on and node.finalbody:
         _interrupted(frame, node.body)
     return execute(frame, node.finalbody) and goes_on
@@ -243,6 +277,8 @@ def _entered(frame: Frame, node: ast.expr, exits: ExitStack) -> Value:
         if "__exit__" in manager.cls.methods:
             exits.callback(here.call('"with"').to, here.attribute(manager, "__exit__"))
         return here.call('"with"').to(here.attribute(manager, "__enter__"))
+    if isinstance(manager, Object):  # Its `__enter__` is not followed.
+        following.skip(frame.at(node), manager, frame.call_at(node, '"with"'))
     return UNKNOWN
 
 
@@ -255,18 +291,8 @@ def _run_managed(frame: Frame, node: ast.With | ast.AsyncWith, exits: ExitStack)
             assignments.bind(frame, item.optional_vars, entered, item.optional_vars)
     if not is_expected:
         return execute(frame, node.body)
-    branching.either(frame, [partial(_attempt, frame, node.body, is_expected=True), lambda: True])
+    branching.either(frame, [partial(_attempt, frame, node.body, Quiet.EVERYTHING), lambda: True])
     _interrupted(frame, node.body)
-    return True
-
-
-def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> bool:
-    if frame.program.launch:
-        frame.program.modules.run_imports(frame.at(node), node)
-    for name in scopes.bindings_in([node]).keys() - {"*"}:
-        # A module or a class gives what is imported once when it is asked, and need not load it.
-        if not (frame.namespace and frame.namespace.binding(name)):
-            variables.write(frame, name, namespaces.imported(frame, node, name))
     return True
 
 
@@ -298,7 +324,7 @@ def _declare(frame: Frame, node: ast.Global | ast.Nonlocal) -> bool:
 _RUNNERS: dict[type[ast.stmt], Callable[[Frame, Any], bool]] = {
     ast.Expr: _expression,
     ast.Return: _return,
-    ast.Raise: lambda _frame, _node: False,
+    ast.Raise: raising.statement,
     ast.Assert: _assert,
     ast.If: _if,
     ast.Match: _match,
@@ -312,7 +338,7 @@ _RUNNERS: dict[type[ast.stmt], Callable[[Frame, Any], bool]] = {
     **dict.fromkeys((ast.Break, ast.Continue), _jump),
     **dict.fromkeys((ast.Try, ast.TryStar), _try),
     **dict.fromkeys((ast.With, ast.AsyncWith), _with),
-    **dict.fromkeys((ast.Import, ast.ImportFrom), _import),
+    **dict.fromkeys((ast.Import, ast.ImportFrom), importing.statement),
     **dict.fromkeys((ast.Global, ast.Nonlocal), _declare),
     **dict.fromkeys(scopes.DEFINITIONS, _definition),
 }

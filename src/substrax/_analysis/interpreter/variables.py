@@ -10,9 +10,13 @@ from substrax._analysis.interpreter.frame import Frame
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import effects, table
 from substrax._analysis.project.changes import changes_in
+from substrax._analysis.project.source import Source
 
 
 def _script(frame: Frame) -> Scope | None:
+    """The variables of the frame's module, if its own statements are run."""
+    if frame.program.launch:
+        return frame.program.launched.get(frame.source)
     return frame.run.script if frame.source is frame.program.checked else None
 
 
@@ -68,8 +72,19 @@ def assign(frame: Frame, name: str, value: Value, target: ast.expr) -> None:
     declaration = frame.scope.foreign.get(name)
     holder = _home(frame, name) if isinstance(declaration, ast.Nonlocal) else None
     if holder or isinstance(declaration, ast.Global):
+        note_counted(frame, target)
         effects.note_store(frame.at(target), holder, value, f'the variable "{name}"')
     write(frame, name, value)
+
+
+def note_counted(frame: Frame, target: ast.expr) -> None:
+    """Traced code changes a variable, attribute or item that outlives the call."""
+    is_local = isinstance(target, ast.Name) and frame.scope.slots.get(target.id) is not None
+    if frame.run.traces and not is_local:
+        parts = list(ast.walk(target))
+        names = (getattr(each, "attr", None) or getattr(each, "id", "") for each in parts)
+        keys = (str(each.value) for each in parts if isinstance(each, ast.Constant))
+        frame.program.traced_counters.update(names, keys)
 
 
 def forget(frame: Frame, names: Iterable[str]) -> None:
@@ -78,13 +93,17 @@ def forget(frame: Frame, names: Iterable[str]) -> None:
 
 
 def forget_globals(frame: Frame) -> None:
-    """Forgets the module's variables that a function which is not followed may have changed."""
-    script = frame.run.script
-    if script is None:
-        return
-    changes = changes_in(frame.program.checked)
-    escape(
-        frame.state, [script.slots[e] for e in changes.mutated_by_functions & script.slots.keys()]
-    )
-    for name in changes.rebound & script.slots.keys():
-        frame.state.write(script, name, UNKNOWN)
+    """Forgets the modules' variables that a function which is not followed may have changed."""
+    if frame.program.launch:
+        for source, scope in list(frame.program.launched.items()):
+            forget_globals_of(frame, source, scope)
+    elif frame.run.script is not None:
+        forget_globals_of(frame, frame.program.checked, frame.run.script)
+
+
+def forget_globals_of(frame: Frame, source: Source, scope: Scope) -> None:
+    changes, names = changes_in(source), scope.slots.keys()
+    if changes.mutated_by_functions:
+        escape(frame.state, [scope.slots[each] for each in changes.mutated_by_functions & names])
+    for name in changes.rebound & names:
+        frame.state.write(scope, name, UNKNOWN)

@@ -131,5 +131,5 @@ def _notes_of(entries: Any) -> tuple[Note, ...]:
 def _finding_of(entry: Any) -> Finding:
     path, span, code, text, fix, lines, related, home = entry
     others = tuple(Related(*each) for each in related)
-    home = home and Home(home[0], Span(*home[1]))
+    home = home and Home(home[0], Span(*home[1]), home[2])
     return Finding(path, Span(*span), code, text, fix, tuple(lines), others, home)

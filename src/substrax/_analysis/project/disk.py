@@ -6,7 +6,6 @@ import os
 import stat
 
 _MOST_BYTES = 256 * 2**20
-MOST_CONFIG_BYTES = 2**20
 
 
 def read_bytes(path: str) -> bytes:
@@ -35,20 +34,6 @@ def names_in(folder: str) -> frozenset[str]:
         return frozenset(os.listdir(folder))
     except OSError:
         return frozenset()
-
-
-class ConfigFiles:
-    """The disk as a launch reads it."""
-
-    def text(self, path: str) -> str | None:
-        try:
-            is_small = os.stat(path).st_size <= MOST_CONFIG_BYTES
-            return read_bytes(path).decode("utf-8-sig") if is_small else None
-        except (OSError, ValueError):
-            return None
-
-    def names(self, folder: str) -> frozenset[str] | None:
-        return names_in(folder) if os.path.isdir(folder) else None
 
 
 def cache_folder(top: str, *names: str) -> str | None:

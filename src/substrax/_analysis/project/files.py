@@ -31,7 +31,7 @@ class Files:
         watch: Callable[[str], None] | None = None,
     ) -> None:
         """`watch` is told of each file and folder before it is read."""
-        self._read, self._watch = read, watch
+        self._read, self.watch = read, watch
         self._unsaved: dict[str, bytes] = {}
         self._entries: dict[str, frozenset[str] | None] = {}
         self._digests: dict[str, str] = {}
@@ -61,8 +61,8 @@ class Files:
     def entries(self, folder: str) -> frozenset[str] | None:
         """None if it is not a folder that can be read."""
         if folder not in self._entries:
-            if self._watch:
-                self._watch(folder)
+            if self.watch:
+                self.watch(folder)
             unsaved = (
                 name for parent, name in map(os.path.split, self._unsaved) if parent == folder
             )
@@ -103,8 +103,8 @@ class Files:
         return source
 
     def _content(self, path: str) -> bytes | Problem:
-        if self._watch:
-            self._watch(path)
+        if self.watch:
+            self.watch(path)
         try:
             content = self._unsaved[path] if path in self._unsaved else self._read(path)
         except OSError as error:

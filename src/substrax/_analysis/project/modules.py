@@ -10,6 +10,7 @@ from substrax._analysis import catalogue, versions
 from substrax._analysis.project import pins, queries
 from substrax._analysis.project.environments import Environment
 from substrax._analysis.project.files import SUFFIXES, Files, is_init
+from substrax._analysis.project.paths import Paths
 from substrax._analysis.project.source import Source
 from substrax._analysis.versions import Range, Versions
 
@@ -135,6 +136,7 @@ class Search:
         self._last_resort = [*map(Root, last_resort)]
         self._stray: dict[str, Location | None] = {}
         self._finders: dict[str, ModuleFinder] = {}
+        self.paths = Paths(files, project)
 
     def finder(self, root: str) -> "ModuleFinder":
         if root not in self._finders:
@@ -215,6 +217,8 @@ class ModuleFinder:
 
     def fingerprint(self, query: str) -> str:
         """Changes whenever the answer to a query does, and needs no parsing."""
+        if queries.is_of_a_path(query):
+            return self.search.paths.fingerprint(query)
         topic, _, name = query.rpartition(":")
         if topic and topic != queries.DECLARATIONS:
             return str(self(query) is not None)
@@ -225,6 +229,8 @@ class ModuleFinder:
         return f"{content} {found.is_installed:d} {found.path}"
 
     def __call__(self, query: str, /) -> Source | None:
+        if queries.is_of_a_path(query):
+            return self.search.paths.answer(query)
         topic, _, name = query.rpartition(":")
         if topic == queries.DECLARATIONS:
             return self._source(name, self._declarations(name))

@@ -10,6 +10,8 @@ from substrax._analysis.project.source import Source
 
 DECLARATIONS = "declarations"
 RECORDS, CONFIGS, STATES, KEY_CLASSES = "records", "configs", "states", "key classes"
+TEXT, NAMES, LAUNCHES = "text", "names", "launches"
+"""Of a path: a config file's text, the names in a folder, and the settings of a script."""
 
 # A module can take part in a topic only if it, or one that its imports lead to, has such a text.
 _WORDS = {
@@ -30,6 +32,14 @@ def declarations(module: str) -> str:
 def mention(topic: str, name: str) -> str:
     """For a module that has to do with a topic, among those that importing a name leads to."""
     return f"{topic}:{name}"
+
+
+def of_path(topic: str, path: str) -> str:
+    return f"{topic}:{path}"
+
+
+def is_of_a_path(query: str) -> bool:
+    return query.partition(":")[0] in (TEXT, NAMES, LAUNCHES) and ":" in query
 
 
 def module_of(query: str) -> str:

@@ -8,7 +8,16 @@ from substrax._analysis.project.disk import read_bytes
 from substrax._analysis.project.globs import Globs
 from substrax._spec.codes import Code
 
-_KEYS = ("include", "exclude", "select", "ignore", "per-file-ignores", "python")
+_KEYS = (
+    "include",
+    "exclude",
+    "select",
+    "ignore",
+    "per-file-ignores",
+    "python",
+    "launches",
+    "devices",
+)
 _NO_GLOBS = Globs("", ())
 
 
@@ -44,6 +53,11 @@ class Settings(NamedTuple):
     per_file_ignores: tuple[_PerFile, ...] = ()
     python: str | None = None
     """The path of the project's environment, or of its interpreter."""
+    folder: str | None = None
+    """The one that holds the `pyproject.toml`."""
+    launches: tuple[tuple[str, ...], ...] = ()
+    """The path of each script, and then its arguments."""
+    devices: int | None = None
 
     def includes(self, path: str) -> bool:
         return self.include is None or self.include.cover(path)
@@ -151,7 +165,32 @@ def _settings(folder: str, written: object) -> Settings:
             for key in per_file
         ),
         _path(folder, table, "python"),
+        folder,
+        tuple(_launch(folder, each) for each in _strings(table, "launches")),
+        _devices(table.get("devices")),
     )
+
+
+def _launch(folder: str, line: str) -> tuple[str, ...]:
+    import shlex
+
+    try:
+        script, *arguments = shlex.split(line) or [""]
+    except ValueError as error:
+        raise ValueError(f'in "launches", {line!r} is no command line: {error}') from error
+    path = os.path.normpath(os.path.join(folder, script))
+    if not os.path.isfile(path):
+        raise ValueError(
+            f'in "launches", there is no script "{script}". Begin each line with the path of '
+            'a script from this folder, as in "train.py model=large"'
+        )
+    return path, *arguments
+
+
+def _devices(written: object) -> int | None:
+    if written is None or (type(written) is int and written > 0):
+        return written
+    raise ValueError(f'"devices" must be a positive whole number, such as 8, not {written!r}')
 
 
 def _path(folder: str, table: Mapping[str, Any], key: str) -> str | None:

@@ -52,6 +52,8 @@ def _len(call: Arguments) -> Value:
         return identities.measure(call.state, value, shape, call.call.origin)[0] or INT
     if (known := values.entries_of(value)) and known.is_complete:
         return sizes.exactly(len(known.entries))
+    if isinstance(steps := getattr(value, "steps", None), range):
+        return sizes.exactly(len(steps))
     items = values.fixed_items(value)
     return INT if items is None else sizes.exactly(len(items))
 

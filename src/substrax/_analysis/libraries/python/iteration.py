@@ -1,45 +1,174 @@
 """Python's functions that run over their arguments."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import reduce
+from typing import Any
 
-from substrax._analysis.domain import dims, joins, sizes, values
+from substrax._analysis.domain import dims, joins, pytrees, sizes, values
+from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.dims import VARIADIC
+from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.launches import Launch
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.pytrees import Lazy
 from substrax._analysis.domain.sizes import Size
-from substrax._analysis.domain.values import INT, MOST_ITEMS, Items, List, Name, Value
+from substrax._analysis.domain.state import Cell, Join
+from substrax._analysis.domain.values import (
+    INT,
+    MOST_ITEMS,
+    UNKNOWN,
+    Items,
+    List,
+    Name,
+    Object,
+    Value,
+)
 from substrax._analysis.libraries.python import conditions, literals, sequences
 from substrax._analysis.libraries.python.builtins import BUILTINS
 from substrax._analysis.libraries.rows import Arguments, Row, Rule, forwarding, number
 
+_TQDM = ("tqdm", "tqdm.auto", "tqdm.autonotebook", "tqdm.notebook", "tqdm.rich")
+
+
+@dataclass(frozen=True, slots=True)
+class Counted(Items):
+    """A `range` in a launch that is too long to list."""
+
+    steps: range = range(0)
+
+
+class _Progress(Cell):
+    """Has a slot once an iterator may have given its first item."""
+
+    is_private = True
+
+    def merged(self, key: Any, contents: list[Any], join: Join) -> Any:
+        return True
+
+
+@dataclass(frozen=True, slots=True)
+class Yielded(Lazy):
+    """What a generator gives in a launch, where its first and last items may be known."""
+
+    progress: _Progress = field(default_factory=_Progress, compare=False)
+
+
+def _counted(steps: range) -> Items:
+    if len(steps[: MOST_ITEMS + 1]) <= MOST_ITEMS:
+        return Items(tuple(map(sizes.exactly, steps)), INT)
+    return Counted((sizes.exactly(steps[0]), VARIADIC), INT, steps=steps)
+
+
+def after_the_first(series: Items) -> Items:
+    if isinstance(series, Counted):
+        steps = series.steps[1:]
+        return Counted((sizes.exactly(steps[0]), VARIADIC) if steps else (), INT, steps=steps)
+    numbers = [sizes.number_of(each) for each in series.items[:2]]
+    if series.each == INT and series.shape_of is None and len(series.items) > 2:
+        start, second = numbers[0] or 0, numbers[1] or 0
+        steps = range(start, start + (second - start) * len(series.items), second - start or 1)
+        if tuple(map(sizes.exactly, steps)) == series.items:
+            return after_the_first(Counted(series.items, INT, steps=steps))
+    return type(series)(series.items[1:], series.each)
+
+
+def length_of(series: Items) -> int | None:
+    return len(series.steps) if isinstance(series, Counted) else dims.rank(series.items)
+
+
+def _special(call: Call, value: Value, name: str) -> Value | None:
+    """The method by which an object of the project is iterated, which only a launch follows."""
+    if not isinstance(value, Object) or value.cls.is_tuple or not call.context(Launch):
+        return None
+    found = call.host.attribute(value, name) if value.cls.stands_for(value) is value else None
+    is_own = isinstance(found, Operation) and isinstance(found.wrapped, values.Invocable)
+    return found if is_own else None
+
+
+def over(call: Call, value: Value) -> Items:
+    """All that a loop over a value gives."""
+    if start := _special(call, value, "__iter__"):
+        value = call.of(start)
+    step = _special(call, value, "__next__")
+    indexed = None if step or start else _special(call, value, "__getitem__")
+    if not (step or indexed):
+        return sequences.iterated(value)
+    escape(call.host.state, [value])  # It may have got anywhere.
+    each = call.of(step) if step else call.of(indexed or UNKNOWN, INT)
+    return Items((VARIADIC,), each)
+
 
 def _all_of(call: Arguments) -> Items:
-    series = sequences.iterated(call.get("x", Items(())))
+    series = over(call.call, call.get("x", Items(())))
     return Items(series.items, series.each)
 
 
 def _next(call: Arguments) -> Value:
-    """How far an iterator has got is not followed, so it may be any of the items."""
-    if call.has("default") or values.items_of(call.get("x")) is None:
+    """How far an iterator has got is followed only as far as its first item."""
+    given = call.get("x")
+    if step := _special(call.call, given, "__next__"):
+        return call.call.of(step) if not call.has("default") else UNKNOWN
+    if call.has("default") or "default" in call.given or values.items_of(given) is None:
         raise Unsure
-    return joins.element_of(_iterator(call))
+    if isinstance(given, Yielded) and not given.progress.slots and given.items:
+        call.state.write(given.progress, None, True)
+        if not isinstance(given.items[0], dims.Variadic):
+            return given.items[0]
+    series = _all_of(call)
+    return merged(series) if isinstance(given, Yielded) else joins.element_of(series)
+
+
+def merged(series: Items) -> Value:
+    """Any item of a generator. Its trees are joined leaf by leaf, as each is made anew."""
+    items = [series.each if isinstance(e, dims.Variadic) else e for e in series.items]
+    return joins.element_of(Items((VARIADIC,), reduce(_joined, items))) if items else UNKNOWN
+
+
+def _joined(a: Value, b: Value) -> Value:
+    differences: list[Value] = []
+
+    def differ(*_: Value) -> None:
+        differences.append(a)
+
+    tree = pytrees.mapped(joins.join, a, b, on_difference=differ, on_incomplete=differ)
+    return UNKNOWN if differences else tree
+
+
+def any_item(series: Items) -> Value:
+    return merged(series) if isinstance(series, Yielded) else joins.element_of(series)
 
 
 def _iterator(call: Arguments) -> Value:
-    if call.has("sentinel") or isinstance(call.get("x"), values.Object | values.Unknown):
+    given = call.get("x")
+    if start := None if call.has("sentinel") else _special(call.call, given, "__iter__"):
+        return call.call.of(start)
+    is_indexed = _special(call.call, given, "__getitem__")
+    if call.has("sentinel") or (isinstance(given, Object | values.Unknown) and not is_indexed):
         raise Unsure
-    return Items((VARIADIC,), joins.element_of(_all_of(call)))
+    series = over(call.call, given)
+    if isinstance(given, Yielded):
+        return given
+    if call.call.context(Launch):
+        first = series.items[: dims.variadic_in(series.items)][:1]
+        return Yielded((*first, VARIADIC), joins.element_of(series))
+    return Lazy((VARIADIC,), joins.element_of(series))
 
 
 def _range(call: Arguments) -> Value:
     numbers = [sizes.number_of(each) for each in call.rest]
     if 0 < len(numbers) <= 3 and None not in numbers and 0 not in numbers[2:]:
-        steps = range(*map(number, call.rest))[: MOST_ITEMS + 1]
-        if len(steps) <= MOST_ITEMS:
-            return Items(tuple(map(sizes.exactly, steps)), INT)
-        return Items((sizes.exactly(steps[0]), VARIADIC), INT)
+        series = _counted(range(*map(number, call.rest)))
+        return series if call.call.context(Launch) else Items(series.items, INT)
     return Items((VARIADIC,), INT)
+
+
+def _progress_bar(call: Arguments) -> Value:
+    """It is taken for what it runs over. One that is given nothing is updated by hand."""
+    if "x" not in call.given:
+        raise Unsure
+    series = over(call.call, call.get("x"))
+    return series if isinstance(series, Counted | Yielded) else Items(series.items, series.each)
 
 
 def _zipped(columns: Sequence[Value]) -> Items:
@@ -50,16 +179,28 @@ def _zipped(columns: Sequence[Value]) -> Items:
         return joins.tuple_of(
             [Items(e) for e in zip(*(series.items for series in parts), strict=False)]
         )
-    return Items((VARIADIC,), Items(tuple(map(joins.element_of, parts))))
+    each = Items(tuple(map(any_item, parts)))
+    firsts = tuple(next(iter(series.items), VARIADIC) for series in parts)
+    is_begun = any(isinstance(e, Yielded) for e in parts) and dims.rank(firsts) is not None
+    return Yielded((Items(firsts), VARIADIC), each) if is_begun else Items((VARIADIC,), each)
+
+
+def _zip(call: Arguments) -> Value:
+    return _zipped([e if isinstance(e, dims.Variadic) else over(call.call, e) for e in call.rest])
 
 
 def _enumerate(call: Arguments) -> Value:
-    series, start = _all_of(call), sizes.number_of(call.get("start", sizes.ZERO))
-    if start is None or dims.rank(series.items) is None:
+    series = over(call.call, call.get("x", Items(())))
+    start = sizes.number_of(call.get("start", sizes.ZERO))
+    if start is not None and dims.rank(series.items) is not None:
+        places = Items(tuple(sizes.exactly(start + n) for n in range(len(series.items))))
+        return _zipped([places, series])
+    if not isinstance(series, Yielded):
         return _zipped([Items((VARIADIC,), INT), series])
-    return _zipped(
-        [Items(tuple(sizes.exactly(start + n) for n in range(len(series.items)))), series]
-    )
+    places = (INT if start is None else sizes.exactly(start), *(INT for _ in series.items[1:]))
+    pairs = zip(places, series.items, strict=True)
+    items = tuple(e if isinstance(e, dims.Variadic) else Items((n, e)) for n, e in pairs)
+    return Yielded(items, Items((INT, series.each)))
 
 
 def _pairwise(call: Arguments) -> Value:
@@ -134,10 +275,22 @@ def _sorted(call: Arguments) -> Value:
     return known if isinstance(known, List) else List(anyhow)
 
 
+def _count(call: Arguments) -> Value:
+    return Lazy((VARIADIC,), INT if all(map(values.is_whole, call.rest)) else UNKNOWN)
+
+
+def _endless(call: Arguments) -> Value:
+    """Some number of the items, in some order."""
+    if isinstance(call.get("x"), values.Unknown):
+        raise Unsure
+    return Lazy((VARIADIC,), any_item(over(call.call, call.get("x"))))
+
+
 def _lazy(rule: Rule) -> Rule:
     def lazily(call: Arguments) -> Value:
         series = rule(call)
-        return Lazy(series.items, series.each) if isinstance(series, Items) else series
+        is_plain = isinstance(series, Items) and not isinstance(series, Lazy)
+        return Lazy(series.items, series.each) if isinstance(series, Items) and is_plain else series
 
     return lazily
 
@@ -146,11 +299,11 @@ ROWS = forwarding(
     Row("tuple", "x", _all_of, BUILTINS),
     Row("list", "x", lambda call: List(_all_of(call)), BUILTINS),
     Row("reversed", "x", _lazy(lambda call: sequences.reversed_items(_all_of(call))), BUILTINS),
-    Row("iter", "x sentinel", _lazy(_iterator), BUILTINS),
+    Row("iter", "x sentinel", _iterator, BUILTINS),
     Row("next", "x default", _next, BUILTINS),
     Row("sorted", "x", _sorted, BUILTINS),
     Row("range", "*", _range, BUILTINS),
-    Row("zip", "* strict", _lazy(lambda call: _zipped(call.rest)), BUILTINS),
+    Row("zip", "* strict", _lazy(_zip), BUILTINS),
     Row("enumerate", "x|iterable start", _lazy(_enumerate), BUILTINS),
     Row("map", "function *", _lazy(_map), BUILTINS),
     Row("sum", "x", _sum, BUILTINS),
@@ -160,6 +313,9 @@ ROWS = forwarding(
     Row("pairwise", "x", _lazy(_pairwise), ("itertools",)),
     Row("chain", "*", _lazy(_chain), ("itertools",)),
     Row("reduce", "function x initial", _reduce, ("functools",)),
-    Row("tqdm", "x|iterable * **", _all_of, ("tqdm", "tqdm.auto")),
-    Row("trange", "* **", _range, ("tqdm", "tqdm.auto")),
+    Row("tqdm", "x|iterable * **", _progress_bar, _TQDM),
+    Row("trange", "* **", _range, _TQDM),
+    Row("count", "*", _count, ("itertools",)),
+    Row("cycle", "x", _endless, ("itertools",)),
+    Row("islice", "x * **", _endless, ("itertools",)),
 )
