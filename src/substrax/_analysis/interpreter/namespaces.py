@@ -7,21 +7,19 @@ from functools import cached_property
 
 from substrax._analysis.domain import identities, joins
 from substrax._analysis.domain.escaping import escape, forget_attributes, forget_modes
-from substrax._analysis.domain.paths import Entered, Path
 from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.reaching import reachable
 from substrax._analysis.domain.state import Cell
 from substrax._analysis.domain.values import (
     UNKNOWN,
     Array,
-    Constant,
     Name,
     Object,
     Type,
     Unknown,
     Value,
 )
-from substrax._analysis.interpreter.frame import Frame, Place, Program, Run
+from substrax._analysis.interpreter.frame import Frame, Program, Run
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries import table
 from substrax._analysis.project import scopes

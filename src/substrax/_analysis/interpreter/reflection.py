@@ -45,7 +45,6 @@ from substrax._analysis.libraries import table
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.python import conditions
 from substrax._analysis.libraries.rows import Arguments
-from substrax._analysis.libraries.traits import Trait
 
 type Builtin = Callable[[Place, Call], Value | None]
 

@@ -11,8 +11,8 @@ from substrax._analysis import catalogue
 from substrax._analysis.annotations import forms
 from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.values import Constant, Name, Value
-from substrax._analysis.interpreter.frame import Frame, Place, Program
 from substrax._analysis.interpreter import importing
+from substrax._analysis.interpreter.frame import Frame, Place, Program
 from substrax._analysis.interpreter.namespaces import Namespace, alias_of
 from substrax._analysis.libraries import table
 from substrax._analysis.project import queries
