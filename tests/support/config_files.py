@@ -23,9 +23,9 @@ from substrax._analysis.domain.sizes import Size
 from substrax._analysis.interpreter import checking
 from substrax._analysis.interpreter.namespaces import Namespace
 from substrax._analysis.project import environments, modules
-from substrax._analysis.project.disk import ConfigFiles
 from substrax._analysis.project.files import Files
 from tests.support.cases import INSTALLED
+from tests.support.launching import config_files
 
 LOST = "<unknown>"
 # Setting up logging closes every handler of the process, and with them pytest's streams.
@@ -91,7 +91,7 @@ class Project:
     def follow(self, *arguments, is_whole=True):
         read, path, frames = Files(), str(self.folder / "main.py"), []
         find = modules.Search(read, [str(self.folder)], _ENVIRONMENT).finder(str(self.folder))
-        launch = Launch(path, arguments, str(self.folder), ConfigFiles(), is_whole=is_whole)
+        launch = Launch(path, arguments, str(self.folder), config_files(), is_whole=is_whole)
 
         def kept(*given, make=Namespace.frame):
             frames.append(make(*given))

@@ -4,7 +4,13 @@ from substrax._analysis import api
 from substrax._analysis.domain.launches import Launch
 from substrax._analysis.project import environments, modules
 from substrax._analysis.project.files import Files
+from substrax._analysis.project.paths import Paths
 from substrax._analysis.project.scripts import FoundFiles
+
+
+def config_files():
+    """The disk, for a launch that is made by hand."""
+    return FoundFiles(Paths(Files(), []).answer)
 
 
 def launch(folder, files, *arguments, devices=None, is_whole=True):

@@ -7,10 +7,10 @@ from substrax._analysis import api
 from substrax._analysis.domain import plans
 from substrax._analysis.domain.events import Fault
 from substrax._analysis.domain.launches import Launch
-from substrax._analysis.interpreter import checking
+from substrax._analysis.interpreter import launching
 from substrax._analysis.project import environments, modules
-from substrax._analysis.project.disk import ConfigFiles
 from substrax._analysis.project.files import Files
+from tests.support.launching import config_files
 
 
 def followed(folder, text, devices=None):
@@ -18,15 +18,14 @@ def followed(folder, text, devices=None):
     script, read = folder / "train.py", Files()
     script.write_text(text, "utf-8")
     search = modules.Search(read, [str(folder)], environments.own())
-    launch = Launch(str(script), (), str(folder), ConfigFiles(), devices, is_whole=True)
+    launch = Launch(str(script), (), str(folder), config_files(), devices, is_whole=True)
     find, versions = search.finder(str(folder)), search.versions(str(script))
     with api.deep_stack():
-        recording = checking.record(
-            read.source("train", str(script)), find, versions, launch=launch
-        )
+        source = read.source("train", str(script))
+        recording = launching.record(source, find, versions, launch)
         for fault in recording.of(Fault):
             raise fault.about.error
-        return recording, api.report_of(recording, api.recorder_of({}, find, versions)).findings
+        return recording, api.report_of_a_launch(launch, recording).findings
 
 
 def trained(folder, text, devices=None):

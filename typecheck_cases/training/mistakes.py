@@ -51,21 +51,21 @@ def model_step(model: Net, size: int) -> Array:
 def transforms(x: Array, model: Net) -> None:
     jax.jit(loss)("nonsense", 2)  # finds: transform-call  # mistake
     print(jax.jit(loss)(x, 2.0).nope)  # mistake
-    jax.jit(loss)(x)  # mistake
+    jax.jit(loss)(x)  # finds: runtime-error  # mistake
     jax.jit(loss, static_argname="weight")  # mistake
     jax.jit(static_argnums=1)(loss)(x, "heavy")  # mistake
-    step(x, wieght=2.0)  # mistake
+    step(x, wieght=2.0)  # finds: runtime-error  # mistake
     step(x, 2.0).upper()  # mistake
-    jax.grad(loss)(x)  # mistake
+    jax.grad(loss)(x)  # finds: runtime-error  # mistake
     jax.grad(loss_and_name)  # mistake
-    jax.grad(loss, has_aux=True)(x)  # finds: transform-call  # mistake
+    jax.grad(loss, has_aux=True)(x)  # finds: runtime-error, transform-call  # mistake
     jax.grad(loss, argnums=1)(x, "heavy")  # mistake
     jax.value_and_grad(loss)(x, 2.0).mean()  # mistake
     jax.value_and_grad(loss_and_name, has_aux=True)(x)[0].mean()  # mistake
     model("text")  # finds: transform-call  # mistake
     model_step(model, "four")  # mistake
     nnx.jit(model_loss)(x, model)  # mistake
-    nnx.grad(model_loss)(model)  # mistake
+    nnx.grad(model_loss)(model)  # finds: runtime-error  # mistake
     nnx.value_and_grad(model_loss)(model, x).item()  # mistake
 
 
@@ -82,8 +82,8 @@ def control_flow(x: Array, carry: Carry) -> None:
     lax.scan(only_carry, carry, x)  # mistake
     lax.scan(advance, x, x)  # mistake
     print(lax.scan(advance, carry, x)[0].totl)  # mistake
-    lax.cond(True, double, double)  # mistake
-    lax.fori_loop(0, 3, double, x)  # mistake
+    lax.cond(True, double, double)  # finds: runtime-error  # mistake
+    lax.fori_loop(0, 3, double, x)  # finds: runtime-error  # mistake
     lax.while_loop(double, double, carry)  # mistake
     lax.switch(0, double, x)  # mistake
 
@@ -96,14 +96,14 @@ def arrays_and_trees(x: Array, key: Array, carry: Carry) -> None:
     jax.block_until_ready(carry).nope()  # mistake
     print(jax.devices()[0].platfrom)  # mistake
     print(jax.tree.structure(x).leaves)  # mistake
-    jax.tree.map(loss, x)  # mistake
+    jax.tree.map(loss, x)  # finds: runtime-error  # mistake
     print(jax.tree.leaves_with_path(x)[0][0][0].key)  # mistake
     carry.total = x  # mistake
-    Carry(totl=x)  # mistake
+    Carry(totl=x)  # finds: runtime-error  # mistake
 
 
 def modules(x: Array, model: Net, optimizer: nnx.Optimizer[Net]) -> None:
-    graphdef, params, rest = nnx.split(model)  # mistake
+    graphdef, params, rest = nnx.split(model)  # finds: runtime-error  # mistake
     nnx.merge(nnx.graphdef(model), nnx.state(model)).lineer(x)  # mistake
     optimizer.update(nnx.grad(model_loss)(model, x))  # mistake
     optimizer.update(model, model_loss(model, x))  # mistake

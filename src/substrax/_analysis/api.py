@@ -150,16 +150,16 @@ def plan(script: Source, find: Finder, versions: Versions, command: Command) -> 
     launch = _launch(script, find, command, is_whole=True)
     with deep_stack():
         run = launching.record(script, find, versions, launch)
-        return _report_of_a_launch(launch, run), planned.plan_of(run)
+        return report_of_a_launch(launch, run), planned.plan_of(run)
 
 
 def follow(source: Source, find: Finder, launch: Launch, versions: Versions = UNKNOWN) -> Report:
     """The report of one launch alone."""
     with deep_stack():
-        return _report_of_a_launch(launch, launching.record(source, find, versions, launch))
+        return report_of_a_launch(launch, launching.record(source, find, versions, launch))
 
 
-def _report_of_a_launch(launch: Launch, run: Recording) -> Report:
+def report_of_a_launch(launch: Launch, run: Recording) -> Report:
     found = launched.findings(launch, run, run.events, _findings, None)
     return Report(tuple(sorted(map(_printable, found))), (), (), _faults(run), _coverage(run))
 

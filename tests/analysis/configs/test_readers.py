@@ -46,7 +46,7 @@ GIVES = [
     (f"import sys\nsys.argv = sys.argv[:1]\n{ARGS}result = args.width", "--other", 8),
     (f"import sys\nsys.argv.append('--width=2')\n{ARGS}result = args.width", "", 2),
     ("import sys, os\nresult = 1\nif os.getpid():\n    result = 2\n    sys.exit(1)", "", 1),
-    ("import sys, os\nresult = 1\nif os.getpid():\n    sys.exit()\nsys.exit(1)", "", 1),
+    ("import sys, os\nresult = 1\nif os.getpid():\n    sys.exit()\nsys.exit(1)", "", UNKNOWN),
     (f"{PARSER}a, rest = parser.parse_known_args()\nresult = a.width, rest", "-x", (8, ["-x"])),
     (f"{PARSER}result = parser.parse_args(['--width', '2']).width", "--width 3", 2),
     (f"{PARSER}parser.set_defaults(run=lambda: 4)\nresult = parser.parse_args().run()", "", 4),

@@ -65,7 +65,7 @@ def load(here: Place, module: str) -> None:
         if source is None:
             program.outside_imports |= set() if "." in name else {name}
             return
-        if source not in program.launched:
+        if all(source.path != each.path for each in program.launched):
             run(here, source)
 
 

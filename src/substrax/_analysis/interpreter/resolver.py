@@ -9,13 +9,11 @@ from pathlib import PurePath
 
 from substrax._analysis import catalogue
 from substrax._analysis.annotations import forms
-from substrax._analysis.domain.quiet import Quiet
 from substrax._analysis.domain.values import Constant, Name, Value
 from substrax._analysis.interpreter import importing
 from substrax._analysis.interpreter.frame import Frame, Place, Program
 from substrax._analysis.interpreter.namespaces import Namespace, alias_of
 from substrax._analysis.libraries import table
-from substrax._analysis.project import queries
 from substrax._analysis.project.changes import changes_in
 from substrax._analysis.project.queries import is_installed
 from substrax._analysis.project.source import Finder, Source

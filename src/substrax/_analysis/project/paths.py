@@ -50,4 +50,4 @@ class Paths:
         above = (each for each in self._project if script.startswith(os.path.join(each, "")))
         folder = settings.folder or min(above, key=len, default=os.path.dirname(script))
         own = [arguments for path, *arguments in settings.launches if path == script]
-        return json.dumps([os.path.relpath(folder, os.path.dirname(script)), settings.devices, own])
+        return json.dumps([folder, settings.devices, own])
