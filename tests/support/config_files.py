@@ -20,7 +20,7 @@ from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.launches import Launch
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.sizes import Size
-from substrax._analysis.interpreter import checking
+from substrax._analysis.interpreter import launching
 from substrax._analysis.interpreter.namespaces import Namespace
 from substrax._analysis.project import environments, modules
 from substrax._analysis.project.files import Files
@@ -99,7 +99,7 @@ class Project:
 
         with pytest.MonkeyPatch.context() as patch, deep_stack():
             patch.setattr(Namespace, "frame", kept)
-            recording = checking.record(read.source("main", path), find, INSTALLED, launch=launch)
+            recording = launching.record(read.source("main", path), find, INSTALLED, launch)
         for fault in recording.of(Fault):
             raise fault.about.error
         refusals, mismatches = ([e.about for e in recording.of(k)] for k in (Misuse, Mismatch))
