@@ -57,7 +57,17 @@ def has_a_loss(case):
     return run(case) > 1e-6
 
 
+def gives_only_zeros(case):
+    return not any(np.any(each) for each in jax.tree.leaves(run(case)))
+
+
+def gives_a_nan(case):
+    return any(np.isnan(each).any() for each in jax.tree.leaves(run(case)))
+
+
 HARMS = {
+    "Zero": gives_only_zeros,
+    "NaN": gives_a_nan,
     "Equal": gives_equal_results,
     "Correlated": gives_results_in_one_order,
     "Reuses": reuses_a_key,

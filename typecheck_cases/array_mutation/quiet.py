@@ -60,3 +60,17 @@ def shift(x):
 
 def quiet_numpy_in_jit():
     return shift(jnp.ones(3))
+
+
+def quiet_results_that_are_read_or_dropped_on_purpose():
+    norm, x = nnx.BatchNorm(2, rngs=nnx.Rngs(0)), jnp.ones((4, 2))
+    _ = norm(x)
+    _ = x.sum()
+    y = norm(x)
+    y = norm(2 * x)
+    for _ in range(2):
+        z = nnx.relu(y)
+        if y.ndim:
+            break
+        z = x
+    return z

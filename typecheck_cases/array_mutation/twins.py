@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 from flax import linen as nn
-from flax import struct
+from flax import nnx, struct
 from flax.training import train_state
 from jax import lax
 
@@ -259,3 +259,18 @@ def make_step_mended(model, x):
 def right_equinox_updates():
     model = eqx.nn.Linear(3, 2, key=jax.random.key(0))
     return model.weight, make_step_mended(model, jnp.ones(3)).weight
+
+
+def wrong_overwritten_layer():
+    """Equal: dropout changes nothing."""
+    weights = jnp.ones((8, 8))
+    x = nnx.Dropout(0.5, rngs=nnx.Rngs(0))(weights)  # finds: array-mutation
+    x = weights @ jnp.eye(8)
+    return x, weights
+
+
+def right_overwritten_layer():
+    weights = jnp.ones((8, 8))
+    x = nnx.Dropout(0.5, rngs=nnx.Rngs(0))(weights)
+    x = x @ jnp.eye(8)
+    return x, weights

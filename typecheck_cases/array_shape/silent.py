@@ -115,7 +115,7 @@ def expected_failures() -> object:
     try:
         return np.ones(2) + np.ones(3)
     except ValueError:
-        return jnp.ones(3)[5]
+        return jnp.ones(3)[5]  # finds: array-index
 
 
 def shadowed(jnp: type) -> object:

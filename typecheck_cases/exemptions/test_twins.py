@@ -92,3 +92,13 @@ def loud_never_read(key, model):
     example = random.uniform(key, (3,))
     noise = random.normal(key, (3,))  # finds: key-reuse
     return model.init(key, example, noise), tokens + noise
+
+
+def quiet_index_that_is_tested():
+    following = jnp.arange(8) + 1
+    return jnp.ones(8)[following] * (following < 8)
+
+
+def loud_index_that_is_tested():
+    following = jnp.arange(8) + 1
+    return jnp.ones(8)[following]  # finds: array-index

@@ -130,7 +130,7 @@ def quiet_a_key_declared_an_integer():
 
 def quiet_an_index_past_the_end_is_not_the_first():
     keys = jax.random.split(jax.random.key(0), 3)
-    return jax.random.normal(keys[0]), jax.random.uniform(keys[3])
+    return jax.random.normal(keys[0]), jax.random.uniform(keys[3])  # finds: array-index
 
 
 def quiet_cases_of_a_choice():

@@ -466,7 +466,7 @@ def right_state_keeps_key():
 def wrong_index_past_the_end():
     """Equal: jax clamps the index."""
     keys = jax.random.split(jax.random.key(0), 2)
-    return jax.random.normal(keys[1]), jax.random.normal(keys[2])  # finds: key-reuse
+    return jax.random.normal(keys[1]), jax.random.normal(keys[2])  # finds: array-index, key-reuse
 
 
 def right_index_past_the_end():

@@ -19,6 +19,10 @@ class Code(StrEnum):
     ARRAY_ANNOTATION = "array-annotation"
     ARRAY_BROADCAST = "array-broadcast"
     ARRAY_MUTATION = "array-mutation"
+    ARRAY_INDEX = "array-index"
+    ARRAY_PRECISION = "array-precision"
+    GRADIENT_ZERO = "gradient-zero"
+    GRADIENT_NAN = "gradient-nan"
     KEY_REUSE = "key-reuse"
     TRACED_VALUE = "traced-value"
     TRACED_EFFECT = "traced-effect"
@@ -48,6 +52,10 @@ MEANINGS = {
     Code.ARRAY_ANNOTATION: "A jaxtyping annotation that nothing enforces disagrees with the code",
     Code.ARRAY_BROADCAST: "A column and a row broadcast to a square, which is then reduced whole",
     Code.ARRAY_MUTATION: "A JAX array is assigned into, or the result of an update is dropped",
+    Code.ARRAY_INDEX: "An index is sure to lie past its axis, and JAX raises nothing",
+    Code.ARRAY_PRECISION: "A dtype is too narrow for what it must hold",
+    Code.GRADIENT_ZERO: "A gradient is zero, whatever the data",
+    Code.GRADIENT_NAN: "A gradient is not a number, though the loss is",
     Code.KEY_REUSE: "Two draws come from one PRNG key, or a value is no key",
     Code.TRACED_VALUE: "A traced value is needed as a Python value",
     Code.TRACED_EFFECT: "Code under a transform runs only once, or lets a tracer escape",

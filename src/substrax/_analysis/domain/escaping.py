@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from substrax._analysis.domain import values
-from substrax._analysis.domain.state import State
+from substrax._analysis.domain.state import State, now
 from substrax._analysis.domain.values import (
     ANY_ITEMS,
     UNKNOWN,
@@ -42,8 +42,10 @@ def _forget(state: State, value: Value) -> Iterable[Value]:
         state.write(value, None, ANY_ITEMS)
     elif isinstance(value, Dict) and not value.content.is_shared:
         value.put(state, SHARED_ENTRIES)
-    elif isinstance(value, Unknown) and value.identity and value.identity.parts:
-        state.write(value.identity, Learned.GENERATION, object())
+    elif isinstance(value, Unknown) and value.identity:
+        value.identity.escaped = now()
+        if value.identity.parts:
+            state.write(value.identity, Learned.GENERATION, object())
     elif isinstance(value, Object):
         held = forget_attributes(state, value, value.cls.changeable(value))
         forget_modes(state, value)

@@ -1,6 +1,7 @@
 """What the interpreter records as it runs, which is all that the rules read."""
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ class Fault(NamedTuple):
 @dataclass
 class Recording:
     module: Module
+    find: Callable[[str], Module | None]
     events: list[Event[object]] = field(default_factory=list[Event[object]])
     traced_bodies: set[object] = field(default_factory=set[object])
     """The functions that some call runs under a transform."""

@@ -87,6 +87,8 @@ class Update(Enum):
     PARAMETERS = auto()
     FIELDS = auto()
     KEY = auto()
+    FEATURES = auto()
+    """A layer or an activation, whose result is overwritten before it is read."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,12 +17,12 @@ from substrax._analysis.domain.values import (
     Value,
 )
 
-_MOST_VALUES, _DEEPEST = 5000, 24
+MOST_VALUES, _DEEPEST = 5000, 24
 
 
 def reachable(roots: Iterable[Value]) -> Iterator[Value]:
     pending, seen = list(roots), dict[int, Value]()
-    while pending and len(seen) < _MOST_VALUES:
+    while pending and len(seen) < MOST_VALUES:
         value = pending.pop()
         if id(value) in seen:
             continue
@@ -43,7 +43,7 @@ def copied(root: Value, changed: Mapping[str, Value] | None = None) -> Value:
             return Unknown(value.reason) if isinstance(value, Unknown) else value
         if id(value) not in copies:
             copies[id(value)] = UNKNOWN  # It may hold itself.
-            if depth < _DEEPEST and len(copies) < _MOST_VALUES:
+            if depth < _DEEPEST and len(copies) < MOST_VALUES:
                 copies[id(value)] = _rebuilt(
                     value, lambda each: copy(each, depth + 1), changed or {}
                 )

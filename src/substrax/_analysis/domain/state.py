@@ -74,6 +74,8 @@ class State:
         """Until an unenforced annotation has been believed, nothing can rest on one."""
         self.last_draw = -1
         """When a key was last drawn from."""
+        self.last_stand_in = -1
+        """When a value may last have been taken for another of its shape, as a loop's are."""
         self.seeded: dict[Hashable, Any] = {}
         """The streams that are made from constants, by the place and then the constant."""
         self.options = Options()
@@ -138,6 +140,10 @@ class State:
 
     def written(self, mark: Mark) -> Iterator[tuple[Cell, Hashable]]:
         return ((cell, key) for cell, key, _ in self._trail[mark.writes :])
+
+    def overwritten(self, mark: Mark) -> Writes:
+        """What the slots that have been written since the mark held at it."""
+        return {(cell, key): before for cell, key, before in reversed(self._trail[mark.writes :])}
 
     def discard(self, mark: Mark, cell: Cell) -> None:
         """Nothing can reach the cell any more, so no branch need undo or join it."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from substrax._analysis.domain import dims, sizes
 from substrax._analysis.domain.dims import VARIADIC, Dim, Dims, Variadic
 from substrax._analysis.domain.hazards import OuterBroadcast
+from substrax._analysis.domain.numerics import Bounds
 from substrax._analysis.domain.places import Origin, Site
 from substrax._analysis.domain.shardings import Sharding
 from substrax._analysis.domain.sizes import Kind, Size, Symbol
@@ -52,6 +53,33 @@ class Learned(Enum):
     """The call that has been given its buffer."""
 
 
+class Passing(Enum):
+    """How a gradient passes an operation."""
+
+    THROUGH = auto()
+    NONE = auto()
+    OPEN = auto()
+    """The operation is not known, and its result may depend on more than it is given."""
+
+
+class Computation(NamedTuple):
+    """How an array was computed."""
+
+    function: str
+    """Its short name, which is the same for a function, a method and an operator."""
+    operands: tuple[Value, ...]
+    keywords: Mapping[str, Value]
+    inputs: tuple[Value, ...]
+    """All in the arguments that may carry a gradient."""
+    passing: Passing
+    origin: Origin
+    sites: tuple[Site, ...]
+
+    def argument(self, place: int, name: str) -> Value:
+        is_there = 0 <= place < len(self.operands)
+        return self.operands[place] if is_there else self.keywords.get(name, PYTHON_NONE)
+
+
 class Identity(Cell):
     """Which array or unknown value this is, under whatever name."""
 
@@ -73,6 +101,11 @@ class Identity(Cell):
     key: Key | None = None
     """What it is as a PRNG key, once that has been asked."""
     outer_broadcast: OuterBroadcast | None = None
+    computation: Computation | None = None
+    """Kept under a derivative, and for integers and half-precision floats."""
+    bounds: Bounds | None = None
+    escaped = -1
+    """When code that is not followed last had it."""
 
     def __init__(self, name: str = "?", origin: Origin | None = None, scope: object = None) -> None:
         super().__init__()
@@ -198,6 +231,8 @@ class Items(Abstract):
     """What a transform that returns it says that it holds."""
     is_promised: bool = field(default=False, compare=False)
     """Only an annotation says that it is a tuple."""
+    length: int | None = field(default=None, compare=False)
+    """That of a series which is too long for its items to be known one by one."""
     weight: int = field(default=1, init=False, compare=False)
     """How many values a walk through it meets."""
 
@@ -290,6 +325,10 @@ class Invocable(Abstract):
     def signature(self) -> Sequence[Parameter] | None:
         """All that it takes, if that is known and has no `*args` or `**kwargs`."""
         return None
+
+    def ignores(self, parameter: str) -> bool:
+        """Whether it is sure never to read that parameter."""
+        return False
 
     def converting(self) -> "Invocable | None":
         """The same function, as one whose arguments are converted to fit its annotations."""

@@ -43,8 +43,13 @@ from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Detail, Frame, Place
 from substrax._analysis.interpreter.functions import Function, Unfollowed
 from substrax._analysis.libraries import applying, table
+from substrax._analysis.libraries.arrays.elementwise import ACTIVATIONS
+from substrax._analysis.libraries.classes import LibraryClass
+from substrax._analysis.libraries.numerics import recording
 from substrax._analysis.libraries.python import readers, sequences
-from substrax._analysis.project import magics
+from substrax._analysis.libraries.rows import METHOD
+from substrax._analysis.libraries.traits import Trait
+from substrax._analysis.project import magics, overwriting
 
 
 def spread(frame: Frame, nodes: Sequence[ast.expr]) -> Items:
@@ -124,12 +129,32 @@ def evaluate(frame: Frame, node: ast.Call, *, is_statement: bool = False) -> Val
         result = replace(result, trace=None)
     if is_statement:
         _note_a_dropped_update(here, function, call)
+    elif _is_a_layer(function) and node in overwriting.calls_in(
+        getattr(frame.function, "node", None)
+    ):
+        here.record(Dropped(Update.FEATURES, call.origin.what))
     if isinstance(result, Unknown) and result.reason is None and isinstance(owner, Unknown):
         result = Unknown(owner.reason, may_be=owner.may_be)
+    if (
+        type(result) is Unknown
+        and result.identity is None
+        and (is_foreign or type(function) is Unknown)
+    ):
+        result = _of_an_unknown_call(name, function, owner, call, result)
     result = identities.identified(result, call.origin)
     if isinstance(result, Unknown) and isinstance(function, Name) and _gives_arrays(function.name):
         facts.count_an_operation(frame, node, result)
     return result
+
+
+def _of_an_unknown_call(
+    name: str, function: Value, owner: Value, call: Call, result: Value
+) -> Value:
+    """It depends on all that it is given. A method that arrays have depends on nothing else."""
+    row = table.row(f"{METHOD}.{name}") if call.host.traces and owner is not UNKNOWN else None
+    if row and row.computes:
+        return recording.by_an_array_method(name, call.after(owner), result)
+    return recording.noted("", call.after(function, owner), result, values.Passing.OPEN)
 
 
 def _gives_arrays(name: str) -> bool:
@@ -154,6 +179,14 @@ def _note_a_dropped_update(here: Place, function: Value, call: Call) -> None:
         )
     if update and not here.frame.source.displays(here.node.end_lineno or 0):
         here.record(Dropped(update, call.origin.what))
+
+
+def _is_a_layer(function: Value) -> bool:
+    """One of a library's, or an activation."""
+    if isinstance(function, Name):
+        return function.name.rpartition(".")[0] in ACTIVATIONS and _gives_arrays(function.name)
+    cls = function.cls if isinstance(function, Object) else None
+    return isinstance(cls, LibraryClass) and cls.has(Trait.MODEL)
 
 
 def _sizes_in(value: Value) -> list[Size]:

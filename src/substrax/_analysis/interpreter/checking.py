@@ -36,7 +36,9 @@ def record(
 
     If it `is_launched`, the calls of its own statements are left for the launch to follow.
     """
-    program = Program(source, SEMANTICS, Recording(source), versions, detail, poll, shown=source)
+    program = Program(
+        source, SEMANTICS, Recording(source, find), versions, detail, poll, shown=source
+    )
     resolver = program.modules = Resolver(program, find)
     if not source.body:
         return program.recording

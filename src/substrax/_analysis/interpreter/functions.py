@@ -138,6 +138,11 @@ class Function(values.Invocable):
         held = [scope.slots[name] for name, scope in self._holders(names)]
         return [each for each in held if isinstance(each, values.Container | values.Invocable)]
 
+    def ignores(self, parameter: str) -> bool:
+        names = {e.id for each in self.body for e in ast.walk(each) if isinstance(e, ast.Name)}
+        is_own = not self.wrapped and parameter in self.positional
+        return is_own and names.isdisjoint((parameter, "locals", "vars", "eval", "exec", "super"))
+
     def converting(self) -> "Function":
         return replace(self, converts=True)
 

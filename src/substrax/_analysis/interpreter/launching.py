@@ -32,7 +32,7 @@ def record(
     poll: Callable[[], None] = lambda: None,
 ) -> Recording:
     """Facts and operations are recorded of the `shown` module, or else of the whole project."""
-    recording = Recording(script)
+    recording = Recording(script, find)
     program = Program(script, SEMANTICS, recording, versions, detail, poll, launch, shown)
     program.state = State(merging.join_all)
     resolver = program.modules = Resolver(program, find)

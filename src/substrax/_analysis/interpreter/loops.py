@@ -10,7 +10,7 @@ from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.events import Assigned, Spent
 from substrax._analysis.domain.hazards import Differentiated
 from substrax._analysis.domain.sizes import Kind, Symbol
-from substrax._analysis.domain.state import Cell, Outcome, Writes
+from substrax._analysis.domain.state import Cell, Outcome, Writes, now
 from substrax._analysis.domain.values import (
     MOST_ITEMS,
     UNKNOWN,
@@ -107,10 +107,17 @@ def _bound_by(frame: Frame, node: LoopNode) -> tuple[set[str], set[str]]:
 def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
     series = iteration.over(frame.call_at(node.iter, "the loop"), frame.evaluate(node.iter))
     names, is_launched = _bound_by(frame, node), frame.program.launch is not None
+    count, is_first = iteration.length_of(series), True
 
     def turn(element: Value) -> bool:
+        nonlocal is_first
+        checks_sums, is_first = is_first and (count is None or count > LONGEST_UNROLLED), False
         assignments.bind(frame, node.target, element, node.target)
-        return frame.execute(node.body)
+        start = frame.state.mark()
+        goes_on = frame.execute(node.body)
+        if goes_on and checks_sums:
+            repeating.check_sums(frame, node, start, count)
+        return goes_on
 
     def any_turn(rest: Items) -> bool:
         if not isinstance(rest, iteration.Counted):
@@ -228,6 +235,7 @@ def _repeat(
     state, events, scope, (bound, own) = frame.state, frame.run.events, frame.scope, names
     is_cheap, guards = _is_cheap(frame, node), len(frame.path.guards)
     variables.forget(frame, sorted(own if is_cheap else bound))
+    state.last_stand_in = now()
     for count in range(_MOST_PASSES if is_cheap else 1):
         first, mark = len(events), state.mark()
         try:

@@ -16,7 +16,13 @@ from substrax._analysis.domain.streams import Stream
 from substrax._analysis.domain.values import Constant, Items, Learned, Name, Object, Value
 from substrax._analysis.interpreter import flows
 from substrax._analysis.interpreter.frame import Frame, Unreachable
+from substrax._analysis.interpreter.scope import Scope
+from substrax._analysis.libraries.numerics import widths
+from substrax._analysis.project import scopes
 from substrax._analysis.project.changes import Changes, changes_in
+from substrax._analysis.project.source import statements_in
+
+_LEAVING = (ast.Break, ast.Return)
 
 
 def _is_setting(value: Value) -> bool:
@@ -88,3 +94,26 @@ def used_up(frame: Frame, since: Mark) -> Writes:
         for place, e in writes
         if place[1] is Learned.DONATED and place[0].born < since.time
     }
+
+
+def check_sums(frame: Frame, loop: ast.For | ast.AsyncFor, since: Mark, count: int | None) -> None:
+    """The first of that many turns has been run. A later one may take another branch, or leave."""
+    kinds = {type(each) for each in statements_in(loop.body)}
+    bound, carried = scopes.bindings_in(loop.body), list[widths.Carried]()
+    changing: list[Value] = []
+    for (cell, key), before in frame.state.overwritten(since).items():
+        after = cell.slots.get(key)
+        if cell.born > since.time or before is None or after is None:
+            continue
+        setters = bound.get(str(key), ()) if cell is frame.scope else ()
+        is_set_once = len(setters) == 1 and setters[0] in loop.body and ast.Continue not in kinds
+        if isinstance(before, Size):
+            changing.append(before)
+        if ast.If in kinds and not is_set_once:
+            continue
+        if isinstance(cell, values.Dict):
+            carried.append(widths.Carried(values.Dict(before), values.Dict(before), cell))
+        elif isinstance(cell, Scope | Object):
+            carried.append(widths.Carried(before, before, after))
+    count = count if kinds.isdisjoint(_LEAVING) else None
+    widths.check_loop(frame.at(loop), carried, count, changing)

@@ -25,6 +25,7 @@ from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.libraries import donation, effects, table
 from substrax._analysis.libraries.arrays import indexing
+from substrax._analysis.libraries.numerics import bounds, indices
 from substrax._analysis.libraries.python import dictionaries, sequences
 from substrax._analysis.libraries.rows import computed, may_be_the_same
 from substrax._analysis.libraries.traits import Trait
@@ -40,6 +41,7 @@ def read(here: Place, call: Call) -> Value:
         result = (
             _of_array(owner, index, call) if isinstance(owner, Array) else _of_unknown(owner, index)
         )
+        result = indices.taken(call, owner, index, result)
         for hook in hooks:
             result = hook.after_index(owner, index, result)
         return result
@@ -126,6 +128,7 @@ def _store_in_array(here: Place, array: Array, index: Value, value: Value) -> No
     # What is only annotated as an array may be a reference, or one of NNX's variables.
     if array.library is Library.JAX and maker:
         here.record(ItemAssigned(maker))
+    bounds.forget(array)
     if array.library is not Library.NUMPY:
         return
     # An array of objects or of structures takes a whole row as one element.

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from substrax._analysis.domain import promotion, values
-from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Unsure
-from substrax._analysis.domain.values import UNKNOWN, Array, Library, Value
+from substrax._analysis.domain.state import now
+from substrax._analysis.domain.values import UNKNOWN, Array, Library, Passing, Value
 from substrax._analysis.libraries import broadcasts, donation, precision, table
+from substrax._analysis.libraries.numerics import bounds, recording, widths
 from substrax._analysis.libraries.rows import (
     METHOD,
     Arguments,
@@ -40,11 +42,14 @@ def apply(name: str, call: Call, shown: str | None = None) -> Value:
         if row.consumes:
             row.consumes(given)
         result = given.run(row.rule)
+        widths.check_request(given, result)
     except Unsure:
         result = UNKNOWN
         if not row.computes:
             escape(call.host.state, call.everything)
     if not row.computes:
+        if _may_give_a_stand_in(name, result):
+            call.host.state.last_stand_in = now()
         return result
     result = _as_new_arrays(name, row, call, result)
     for hook in hooks:
@@ -67,9 +72,27 @@ def _in_one_dtype(name: str, call: Call, result: Array) -> Array:
     return result
 
 
+def _may_give_a_stand_in(name: str, result: Value) -> bool:
+    """A row knows shapes, so that of `nnx.merge` may give a model with the weights that it had."""
+    return not name.startswith("builtins.") and not isinstance(result, Array | Operation)
+
+
+def _with_its_numbers(name: str, row: Row, call: Call, result: Value) -> Value:
+    function = name.rpartition(".")[2]
+    result = recording.noted(
+        function, call, result, Passing.NONE if row.is_flat else Passing.THROUGH
+    )
+    if function in bounds.COMPARISONS:
+        bounds.note_test(call.arguments)
+    bounds.follow(result)
+    widths.check(call, result)
+    return result
+
+
 def _as_new_arrays(name: str, row: Row, call: Call, result: Value) -> Value:
     first = next(operands(call.everything), None) if row.is_lazy and call.host.traces else None
     result = computed(result, call, may_be_given=bool(first and may_be_the_same(first, result)))
+    result = _with_its_numbers(name, row, call, result)
     if not isinstance(result, Array):
         return result
     if result.identity:

@@ -10,6 +10,7 @@ from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.values import Library, Object, Type, Value
 from substrax._analysis.libraries import donation
+from substrax._analysis.libraries.numerics import recording
 from substrax._analysis.libraries.rows import Arguments, Row, computed
 from substrax._analysis.libraries.traits import Trait
 
@@ -138,7 +139,8 @@ class LibraryClass(Type):
                 return given.run(partial(method.rule, instance))
             donation.read(call, call.everything)
             try:
-                return computed(given.run(partial(method.rule, instance)), call)
+                result = computed(given.run(partial(method.rule, instance)), call)
+                return recording.by_a_layer(instance, call, result, self.has(Trait.FUNCTIONAL))
             except Mismatch as mismatch:
                 is_named = call.origin.what.strip('"') not in (name, given.name.partition("(")[0])
                 is_direct = not call.host.traces or call.host.traces[-1].depth < len(

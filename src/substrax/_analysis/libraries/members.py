@@ -7,17 +7,20 @@ from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.values import INT, UNKNOWN, Array, Dtype, Items, Library, Value
 from substrax._analysis.libraries import applying, table, tensors
 from substrax._analysis.libraries.arrays import indexing, inspecting
+from substrax._analysis.libraries.numerics import recording
 from substrax._analysis.libraries.rows import METHOD, computed, may_be_the_same
 
 
 def _transposed(array: Array, call: Call) -> Value:
     shape = dims.exposed(array.dims, 0, 2)
-    return computed(array.shaped((*shape[:-2], *shape[:-3:-1])), call)
+    result = computed(array.shaped((*shape[:-2], *shape[:-3:-1])), call)
+    return recording.noted("transpose", call, result)
 
 
 def _reversed(array: Array, call: Call) -> Value:
     result = array.shaped(dims.unnamed(array.dims[::-1]))
-    return computed(result, call, may_be_given=may_be_the_same(array, result))
+    made = computed(result, call, may_be_given=may_be_the_same(array, result))
+    return recording.noted("transpose", call, made)
 
 
 def _resize(array: Array, call: Call) -> Value:

@@ -21,12 +21,14 @@ from substrax._analysis.domain.values import (
     Identity,
     Library,
     List,
+    Passing,
     Scalar,
     Unknown,
     Value,
 )
 from substrax._analysis.libraries import applying, table
 from substrax._analysis.libraries.classes import LibraryClass
+from substrax._analysis.libraries.numerics import bounds, recording
 from substrax._analysis.libraries.package import Package
 from substrax._analysis.libraries.python import conditions, dictionaries, literals, sequences
 from substrax._analysis.libraries.rows import Arguments, Row, as_array, computed, require_dtype
@@ -50,6 +52,15 @@ _ON_FLOATS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
+def _noted(symbol: str, call: Call, result: Value) -> Value:
+    """For a result that no row has given."""
+    function = _FUNCTIONS[symbol]
+    if function in bounds.COMPARISONS:
+        bounds.note_test(call.arguments)
+    is_flat = function in bounds.COMPARISONS or symbol == "//"
+    return recording.noted(function, call, result, Passing.NONE if is_flat else Passing.THROUGH)
+
+
 def _on_arrays(symbol: str, call: Call) -> Value:
     arrays = [as_array(each) for each in call.arguments]
     if symbol not in _TAKE_THE_UNKNOWN and any(
@@ -59,11 +70,8 @@ def _on_arrays(symbol: str, call: Call) -> Value:
         traced = next((each for each in arrays if each.trace and each.trace.is_abstract), None)
         # What has an order against a tracer is a number or an array.
         is_ordered = traced is not None and symbol in ("<", "<=", ">", ">=")
-        return (
-            computed(Array(dtype=promotion.BOOL, library=Library.JAX), call)
-            if is_ordered
-            else UNKNOWN
-        )
+        mask = Array(dtype=promotion.BOOL, library=Library.JAX)
+        return _noted(symbol, call, computed(mask, call) if is_ordered else UNKNOWN)
     home = "jax.numpy" if promotion.library_of(arrays) is Library.JAX else "numpy"
     return applying.apply(f"{home}.{_FUNCTIONS[symbol]}", call, call.origin.what)
 
@@ -92,6 +100,11 @@ def binary(symbol: str, call: Call) -> Value:
         return sequences.combined(symbol, a, b)
     if isinstance(a, Dict) and isinstance(b, Dict) and symbol == "|":
         return Dict(dictionaries.updated(a.content, b.content))
+    result = _on_numbers(symbol, a, b, call)
+    return _noted(symbol, call, result) if isinstance(result, Unknown) else result
+
+
+def _on_numbers(symbol: str, a: Value, b: Value, call: Call) -> Value:
     if isinstance(a, Size | Unknown) and isinstance(b, Size | Unknown):
         size = _on_sizes(symbol, values.as_size(a), values.as_size(b), call)
         if isinstance(a, Unknown) or isinstance(b, Unknown):
@@ -186,9 +199,11 @@ def in_place(symbol: str, call: Call) -> Value:
             escape(call.host.state, (a, b))
         return a
     if isinstance(a, Array) and isinstance(result, Array) and a.library is not Library.JAX:
+        bounds.forget(a)
         # A NumPy array with no axes may be a scalar, which cannot be written into.
         if a.library is not Library.NUMPY or dims.ends(a.dims) == ((), ()):
-            return Array(result.dims, a.dtype | result.dtype, Library.EITHER, result.trace)
+            either = Array(result.dims, a.dtype | result.dtype, Library.EITHER, result.trace)
+            return recording.noted(_FUNCTIONS[symbol], call, either)
         if symbol != "@" and as_array(b).library is not Library.JAX:
             dims.fit_into(as_array(b).dims, a.dims, f'"{symbol}="')
             _check_cast(symbol, a, result)

@@ -8,6 +8,7 @@ from substrax._analysis.libraries import optimizers
 from substrax._analysis.libraries.arrays.reductions import reduced
 from substrax._analysis.libraries.arrays.signatures import broadcasting, checked, described
 from substrax._analysis.libraries.jax.package import PACKAGE as JAX
+from substrax._analysis.libraries.numerics import indices
 from substrax._analysis.libraries.package import Package
 from substrax._analysis.libraries.rows import Arguments, Row, having, require_dtype
 from substrax._spec import dtypes
@@ -47,6 +48,10 @@ def _with_integer_labels(call: Arguments) -> Value:
     if dims.ranks_differ(batch, labels.dims):
         raise dims.wrong_rank(problem, fix, labels.dims, logits.dims)
     require_dtype(labels, promotion.INTEGER, call.name, fix)
+    if not call.has("where"):
+        indices.check_along(
+            call, "labels", logits.dims, call.number("axis", -1), indices.Effect.NAN
+        )
     ranks = [dims.rank(each) for each in (batch, labels.dims)]
     blank = dims.UNKNOWN if ranks == [None, None] else (None,) * (ranks[0] or ranks[1] or 0)
     try:

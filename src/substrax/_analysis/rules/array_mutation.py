@@ -2,7 +2,8 @@
 
 JAX arrays never change, so item assignment raises. `.at[...]`, `optax.apply_updates`, an
 optimizer's `update`, `apply_gradients` and `replace` return a new value, and do nothing if it is
-not kept. The last expression of a notebook's cell is displayed, and so is not reported.
+not kept. Nor does a layer or an activation whose result is overwritten before it is read.
+The last expression of a notebook's cell is displayed, and so is not reported.
 
 ```python
 import jax.numpy as jnp
@@ -45,6 +46,9 @@ def _claims(recording: Recording) -> Iterator[Claim]:
         if fix := _FIXES.get(dropped.about.update):
             problem = f"{dropped.about.function} changes nothing, and its result is dropped"
             yield Claim(dropped.sites, problem, fix)
+        elif dropped.about.update is Update.FEATURES:
+            problem = f"The result of {dropped.about.function} is overwritten before it is read"
+            yield Claim(dropped.sites, problem, "Put it in the variable that the next step reads")
 
 
 def findings(recording: Recording, recorder: Recorder) -> Iterator[Finding]:

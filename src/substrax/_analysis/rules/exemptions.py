@@ -18,6 +18,7 @@ from substrax._analysis.domain.hazards import (
     ReducedWhole,
 )
 from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.numerics import NanGradient, PastTheAxis, TooNarrow, ZeroGradient
 from substrax._analysis.domain.paths import Flow, parting
 from substrax._analysis.domain.streams import Folded, Reused, Shared, Use
 from substrax._analysis.project import surroundings
@@ -125,10 +126,29 @@ def never_read(event: Event[Reused], recording: Recording) -> bool:
     return draw is None
 
 
+def index_that_is_tested(event: Event[PastTheAxis], recording: Recording) -> bool:
+    """The code expects indices past the axis: it tests them, or reads them in a case of `where`."""
+    cases = (case for each in recording.of(Alternatives) for case in each.about.cases)
+    is_chosen = any(case.holds(event.site) for case in cases)
+    return is_chosen or any(each.is_tested for each in event.about.sources)
+
+
 EXEMPTIONS: dict[Callable[[Any, Recording], bool], tuple[type, ...]] = {
-    in_a_test: (Reused, Shared, Folded, Dropped, BakedIn, ReducedWhole),
+    in_a_test: (
+        Reused,
+        Shared,
+        Folded,
+        Dropped,
+        BakedIn,
+        ReducedWhole,
+        ZeroGradient,
+        NanGradient,
+        PastTheAxis,
+        TooNarrow,
+    ),
     names_behind_a_flag: (Mismatch,),
     never_read: (Reused,),
+    index_that_is_tested: (PastTheAxis,),
     **dict.fromkeys(
         (one_shuffle, common_noise, thrown_away, equal_and_compared, cases_of_a_choice), (Reused,)
     ),

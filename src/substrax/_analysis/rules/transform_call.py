@@ -52,7 +52,7 @@ def _misfits(code: Code, recording: Recording) -> Iterator[Claim]:
                 yield Claim(setup.sites, misuse.problem, misuse.fix, cause if is_apart else None)
         else:
             at_calls = [Event[object](each.about.misuse, *each[1:]) for each in events]
-            yield from hazards.misuses(code, Recording(recording.module, at_calls))
+            yield from hazards.misuses(code, Recording(recording.module, recording.find, at_calls))
 
 
 def _claims(recording: Recording) -> Iterator[Claim]:

@@ -12,6 +12,7 @@ from substrax._analysis.domain.values import Array, Items, Library, List, Value
 from substrax._analysis.libraries import effects
 from substrax._analysis.libraries.arrays.elementwise import ACTIVATIONS
 from substrax._analysis.libraries.arrays.rearranging import inserted
+from substrax._analysis.libraries.numerics import indices
 from substrax._analysis.libraries.python import literals
 from substrax._analysis.libraries.rows import FUNCTIONS, Arguments, Row, as_array, as_shape
 from substrax._spec import dtypes
@@ -143,6 +144,7 @@ def _eye(call: Arguments) -> Value:
 
 def _one_hot(call: Arguments) -> Value:
     axes, count = [call.number("axis", -1)], call.size("num_classes")
+    indices.check_along(call, "x", (count,), 0, indices.Effect.ZEROS)
     return made(call, inserted(call.array("x").dims, axes, count, call.name), FLOAT64)
 
 

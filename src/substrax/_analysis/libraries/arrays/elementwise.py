@@ -116,7 +116,7 @@ ROWS = having(
     _binary("divide true_divide", promotion.divided),
     _binary(
         "arctan2 atan2 hypot logaddexp logaddexp2 copysign nextafter",
-        promotion.floats_kept,
+        promotion.floated,
     ),
     _binary("equal not_equal less less_equal greater greater_equal", promotion.boolean),
     _binary("logical_and logical_or logical_xor", promotion.boolean),

@@ -23,6 +23,13 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.arrays.measuring import measured
+from substrax._analysis.libraries.numerics import recording
+from substrax._analysis.libraries.numerics.indices import (
+    Effect,
+    check_along,
+    check_subscript,
+    has_a_mode,
+)
 from substrax._analysis.libraries.rows import (
     BOTH,
     Arguments,
@@ -200,26 +207,39 @@ class Updater(values.Abstract):
         def run(call: Call) -> Value:
             donation.read(call, [self.array])
             whole = call.after(self.array, self.index)
+            if not has_a_mode(call):
+                effect = Effect.CLAMPED if name == "get" else Effect.DROPPED
+                check_subscript(call, self.array, self.index, effect)
             if name == "get":
-                return computed(indexed(self.array, self.index), whole)
+                return recording.noted(
+                    name, whole, computed(indexed(self.array, self.index), whole)
+                )
             with contextlib.suppress(Unsure):
                 given = next(iter(call.arguments), values.UNKNOWN)
                 store(
                     self.array, self.index, values.UNKNOWN if name == "apply" else given, '".at[]"'
                 )
-            return computed(replace(self.array, library=Library.JAX), whole)
+            updated = computed(replace(self.array, library=Library.JAX), whole)
+            return recording.noted(recording.UPDATE, whole, updated)
 
         update = None if name == "get" else Update.ELEMENTS
         return Operation(run, update=update) if name in _UPDATES else None
 
 
+def _check_indices(call: Arguments, array: Array, shape: Dims, axis: int) -> None:
+    if array.library is Library.JAX and not (call.has("mode") or call.has("fill_value")):
+        check_along(call, "indices", shape, axis, Effect.FILLED)
+
+
 def _take(call: Arguments) -> Value:
     array, indices = call.array("a"), as_array(call.get("indices"))
     if not call.has("axis"):
+        _check_indices(call, array, (sizes.product_of(array.dims),), 0)
         return array.shaped(indices.dims)
     if not array.dims:
         raise Unsure
     shape, [axis] = dims.located(array.dims, [call.number("axis")], call.name)
+    _check_indices(call, array, array.dims, call.number("axis"))
     return array.shaped((*shape[:axis], *indices.dims, *shape[axis + 1 :]))
 
 
@@ -227,6 +247,7 @@ def _take_along_axis(call: Arguments) -> Value:
     array, indices = call.array("arr"), call.array("indices")
     require_dtype(indices, promotion.INTEGER, call.name, "Convert the indices with astype(int)")
     axis = call.number("axis", -1)
+    _check_indices(call, array, array.dims, axis)
     if dims.ranks_differ(array.dims, indices.dims):
         problem = f"{call.name} gets indices of shape {show(indices.dims)} for {show(array.dims)}"
         raise dims.wrong_rank(

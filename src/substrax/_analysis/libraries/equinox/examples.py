@@ -11,6 +11,7 @@ from substrax._analysis.libraries import layers, precision
 from substrax._analysis.libraries.classes import LibraryClass, Method
 from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.layers import Apply, Attributes
+from substrax._analysis.libraries.numerics import recording
 from substrax._analysis.libraries.rows import Arguments, Row, as_array, computed
 
 NN = ("equinox.nn",)
@@ -93,7 +94,7 @@ def with_state(rule: Apply) -> Method:
     """The call of a layer that hands back a `state` if it is given one."""
 
     def run(layer: Object, call: Arguments) -> Value:
-        result = computed(rule(layer, call), call.call)
+        result = recording.by_a_layer(layer, call.call, computed(rule(layer, call), call.call))
         if "state" in call.given:
             return Items((result, call.get("state")))
         return values.UNKNOWN if call.call.is_open else result

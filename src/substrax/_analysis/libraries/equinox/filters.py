@@ -41,7 +41,9 @@ def _jit(made: Arguments, function: Value, call: Call) -> Value:
     trace = tracing.begin(made, call, stages=True, is_compiled=made.function == "filter_jit")
     donation.read(call, call.everything)
     inside = tracing.entering(call, lambda _, value: tracing.arrays_traced(value, trace))
-    result = tracing.returned(tracing.run(trace, inside, function), call, converts=False)
+    result = tracing.returned(
+        tracing.run(trace, inside, function), call, converts=False, is_as_computed=True
+    )
     first = _FIRST_DONATED.get(values.text_of(made.get("donate")) or "")
     if first is not None and not call.is_open:
         given: list[tuple[int | str, Value]] = [*enumerate(call.arguments), *call.keywords.items()]

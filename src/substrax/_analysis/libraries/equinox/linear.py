@@ -28,6 +28,7 @@ from substrax._analysis.libraries.equinox.examples import (
     weight,
 )
 from substrax._analysis.libraries.layers import Attributes, size_of, slot, width
+from substrax._analysis.libraries.numerics.indices import Effect, check_along
 from substrax._analysis.libraries.rows import Arguments, as_array, require_dtype
 
 _SCALAR = Constant("scalar")
@@ -173,6 +174,7 @@ def _look_up(layer: Object, call: Arguments) -> Value:
     require_dtype(call.array("x"), indices, call.name, "Pass a token id, not a feature")
     if call.array("x").dtype <= promotion.BOOL:
         raise Unsure
+    check_along(call, "x", axes_of(layer, "weight", 2), 0, Effect.CLAMPED)
     return as_array(slot(layer, "weight")).shaped(axes_of(layer, "weight", 2)[1:])
 
 

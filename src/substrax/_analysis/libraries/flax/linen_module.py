@@ -35,6 +35,7 @@ from substrax._analysis.libraries.flax.linen_binding import (
     use_collection,
 )
 from substrax._analysis.libraries.jax import keys, tracing
+from substrax._analysis.libraries.numerics import recording
 from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.rows import Arguments, Row, as_shape, computed, forwarding
 from substrax._analysis.libraries.scoping import Scopes
@@ -89,7 +90,8 @@ def _run(module: Object, call: Arguments, binding: Binding, own: str, scopes: Sc
     place, options = call.call, (*own.split(), "method", "mutable", "capture_intermediates")
     keywords = {name: each for name, each in place.keywords.items() if name not in options}
     binding = replace(binding, depth=len(place.host.sites) - 1, place=place)
-    with place.host.inside(binding), ExitStack() as stack:
+    weights = recording.weights_for(place, module, call.get("variables", UNKNOWN))
+    with place.host.inside(weights), place.host.inside(binding), ExitStack() as stack:
         if planning.is_launched(place):
             stack.enter_context(place.host.inside(scopes))
             linen_names.adopt(place, scopes, module, ())
@@ -169,6 +171,7 @@ def _apply(module: Object, call: Arguments) -> Value:
 
 
 def _bind(module: Object, call: Arguments) -> Value:
+    call.call.host.enter(recording.weights_for(call.call, module, UNKNOWN))
     call.call.host.enter(Binding())
     return module
 
@@ -197,6 +200,11 @@ def _param(module: Object, call: Arguments) -> Value:
         if isinstance(found, Array):
             return computed(found, call.call)
     return tracing.returned(pytrees.mapped(_as_given, made), call.call, converts=False)
+
+
+def _weight(module: Object, call: Arguments) -> Value:
+    made = _param(module, call)
+    return recording.by_a_layer(PYTHON_NONE, call.call.given([], {}), made, is_functional=True)
 
 
 def _as_given(leaf: Value) -> Value:
@@ -297,7 +305,7 @@ _METHODS = {
     "apply": Method(f"variables {_OPTIONS}", _apply),
     "bind": Method("* **", _bind),
     "clone": Method("* **", _clone),
-    "param": Method("name init_fn * **", _param),
+    "param": Method("name init_fn * **", _weight),
     "variable": Method("col name init_fn * **", _variable),
     "make_rng": Method("name", _make_rng),
     "is_initializing": Method("", _is_initialising),

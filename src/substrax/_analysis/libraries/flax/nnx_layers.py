@@ -17,6 +17,7 @@ from substrax._analysis.libraries.flax import (
 from substrax._analysis.libraries.flax.nnx_state import NNX, next_key, parameter
 from substrax._analysis.libraries.jax import keys
 from substrax._analysis.libraries.layers import Attributes, axis_of, layer_class, slot, takes, width
+from substrax._analysis.libraries.numerics import indices
 from substrax._analysis.libraries.rows import Arguments, as_array, require_dtype
 from substrax._spec.codes import Code
 
@@ -30,6 +31,7 @@ def _new_embedding(made: Arguments) -> Attributes:
 def look_up(layer: Object, call: Arguments) -> Value:
     ids = call.array("inputs")
     require_dtype(ids, promotion.INTEGER, call.name, "Pass token ids, not features")
+    indices.check_along(call, "inputs", (axis_of(layer, "embedding", 0),), 0, indices.Effect.NAN)
     return layers.output(slot(layer, "embedding"), (*ids.dims, axis_of(layer, "embedding", -1)))
 
 

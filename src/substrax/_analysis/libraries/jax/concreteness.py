@@ -8,6 +8,7 @@ from substrax._analysis.domain.hazards import Concretised, Need
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import Array, Items, Library, Slice, Unknown, Value
+from substrax._analysis.libraries.numerics import recording
 from substrax._analysis.libraries.rows import METHOD, Arguments, computed, operands, words
 from substrax._spec import dtypes
 
@@ -174,6 +175,7 @@ def method_of_a_tracer(owner: Value, name: str) -> Operation | None:
             require(call.host, owner, Need.NUMBER, f'"{name}"', only_abstract=name == "item")
             return values.UNKNOWN
         dtype = promotion.BOOL if name in ("any", "all") else dtypes.ALL
-        return computed(Array(dtype=dtype, library=Library.JAX), call.after(owner))
+        result = computed(Array(dtype=dtype, library=Library.JAX), call.after(owner))
+        return recording.by_an_array_method(name, call.after(owner), result)
 
     return Operation(run)

@@ -14,6 +14,7 @@ from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.jax import key_arrays, tracing
 from substrax._analysis.libraries.jax.mapping import MappedAxis
 from substrax._analysis.libraries.jax.tracing import refuse
+from substrax._analysis.libraries.numerics import widths
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding, require_one_element
 from substrax._spec import dtypes
 
@@ -111,8 +112,12 @@ def _scan(made: Arguments) -> Value:
     axis = MappedAxis(call, trace, made.size("length"))
     step = call.given((carry_in(initial, trace), axis.sliced(sizes.ZERO, made.get("xs"))), {})
     carry, output = pair(call, made.name, tracing.run(trace, step, made.get("f")))
+    turn = widths.Carried(initial, step.arguments[0], carry)
+    widths.check_loop(call.host, [turn], sizes.number_of(axis.length))
     final = carry_out(call, trace, initial, carry)
-    return tracing.returned(Items((final, axis.stacked(sizes.ZERO, output))), call)
+    return tracing.returned(
+        Items((final, axis.stacked(sizes.ZERO, output))), call, is_as_computed=True
+    )
 
 
 def _map(made: Arguments) -> Value:
@@ -120,7 +125,7 @@ def _map(made: Arguments) -> Value:
     axis = MappedAxis(made.call, trace)
     step = made.call.given([axis.sliced(sizes.ZERO, made.get("xs"))], {})
     result = tracing.run(trace, step, made.get("f"))
-    return tracing.returned(axis.stacked(sizes.ZERO, result), made.call)
+    return tracing.returned(axis.stacked(sizes.ZERO, result), made.call, is_as_computed=True)
 
 
 def _fori_loop(made: Arguments) -> Value:
@@ -129,6 +134,8 @@ def _fori_loop(made: Arguments) -> Value:
     index = Array((), promotion.INTEGER, Library.JAX, trace, values.Identity())
     step = call.given((index, carry_in(initial, trace)), {})
     result = tracing.run(trace, step, made.get("body_fun"))
+    count = sizes.number_of(sizes.subtract(made.size("upper"), made.size("lower")))
+    widths.check_loop(call.host, [widths.Carried(initial, step.arguments[1], result)], count)
     return tracing.returned(carry_out(call, trace, initial, result), call)
 
 

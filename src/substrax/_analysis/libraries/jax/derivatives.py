@@ -3,20 +3,31 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from substrax._analysis.domain import dims, promotion, pytrees, sizes, values
+from substrax._analysis.domain import computations, dims, promotion, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.dims import Variadic, show
 from substrax._analysis.domain.hazards import Differentiated
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.traces import Trace
-from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Unknown, Value
+from substrax._analysis.domain.values import (
+    UNKNOWN,
+    Array,
+    Identity,
+    Items,
+    Library,
+    Unknown,
+    Value,
+)
 from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.jax import arguments, tracing
 from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, refuse, transform
+from substrax._analysis.libraries.numerics import gradients
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding, numbers
 from substrax._spec import dtypes
 
 _INEXACT = promotion.FLOAT | promotion.COMPLEX
+# Forward mode drops the derivative of a case that is not taken, and a NaN with it.
+_FORWARD = ("jvp", "jacfwd", "linearize")
 _LAYOUTS = {
     (False, True): "(gradient, aux)",
     (True, False): "(value, gradient)",
@@ -69,8 +80,22 @@ def run_traced(made: Arguments, function: Value, call: Call, places: Sequence[in
     trace = tracing.begin(made, call, is_abstract=False)
     enter = _floats_traced if _is_filtered(made) else tracing.traced
     donation.read(call, [_point(call, place) for place in places])
-    inside = tracing.entering(call, lambda at, e: enter(e, trace) if at in places else e)
-    return tracing.run(trace, inside, function)
+    inside = tracing.entering(
+        call, lambda at, e: enter(gradients.as_a_point(e), trace) if at in places else e
+    )
+    chosen = [_point(inside, place) for place in places]
+    points = gradients.points_in(chosen)
+    result = tracing.run(trace, inside, function)
+    parts = values.fixed_items(result) if made.flag("has_aux") else (result,)
+    loss = computations.identity_of(parts[0]) if parts else None
+    is_placed = all(each is not UNKNOWN for each in chosen)
+    if parts and points and is_placed and made.function not in _FORWARD:
+        found = gradients.Gradient(call, trace, loss or Identity(), points)
+        found.check_for_nan()
+        if made.function.endswith("grad") and isinstance(parts[0], Array | Unknown):
+            subject = " and ".join(arguments.title(place, function) for place in places)
+            found.check_for_zero(function, places, subject.replace("Argument", "argument"))
+    return result
 
 
 def _floats_traced(tree: Value, trace: Trace) -> Value:

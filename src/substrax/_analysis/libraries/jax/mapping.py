@@ -43,6 +43,7 @@ from substrax._analysis.libraries.jax import (
     transforms,
 )
 from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, refuse, transform
+from substrax._analysis.libraries.numerics import bounds, recording
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding, number
 
 
@@ -98,7 +99,7 @@ class MappedAxis:
         if sizes.number_of(axis) is None:
             return Unknown(getattr(leaf, "reason", None), Identity())
         if isinstance(leaf, Array):
-            return self._slice_array(leaf, number(axis))
+            return self._noted(leaf, axis, self._slice_array(leaf, number(axis)))
         is_written = isinstance(leaf, values.Constant) or sizes.number_of(leaf) is not None
         if is_written and pytrees.is_leaf(leaf):
             written = leaf.value if isinstance(leaf, values.Constant) else sizes.number_of(leaf)
@@ -108,9 +109,14 @@ class MappedAxis:
             )
         if not isinstance(leaf, Unknown):
             return Unknown(identity=Identity())
-        return Unknown(
-            leaf.reason, self._each(leaf, number(axis)), None if self.is_filtered else self.trace
-        )
+        trace = None if self.is_filtered else self.trace
+        return self._noted(leaf, axis, Unknown(leaf.reason, self._each(leaf, number(axis)), trace))
+
+    def _noted(self, whole: Value, axis: Value, part: Value) -> Value:
+        call = self.call.given([whole, axis, values.Constant(self.trace)], {})
+        part = recording.noted(recording.SLICE, call, part)
+        bounds.follow(part)
+        return part
 
     def _slice_array(self, leaf: Array, axis: int) -> Value:
         shape, [place] = dims.located(leaf.dims, [axis], self.user)
@@ -154,9 +160,10 @@ class MappedAxis:
         if not isinstance(array, Array) or place is None:
             return UNKNOWN
         stack = array.shaped(inserted(array.dims, [place], self.length, self.user))
-        return stack.laid_out(
+        stack = stack.laid_out(
             array.sharding.with_axis(place) if array.sharding and place >= 0 else None
         )
+        return recording.noted(recording.STACK, self.call.given([leaf], {}), stack)
 
 
 def named_axis(made: Arguments) -> Names[str, Size | None] | None:
@@ -180,7 +187,7 @@ def vmap(made: Arguments, function: Value, call: Call) -> Value:
         devices.require(made, (axis.length,), may_leave_some=True, place=call)
     result = tracing.run(trace, call.given(inside.items, keywords), function)
     stacked = axis.stacked(made.get("out_axes", sizes.ZERO), result)
-    stacked = tracing.returned(stacked, call, converts=not axis.is_filtered)
+    stacked = tracing.returned(stacked, call, converts=not axis.is_filtered, is_as_computed=True)
     donation.donate(call, transforms.donated(made, function, call), stacked, may_copy=True)
     return stacked
 

@@ -30,6 +30,7 @@ from substrax._analysis.domain.values import (
     Value,
 )
 from substrax._analysis.libraries import donation, planning
+from substrax._analysis.libraries.numerics import recording
 from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.rows import Arguments, Rule, as_array, computed
 from substrax._spec import dtypes
@@ -159,8 +160,13 @@ def arrays_traced(tree: Value, trace: Trace) -> Value:
     return pytrees.mapped(enter, tree)
 
 
-def returned(tree: Value, call: Call, *, converts: bool = True) -> Value:
-    """A transform's result: new arrays, traced only as the call's own arguments are."""
+def returned(
+    tree: Value, call: Call, *, converts: bool = True, is_as_computed: bool = False
+) -> Value:
+    """A transform's result: new arrays, traced only as the call's own arguments are.
+
+    `is_as_computed` says that the tree has the result's values, and not just its shapes.
+    """
     given = (leaf for each in call.everything for leaf in pytrees.flatten(each))
     sources = {id(e.trace): e for e in given if isinstance(e, Array | Unknown) and e.trace}
     outer = call.given(list(sources.values()), {})
@@ -180,6 +186,8 @@ def returned(tree: Value, call: Call, *, converts: bool = True) -> Value:
             e.identity if isinstance(e, Array | Unknown) else None for e in (leaf, new)
         )
         provenance.hand_on([leaf], new)
+        if is_as_computed:
+            recording.handed_back(call, leaf, new)
         if before and after and identities.is_one_value(before):
             after.key, after.variable = identities.key_of(before), before.variable
         return new

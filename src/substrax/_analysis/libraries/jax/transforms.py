@@ -7,11 +7,12 @@ from substrax._analysis.domain import joins, pytrees
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.quiet import Quiet
-from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Unknown, Value
+from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Passing, Unknown, Value
 from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.jax import arguments, sharding, tracing
 from substrax._analysis.libraries.jax.arguments import Place
 from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, transform
+from substrax._analysis.libraries.numerics import recording
 from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.rows import Arguments, Eager, Row, Rule, always, forwarding
 
@@ -46,7 +47,7 @@ def _jit(made: Arguments, function: Value, call: Call) -> Value:
         inside = sharding.placed_arguments(inside, made.get("in_shardings"))
     elif made.has("in_shardings"):
         inside = tracing.entering(inside, lambda _, e: pytrees.mapped(sharding.laid_out_as, e))
-    result = tracing.returned(tracing.run(trace, inside, function), call)
+    result = tracing.returned(tracing.run(trace, inside, function), call, is_as_computed=True)
     result = sharding.placed(call, made.get("out_shardings"), result)
     donation.donate(call, donated(made, function, call), result, may_copy=made.has("in_shardings"))
     return result
@@ -110,6 +111,13 @@ def same_tree(call: Arguments) -> Value:
     return pytrees.mapped(copy, joins.present(call.get("x")))
 
 
+def _stopped(call: Arguments) -> Value:
+    def note(new: Value, old: Value) -> Value:
+        return recording.noted(call.function, call.call.given([old], {}), new, Passing.NONE)
+
+    return pytrees.mapped(note, same_tree(call), joins.present(call.get("x")))
+
+
 def _device_put(call: Arguments) -> Value:
     return sharding.placed(call.call, call.get("device"), tracing.on_device(same_tree(call)))
 
@@ -165,7 +173,8 @@ ROWS = forwarding(
     Row("device_get", "x", _to_host, ("jax",)),
     Row("block_until_ready", "x", lambda call: call.get("x"), ("jax",)),
     Row("checkpoint_name", "x name", lambda call: call.get("x"), ("jax",)),
-    Row("stop_gradient optimization_barrier", "x", same_tree, ("jax.lax",)),
+    Row("stop_gradient", "x", _stopped, ("jax.lax",)),
+    Row("optimization_barrier", "x", same_tree, ("jax.lax",)),
     Row("with_sharding_constraint", "x shardings", _constrained, ("jax.lax",)),
     Row("with_logical_constraint", "x * **", _moved, ("flax.linen",)),
     Row("with_sharding_constraint", "x * **", _moved, ("flax.linen.partitioning",)),

@@ -1,7 +1,8 @@
 """Python's functions that run over their arguments."""
 
+import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
@@ -24,6 +25,7 @@ from substrax._analysis.domain.values import (
     Object,
     Value,
 )
+from substrax._analysis.libraries.numerics import widths
 from substrax._analysis.libraries.python import conditions, literals, sequences
 from substrax._analysis.libraries.python.builtins import BUILTINS
 from substrax._analysis.libraries.rows import Arguments, Row, Rule, forwarding, number
@@ -74,7 +76,11 @@ def after_the_first(series: Items) -> Items:
 
 
 def length_of(series: Items) -> int | None:
-    return len(series.steps) if isinstance(series, Counted) else dims.rank(series.items)
+    return (
+        len(series.steps)
+        if isinstance(series, Counted)
+        else series.length or dims.rank(series.items)
+    )
 
 
 def _special(call: Call, value: Value, name: str) -> Value | None:
@@ -101,7 +107,7 @@ def over(call: Call, value: Value) -> Items:
 
 def _all_of(call: Arguments) -> Items:
     series = over(call.call, call.get("x", Items(())))
-    return Items(series.items, series.each)
+    return Items(series.items, series.each, length=series.length)
 
 
 def _next(call: Arguments) -> Value:
@@ -158,8 +164,12 @@ def _iterator(call: Arguments) -> Value:
 def _range(call: Arguments) -> Value:
     numbers = [sizes.number_of(each) for each in call.rest]
     if 0 < len(numbers) <= 3 and None not in numbers and 0 not in numbers[2:]:
-        series = _counted(range(*map(number, call.rest)))
-        return series if call.call.context(Launch) else Items(series.items, INT)
+        series = _counted(range(*map(number, call.rest))[: sys.maxsize])
+        return (
+            series
+            if call.call.context(Launch)
+            else Items(series.items, INT, length=length_of(series))
+        )
     return Items((VARIADIC,), INT)
 
 
@@ -196,7 +206,7 @@ def _enumerate(call: Arguments) -> Value:
         places = Items(tuple(sizes.exactly(start + n) for n in range(len(series.items))))
         return _zipped([places, series])
     if not isinstance(series, Yielded):
-        return _zipped([Items((VARIADIC,), INT), series])
+        return replace(_zipped([Items((VARIADIC,), INT), series]), length=length_of(series))
     places = (INT if start is None else sizes.exactly(start), *(INT for _ in series.items[1:]))
     pairs = zip(places, series.items, strict=True)
     items = tuple(e if isinstance(e, dims.Variadic) else Items((n, e)) for n, e in pairs)
@@ -238,6 +248,8 @@ def _folded(combine: Callable[[Size | None, Size | None], Size | None], start: S
 
 
 def _sum(call: Arguments) -> Value:
+    series = sequences.iterated(call.get("x"))
+    widths.check_sum(call.call.host, joins.element_of(series), length_of(series))
     items = [joins.present(each) for each in values.fixed_items(call.get("x")) or ()]
     if not any(isinstance(each, values.Array) for each in items):
         return _folded(sizes.add, sizes.ZERO)(call)

@@ -40,6 +40,7 @@ def iterated(value: Value) -> Items:
         if count is not None and count <= MOST_ITEMS // 4:
             each = value.part(value.dims[1:])
             return Items(tuple(element(value, index, each) for index in range(count)))
+        return Items((VARIADIC,), joins.element_of(value), length=count)
     return values.items_of(value) or Items((VARIADIC,), joins.element_of(value))
 
 
@@ -82,7 +83,8 @@ def combined(symbol: str, a: Value, b: Value) -> Value:
         or count * max(len(series.items), 1) > MOST_ITEMS
         or dims.rank(series.items) is None
     ):
-        return like(sequence, Items((VARIADIC,), joins.element_of(series)))
+        length = max(count or 0, 0) * (dims.rank(series.items) or 0) or None
+        return like(sequence, Items((VARIADIC,), joins.element_of(series), length=length))
     return like(sequence, joins.tuple_of(series.items * count))
 
 
