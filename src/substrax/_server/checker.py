@@ -10,9 +10,10 @@ from substrax._analysis.project.environments import is_site_packages
 from substrax._analysis.project.files import Files
 from substrax._analysis.project.ignores import Ignores
 from substrax._analysis.project.modules import Module, ModuleFinder
-from substrax._analysis.project.source import Source
+from substrax._analysis.project.source import Finder, Source
 from substrax._server.disk import Disk
 from substrax._server.documents import Document
+from substrax._workspace import launchers
 from substrax._workspace.folder import Folder
 
 type Poll = Callable[[], None]
@@ -30,6 +31,8 @@ class Checked:
     facts: Sequence[Fact] | None = None
     read: dict[str, str] = field(default_factory=dict[str, str])
     """The fingerprint of each module that it has asked for."""
+    launched_at: int | None = None
+    """The generation of the files in which other scripts' launches gave its facts."""
 
 
 class Checker:
@@ -94,7 +97,10 @@ class Checker:
             if is_kept:
                 checked.session, checked.read = last.session, last.read
             if is_kept and last.source.text == source.text:
-                checked.report, checked.facts = last.report, last.facts
+                checked.report = last.report
+                if last.launched_at in (None, self.files.generation):
+                    checked.facts, checked.launched_at = last.facts, last.launched_at
+                self.has_outdated_facts |= checked.facts is not last.facts
             elif last.facts is not None and (document.is_notebook or not is_kept):
                 self.has_outdated_facts = True
         self._checked[module.path] = checked
@@ -109,6 +115,12 @@ class Checker:
 
         return find
 
+    def _launchers(self, checked: Checked) -> list[tuple[Source, Finder]]:
+        """The scripts that launch it. Its facts hold until a file may have changed."""
+        found = launchers.of(self.folder_of(checked.document), checked.module)
+        checked.launched_at = self.files.generation if found else None
+        return [*found]
+
     def report(self, checked: Checked, poll: Poll) -> Report:
         if checked.report is None:
             checked.report = checked.session.report(checked.source, self._noting(checked), poll)
@@ -117,7 +129,8 @@ class Checker:
     def facts(self, checked: Checked, poll: Poll) -> Sequence[Fact]:
         if checked.facts is None:
             versions = checked.session.versions
-            found = editing.facts(checked.source, self._noting(checked), versions, poll)
+            others = self._launchers(checked)
+            found = editing.facts(checked.source, self._noting(checked), versions, poll, others)
             checked.facts = [each for each in found if each.span.line not in checked.source.lost]
         return checked.facts
 

@@ -3,6 +3,7 @@
 import os
 
 from substrax._analysis.finding import Fact, printable
+from substrax._workspace import launchers
 from substrax._workspace.selection import shown
 from substrax.cli import _report
 from substrax.cli._project import PathsError, Project
@@ -18,7 +19,8 @@ def show(path: str, python: str | None) -> int:
     (module,) = project.named
     source = project.files.source(module.name, module.path)
     find, versions = project.search.finder(module.root), project.search.versions(module.path)
-    report = analyse(source, find, versions, with_facts=True)
+    others = launchers.of(project, module)
+    report = analyse(source, find, versions, with_facts=True, others=others)
     places = ((source.place(each.span.line), each) for each in sorted(report.facts, key=_start))
     lines = [
         f"{_report.where(shown(module.path), place.cell, place.line)}: {_described(fact)}"

@@ -160,6 +160,9 @@ class Adapter:
         self._show(module, report)
         if build.serves_daemon:
             _internals.depend_on_names(tree, _digests_of(looked_up))
+        if build.is_daemon:
+            read = (each for each in looked_up if queries.is_of_a_config(each))
+            _silencing.note_configs({e: self._reports.search.paths.fingerprint(e) for e in read})
 
     def _show(self, module: Module, report: Report) -> None:
         for finding in report.findings:

@@ -4,7 +4,7 @@ A warm run asks nothing of it, so it imports what it needs when asked.
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 class _Run:
     def __init__(self, watch: Callable[[str], None] | None = None, is_daemon: bool = False) -> None:
         self._watch, self.is_daemon = watch, is_daemon
+        self.configs: dict[str, str] = {}
+        """The fingerprint of each config file and folder that a launch has read, by its query."""
 
     @cached_property
     def settings(self) -> "SettingsTree":
@@ -35,7 +37,20 @@ def start(watch: Callable[[str], None], *, is_daemon: bool) -> None:
 
 
 def has_daemon_missed_a_change() -> bool:
-    return _runs[0].is_daemon and _runs[0].settings.is_outdated()
+    """In the settings or in a config, since mypy watches only modules."""
+    return _runs[0].is_daemon and (_runs[0].settings.is_outdated() or _has_a_config_changed())
+
+
+def note_configs(fingerprints: Mapping[str, str]) -> None:
+    _runs[0].configs.update(fingerprints)
+
+
+def _has_a_config_changed() -> bool:
+    from substrax._analysis.project.files import Files
+    from substrax._analysis.project.paths import Paths
+
+    paths = Paths(Files(), ())
+    return any(paths.fingerprint(query) != seen for query, seen in _runs[0].configs.items())
 
 
 def ignored_in(path: str) -> frozenset[str]:

@@ -229,7 +229,7 @@ def invoke(here: Place, function: Value, call: Call) -> Value:
     if not handed and (reader := readers.of(function)):
         return readers.result(reader, call)
     if here.program.launch and isinstance(function, Name | Unknown):
-        for each in handed:
+        for each in (each for each in handed if each.name != "lambda"):
             here.record(NotFollowed(each.title, f"is handed to {call.origin.what}"))
     failures.note_handed(here.frame, call.everything)
     escape(here.state, (function, *call.everything))

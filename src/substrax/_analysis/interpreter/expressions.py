@@ -149,6 +149,9 @@ def _is_type(value: Value) -> bool:
 def _binary(frame: Frame, node: ast.BinOp) -> Value:
     symbol = SYMBOLS[type(node.op)]
     operands = [joins.present(evaluate(frame, each)) for each in (node.left, node.right)]
+    failures.check_operands(
+        frame, node, symbol, *zip((node.left, node.right), operands, strict=True)
+    )
     if symbol == "|" and any(map(_is_type, operands)):
         return generics.union(*operands)
     if any(isinstance(each, Object) for each in operands):
@@ -176,6 +179,9 @@ def _compare(frame: Frame, node: ast.Compare) -> Value:
     results: list[Value] = []
     for i, symbol in enumerate(SYMBOLS[type(op)] for op in node.ops):
         call = frame.call_at(node, f'"{symbol}"', *operands[i : i + 2])
+        written = (node.left, *node.comparators)[i : i + 2]
+        if i == 0:  # A later one is made only if this holds.
+            failures.check_operands(frame, node, symbol, *zip(written, operands[:2], strict=True))
         results.append(_operated(partial(operators.compare, symbol), call))
     if len(results) == 1 and isinstance(results[0], values.Constant):
         guards.note_decided(frame, node, operands)

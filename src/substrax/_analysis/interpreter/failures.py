@@ -19,6 +19,7 @@ from substrax._spec.codes import Code
 from substrax._spec.names import closest
 
 _MOST_LISTED = 8
+_ARITHMETIC = frozenset({"+", "-", "*", "/", "//", "%", "**", "<", "<=", ">", ">="})
 _DYNAMIC = ("__getattr__", "globals()", "vars()", "sys.modules", "__path__", "exec(")
 # What a record has beside its fields, whichever library has made it.
 _OF_RECORDS = frozenset({"replace", "count", "index", "keys", "values", "items", "get"})
@@ -122,6 +123,34 @@ def check_divisor(frame: Frame, node: ast.BinOp, dividend: Value, divisor: Value
         problem = f"This divides by {ast.unparse(node.right)}, which is 0"
         origin = divisor.origin if isinstance(divisor, Size) else None
         fail(frame.at(node), problem, "Make it 1 or more, or test for 0 first", origin)
+
+
+def _kind(value: Value) -> str | None:
+    """What Python calls the class of a value that no number can be combined with."""
+    if value == values.PYTHON_NONE:
+        return "None"
+    if (text := values.text_of(value)) is not None:
+        return f"the text {text!r}"
+    is_a_config = isinstance(value, Object) and value.is_exact and value.cls.is_mapping
+    return "a dict" if type(value) is Dict else "a config" if is_a_config else None
+
+
+def check_operands(
+    frame: Frame, node: ast.expr, symbol: str, *given: tuple[ast.expr, Value]
+) -> None:
+    """Arithmetic or an order between a number and what is none, such as a setting left empty."""
+    launch = frame.program.launch
+    if not launch or symbol not in _ARITHMETIC:
+        return
+    for (written, value), (_, other) in (given, given[::-1]):
+        kind = _kind(value) if values.is_real(other) else None
+        is_text = values.text_of(value) is not None
+        # A text can be repeated and formatted, and None may yet be replaced.
+        is_allowed = symbol == "%" or (symbol == "*" and not isinstance(other, Constant))
+        if kind and not (is_text and is_allowed) and (launch.is_whole or kind != "None"):
+            problem = f'"{symbol}" needs a number, and {ast.unparse(written)} is {kind}'
+            origin = settings.origin_of(launch, getattr(written, "attr", ""), value)
+            fail(frame.at(node), problem, "Give it a number", origin)
 
 
 def check_unpacking(frame: Frame, target: ast.Tuple | ast.List, value: Value) -> None:

@@ -9,6 +9,7 @@ from substrax._analysis.domain.dims import VARIADIC, Variadic
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.events import Assigned, Spent
 from substrax._analysis.domain.hazards import Differentiated
+from substrax._analysis.domain.plans import Compiled
 from substrax._analysis.domain.sizes import Kind, Symbol
 from substrax._analysis.domain.state import Cell, Outcome, Writes, now
 from substrax._analysis.domain.values import (
@@ -155,8 +156,11 @@ def _short_last(node: ast.For | ast.AsyncFor, rest: Items) -> Value | None:
 
 def _has_trained(frame: Frame, since: int) -> bool:
     """Whether a gradient has been taken, in a loop that is not itself traced."""
-    events = frame.run.events[since:]
-    return not frame.run.traces and any(isinstance(e.about, Differentiated) for e in events)
+    return _has_met(frame, since, Differentiated)
+
+
+def _has_met(frame: Frame, since: int, kind: type) -> bool:
+    return not frame.run.traces and any(isinstance(e.about, kind) for e in frame.run.events[since:])
 
 
 def _first_turns(
@@ -176,9 +180,10 @@ def _first_turns(
         is_training = _has_trained(frame, first)
         if left is None or (left > 1 and is_training and rest.each == values.INT):
             break
-        if left > LONGEST_UNROLLED and (
-            is_training or left > MOST_ITEMS or left * (before - run.steps_left) > _MOST_UNROLLED
-        ):
+        # A long one is worth it only for the layers that it may make or call.
+        is_of_steps = is_training or _has_met(frame, first, Compiled) or left > MOST_ITEMS
+        cost = left * (before - run.steps_left)
+        if left > LONGEST_UNROLLED and (is_of_steps or cost > _MOST_UNROLLED):
             break
     return rest
 

@@ -48,6 +48,8 @@ from substrax._analysis.libraries.rows import Arguments
 
 type Builtin = Callable[[Place, Call], Value | None]
 
+_ARGUMENT_NAMES = LibraryClass("FullArgSpec", "", lambda _: {})
+
 
 def _given(call: Call, least: int, most: int | None = None) -> list[Value]:
     if call.is_open or not least <= len(call.arguments) <= (most or least):
@@ -291,6 +293,15 @@ def _import(here: Place, call: Call) -> Value | None:
     return Name(name if listed else name.partition(".")[0])
 
 
+def _argument_names(_: Place, call: Call) -> Value | None:
+    """`inspect.getfullargspec`, of which only `args` is known."""
+    [function] = _given(call, 1)
+    if not isinstance(function, Function) or function.wrapped:
+        return None
+    names = List(Items(tuple(map(Constant, function.positional))))
+    return Object(_ARGUMENT_NAMES, call.origin, {"args": names}, is_exact=False)
+
+
 def _descriptor(kind: str) -> Builtin:
     return lambda _, call: Descriptor(kind, _given(call, 1)[0])
 
@@ -313,6 +324,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "typing.cast": _cast,
     "typing.reveal_type": _reveal,
     "builtins.reveal_type": _reveal,
+    "inspect.getfullargspec": _argument_names,
     "builtins.__import__": _import,
     "importlib.import_module": _import_module,
     "dataclasses.replace": instances.replaced,

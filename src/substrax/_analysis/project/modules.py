@@ -238,7 +238,7 @@ class ModuleFinder:
             return self._mention(topic, self._holder(name))
         place = self._to_follow(name)
         source = self._source(name, place)
-        if place and source and place.is_installed and not source.is_package:
+        if source and queries.is_installed(source.path) and not source.is_package:
             return source if catalogue.entry_of(name) or _is_ours(source) else None
         return source
 

@@ -10,6 +10,8 @@ from substrax._analysis.project.settings import SettingsError, SettingsTree
 from substrax._analysis.project.source import Source
 
 _MOST_CONFIG_BYTES = 2**20
+# A check makes these itself, which must not outdate what it has kept.
+_CACHES = frozenset({"__pycache__", ".substrax_cache", ".mypy_cache", ".dmypy.json"})
 
 
 class Paths:
@@ -39,7 +41,7 @@ class Paths:
 
     def _names(self, folder: str) -> str | None:
         names = self._files.entries(folder)
-        return None if names is None else json.dumps(sorted(names))
+        return None if names is None else json.dumps(sorted(names - _CACHES))
 
     def _launches(self, script: str) -> str | None:
         """The project's folder, the number of devices, and the arguments of each launch."""

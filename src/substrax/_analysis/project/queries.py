@@ -42,6 +42,10 @@ def is_of_a_path(query: str) -> bool:
     return query.partition(":")[0] in (TEXT, NAMES, LAUNCHES) and ":" in query
 
 
+def is_of_a_config(query: str) -> bool:
+    return query.startswith((f"{TEXT}:", f"{NAMES}:"))
+
+
 def module_of(query: str) -> str:
     return query.rpartition(":")[2]
 

@@ -10,6 +10,7 @@ from substrax._analysis.domain import dims, joins, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
+from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.launches import Launch
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.pytrees import Lazy
@@ -29,6 +30,7 @@ from substrax._analysis.libraries.numerics import widths
 from substrax._analysis.libraries.python import conditions, literals, sequences
 from substrax._analysis.libraries.python.builtins import BUILTINS
 from substrax._analysis.libraries.rows import Arguments, Row, Rule, forwarding, number
+from substrax._spec.codes import Code
 
 _TQDM = ("tqdm", "tqdm.auto", "tqdm.autonotebook", "tqdm.notebook", "tqdm.rich")
 
@@ -161,8 +163,18 @@ def _iterator(call: Arguments) -> Value:
     return Lazy((VARIADIC,), joins.element_of(series))
 
 
+def _refuse_a_float(call: Arguments) -> None:
+    """As a count from a config is, if it is written as 1e5."""
+    given = (each.value for each in call.rest if isinstance(each, values.Constant))
+    count = next((each for each in given if isinstance(each, float)), None)
+    if count is not None and call.call.context(Launch):
+        problem = f'"range" needs an int, and is given {count!r}'
+        call.call.host.record(Misuse(Code.RUNTIME_ERROR, problem, "Convert it with int()"))
+
+
 def _range(call: Arguments) -> Value:
     numbers = [sizes.number_of(each) for each in call.rest]
+    _refuse_a_float(call)
     if 0 < len(numbers) <= 3 and None not in numbers and 0 not in numbers[2:]:
         series = _counted(range(*map(number, call.rest))[: sys.maxsize])
         return (
