@@ -27,6 +27,7 @@ nav:
   - stubs.md
   - types.md
   - checking.md
+  - plan.md
   - editor.md
   - rules.md
   - migrating.md

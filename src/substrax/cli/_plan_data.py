@@ -11,6 +11,9 @@ from substrax._analysis.finding import Report
 from substrax._analysis.rules.planned import Plan
 from substrax._workspace.selection import shown
 
+_WRONG = "the mistake"
+"""What is said to have lost the result of an operation that has a finding."""
+
 
 class Parameter(TypedDict):
     path: list[str]
@@ -118,7 +121,9 @@ def _bytes(plan: Plan) -> Bytes:
 def of(plan: Plan, report: Report, devices: int | None) -> Data:
     trees = [each.parameters for each in plan.trained or ()]
     losses = sorted(report.coverage.losses, key=lambda each: -each.operations)
-    lost = [Remark(file=shown(e.path), line=e.line, what=e.what) for e in losses]
+    lost = [
+        Remark(file=shown(e.path), line=e.line, what=e.what) for e in losses if e.what != _WRONG
+    ]
     lost += [e for e in (_remark(each.lost) for each in trees if each.lost) if e not in lost]
     return Data(
         parameters=plans.count(trees) if trees else None,

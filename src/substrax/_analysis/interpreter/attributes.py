@@ -92,6 +92,8 @@ def _of_one_of(here: Place, owner: OneOf, name: str) -> Value:
 def _of_class(here: Place, cls: Class, name: str) -> Value | None:
     if member := enumerations.member(cls, name):
         return member
+    if name == "__name__" and here.program.launch:
+        return values.Constant(cls.name)
     definer = cls.definer(name)
     if name == "__new__" and definer is None and cls.is_closed:
         return Name("builtins.object.__new__")
@@ -266,6 +268,11 @@ def _of_super(here: Place, proxy: Super, name: str) -> Value | None:
     return found or Unknown(may_be=(instance,))
 
 
+def _of_function(here: Place, function: Function, name: str) -> Value | None:
+    is_known = name == "__name__" and here.program.launch and function.name != "lambda"
+    return values.Constant((function.wrapped or function).name) if is_known else None
+
+
 def _of_name(here: Place, owner: Name, name: str) -> Value | None:
     if variable := table.variable(f"{owner.name}.{name}"):
         return variable.read(here.call(f'"{name}"'))
@@ -298,6 +305,7 @@ _READERS: dict[type, Callable[[Place, Any, str], Value | None]] = {
     Class: _of_class,
     Object: _of_object,
     Super: _of_super,
+    Function: _of_function,
     Operation: lambda _, owner, name: (
         unbound(owner) if name == "__func__" else owner.attributes.get(name)
     ),

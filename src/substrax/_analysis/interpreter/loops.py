@@ -120,13 +120,6 @@ def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
             repeating.check_sums(frame, node, start, count)
         return goes_on
 
-    def any_turn(rest: Items) -> bool:
-        if not isinstance(rest, iteration.Counted):
-            return turn(iteration.any_item(rest))
-        counter = Symbol(getattr(node.target, "id", "?"), Kind.MEASURED)
-        with frame.run.inside(counting.Counter(counter, rest.steps)):
-            return turn(sizes.of(counter, frame.origin(f'"{counter.name}"', node)))
-
     def turns(loop: Loop) -> bool:
         rest: Items | None = series
         if is_launched:
@@ -135,7 +128,14 @@ def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
             return all(_turn(frame, loop, partial(turn, each)) for each in items)
         if rest is None or not rest.items:
             return rest is not None
-        _repeat(frame, node, loop, partial(any_turn, rest), names, has_begun=rest is not series)
+        _repeat(
+            frame,
+            node,
+            loop,
+            partial(_any_turn, frame, node, rest, turn),
+            names,
+            has_begun=rest is not series,
+        )
         if is_launched and (last := _short_last(node, rest)):
             _turn(frame, loop, partial(turn, last))
         for (cell, key), content in loop.used_up.items() if values.truth(series) else ():
@@ -143,6 +143,16 @@ def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
         return True
 
     return _run(frame, node, series, turns)
+
+
+def _any_turn(
+    frame: Frame, node: ast.For | ast.AsyncFor, rest: Items, turn: Callable[[Value], bool]
+) -> bool:
+    if not isinstance(rest, iteration.Counted):
+        return turn(iteration.any_item(rest))
+    counter = Symbol(getattr(node.target, "id", "?"), Kind.MEASURED)
+    with frame.run.inside(counting.Counter(counter, rest.steps)):
+        return turn(sizes.of(counter, frame.origin(f'"{counter.name}"', node)))
 
 
 def _short_last(node: ast.For | ast.AsyncFor, rest: Items) -> Value | None:

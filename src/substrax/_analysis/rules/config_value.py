@@ -1,7 +1,16 @@
 """A key, option or value is refused by what reads the config.
 
-The command line and the config files of a launch are read as the script's own library
-would read them. The message gives the nearest name, and the file and line or the argument.
+The command line and the config files of a [launch](plan.md) are read as the script's own
+library would read them. The message gives the nearest name, and the file and line or the argument.
+
+```python
+import argparse
+
+parser = argparse.ArgumentParser()
+parser.add_argument("--width", type=int, default=64)
+right = parser.parse_args(["--width", "128"])
+wrong = parser.parse_args(["--widht", "128"])  # finds: config-value
+```
 """
 
 from collections.abc import Iterator

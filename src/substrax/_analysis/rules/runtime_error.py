@@ -1,6 +1,28 @@
 """A statement is sure to raise on the values that reach it.
 
-It is found in a launch.
+- An `assert` fails, or a test leads to a `raise`.
+- A dict, a config, a module or an instance of one of the project's classes lacks what is read.
+- A call does not fit the parameters of the project's function or record, directly or through
+  `apply`, `partial` or a transform.
+- An unpacking has the wrong length, or a number is divided by 0.
+- In a [launch](plan.md), arithmetic or `range` is given a setting of the wrong type.
+
+It is not reported under a `try` that may catch it, in a test, or in a function that does nothing
+but raise. A guard that refuses an empty default, such as `None`, `""`, 0, -1 or `???`, or one
+written value, is an error only to `substrax plan`.
+
+```python
+import jax.numpy as jnp
+
+
+def split_heads(x, heads, width):
+    assert width % heads == 0  # finds: runtime-error
+    return x.reshape(-1, heads, width // heads)
+
+
+right = split_heads(jnp.ones((8, 96)), heads=3, width=96)
+wrong = split_heads(jnp.ones((8, 100)), heads=3, width=100)
+```
 """
 
 from collections.abc import Iterator
