@@ -42,11 +42,6 @@ def _build(place: places.Place) -> int:
 
     place.refuse_others()
     packages = build(place.installed)
-    if not packages:
-        raise StubsError(
-            f"none of {', '.join(PACKAGES)} is installed. "
-            "Activate the project's environment, or name it with --python"
-        )
     place.write({name: text for each in packages for name, text in each.files.items()})
     for each in packages:
         print(f"{each.name} {each.version}: {len(each.files)} files, {each.corrected} corrections")
