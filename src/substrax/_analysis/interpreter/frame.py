@@ -35,7 +35,7 @@ STEPS_PER_FUNCTION = 10_000
 """Statements that the check of one function may run in the calls and loops that it follows."""
 STEPS_PER_STATEMENT = 300
 """What each of its own statements may run all the same, so that one cannot starve the rest."""
-STEPS_PER_LAUNCH, STEPS_PER_PLAN = 40_000, 400_000
+STEPS_PER_LAUNCH, STEPS_PER_PLAN = 10_000, 200_000
 """Statements that a whole launch may run, in a check and for a plan."""
 
 _RAISED = (Code.RUNTIME_ERROR, Code.CONFIG_VALUE)

@@ -46,6 +46,7 @@ _FREE_OF_EFFECTS = (
     *(ast.cmpop, ast.boolop, ast.operator, ast.unaryop, ast.Load),
 )
 _DEEPEST_REPEATED, _MOST_PASSES = 3, 5
+_COSTLY = 100
 _MOST_UNROLLED = 10_000
 """Statements that a launch may spend on running one long loop turn by turn."""
 
@@ -54,11 +55,15 @@ def _is_cheap(frame: Frame, node: Syntax) -> bool:
     return len(frame.loops) <= _DEEPEST_REPEATED and frame.has_steps_left(node)
 
 
+def _longest(frame: Frame) -> int:
+    """How many turns may be run one by one. Only a plan needs to count each layer."""
+    launch = frame.program.launch
+    return MOST_ITEMS if launch and launch.is_whole else LONGEST_UNROLLED
+
+
 def _to_unroll(frame: Frame, node: Syntax, series: Items) -> tuple[Value, ...] | None:
     items = values.fixed_items(series)
-    is_short = items is not None and len(items) <= (
-        MOST_ITEMS if frame.program.launch else LONGEST_UNROLLED
-    )
+    is_short = items is not None and len(items) <= _longest(frame)
     return items if is_short and (_is_cheap(frame, node) or not items) else None
 
 
@@ -188,12 +193,17 @@ def _first_turns(
         rest = iteration.after_the_first(rest)
         left = iteration.length_of(rest)
         is_training = _has_trained(frame, first)
-        if left is None or (left > 1 and is_training and rest.each == values.INT):
+        is_costly = is_training or (
+            before - run.steps_left > _COSTLY and _has_met(frame, first, Compiled)
+        )
+        if left is None or (left > 1 and is_costly and rest.each == values.INT):
             break
         # A long one is worth it only for the layers that it may make or call.
-        is_of_steps = is_training or _has_met(frame, first, Compiled) or left > MOST_ITEMS
+        is_of_steps = is_training or _has_met(frame, first, Compiled)
         cost = left * (before - run.steps_left)
-        if left > LONGEST_UNROLLED and (is_of_steps or cost > _MOST_UNROLLED):
+        if left >= _longest(frame) or (
+            left >= LONGEST_UNROLLED and (is_of_steps or cost > _MOST_UNROLLED)
+        ):
             break
     return rest
 
