@@ -84,6 +84,17 @@ def _partition(call: Arguments) -> Value:
     return Items((_filter(call), Object(_REST, call.call.origin, {"_whole": call.get("pytree")})))
 
 
+def _is_kept(call: Arguments) -> Value:
+    leaf, kept = call.get("element"), _KEPT_BY[Name(call.qualified)]
+    if not isinstance(leaf, Array):
+        is_other = pytrees.is_leaf(leaf) or isinstance(leaf, Name | values.Invocable)
+        return values.FALSE if is_other else values.BOOL
+    if leaf.library is not values.Library.JAX:
+        return values.BOOL  # It may be only the description of an array.
+    is_sure = leaf.dtype <= kept or leaf.dtype.isdisjoint(kept)
+    return values.Constant(leaf.dtype <= kept) if is_sure else values.BOOL
+
+
 def _combine(call: Arguments) -> Value:
     is_rest = [isinstance(each, Object) and each.cls is _REST for each in call.rest]
     if sorted(is_rest) != [False, True]:
@@ -122,6 +133,7 @@ ROWS = (
             _HOME,
         ),
         Row("partition", "pytree filter_spec", _partition, _HOME),
+        Row("is_array is_inexact_array", "element", _is_kept, _HOME),
         Row("combine", "*", _combine, _HOME),
         Row("filter", "pytree filter_spec * **", _filter_if_known, _HOME),
         Row("error_if", "x * **", lambda call: call.get("x", values.UNKNOWN), _HOME),

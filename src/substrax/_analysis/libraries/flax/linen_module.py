@@ -304,6 +304,7 @@ _METHODS = {
     "init_with_output": Method(f"rngs {_OPTIONS}", _init),
     "apply": Method(f"variables {_OPTIONS}", _apply),
     "bind": Method("* **", _bind),
+    "tabulate": Method("* **", lambda _, __: values.STRING),
     "clone": Method("* **", _clone),
     "param": Method("name init_fn * **", _weight),
     "variable": Method("col name init_fn * **", _variable),

@@ -18,7 +18,7 @@ from substrax._analysis.libraries.classes import LibraryClass, Method
 from substrax._analysis.libraries.flax.linen_module import LINEN, VARIABLES
 from substrax._analysis.libraries.flax.linen_variables import BOX
 from substrax._analysis.libraries.jax.sharding import Partition
-from substrax._analysis.libraries.rows import Arguments, Row, Rule, forwarding
+from substrax._analysis.libraries.rows import Arguments, Row, Rule, always, forwarding
 
 
 def _is(value: Value, cls: LibraryClass) -> bool:
@@ -109,12 +109,20 @@ def _unbox(call: Arguments) -> Value:
     )
 
 
-_CORE = ("flax.core",)
+def _flattened(call: Arguments) -> Value:
+    """Its keys are tuples, which are not known one by one."""
+    _entries(call.get("xs"))
+    return Dict(Entries({}, is_complete=False))
+
+
+_CORE, _TRAVERSING = ("flax.core",), ("flax.traverse_util",)
 
 ROWS = forwarding(
     Row("freeze FrozenDict", "x|xs", _converting(_frozen), _CORE),
     Row("unfreeze", "x|xs", _converting(lambda _, plain: plain), _CORE),
     Row("pop", "x key", lambda call: _pop(call.get("x"), call), _CORE),
+    Row("flatten_dict", "xs keep_empty_nodes ?is_leaf sep", _flattened, _TRAVERSING),
+    Row("to_bytes to_state_dict", "target", always(UNKNOWN), ("flax.serialization",)),
     Row("get_partition_spec", "tree", _partitions, LINEN),
     Row("get_sharding", "tree mesh", _shardings, LINEN),
     Row("unbox", "tree", _unbox, (*LINEN, "flax.core.meta", "flax.linen.meta")),

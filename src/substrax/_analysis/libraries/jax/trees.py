@@ -4,17 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from substrax._analysis.domain import pytrees, values
+from substrax._analysis.domain import joins, pytrees, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.dims import VARIADIC
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import UNKNOWN, Array, Items, List, Unknown, Value
+from substrax._analysis.libraries import planning
 from substrax._analysis.libraries.jax import tracing
+from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.rows import Arguments, Row, Rule, forwarding
 
 # A larger tree is mapped as one unknown leaf, so that a call costs no more than a short loop.
-_MOST_LEAVES = 64
+_MOST_LEAVES, _MOST_IN_A_LAUNCH = 64, 4096
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,6 +35,8 @@ def _applied(call: Call, function: Value, next_turn: Callable[[], None], *leaves
     next_turn()
     if pytrees.is_leaf(leaves[0]) or isinstance(leaves[0], Array):
         return call.of(function, *leaves)
+    if planning.is_launched(call) and isinstance(leaves[0], values.Name | values.Invocable):
+        return call.of(function, *leaves)
     state, mark = call.host.state, call.host.state.mark()
     with state.trial():
         call.of(function, *map(_any_leaf, leaves))
@@ -44,10 +48,26 @@ def _applied(call: Call, function: Value, next_turn: Callable[[], None], *leaves
     return Unknown(first.reason if isinstance(first, Unknown) else None, values.Identity())
 
 
-def _map(call: Arguments) -> Value:
-    tree = call.get("tree")
-    if call.has("is_leaf") or call.call.is_open or len(list(pytrees.flatten(tree))) > _MOST_LEAVES:
+def _is_small(call: Arguments, tree: Value) -> bool:
+    most = _MOST_IN_A_LAUNCH if planning.is_launched(call.call) else _MOST_LEAVES
+    return len(list(pytrees.flatten(tree))) <= most
+
+
+def _unfollowed(call: Arguments) -> Value:
+    """jax rebuilds the containers, so a function of the leaves cannot change them."""
+    if call.has("is_leaf") or call.call.is_open:
         raise Unsure
+    leaves = pytrees.flatten(call.get("tree"))
+    escape(call.state, [call.get("f"), *leaves])
+    return UNKNOWN
+
+
+def _map(call: Arguments) -> Value:
+    tree, function = call.get("tree"), call.get("f")
+    if call.has("is_leaf") or call.call.is_open or not _is_small(call, tree):
+        return _unfollowed(call)
+    if call.function.endswith("with_path"):
+        function = functions.partial(function, [UNKNOWN])
 
     def differ(a: Value, b: Value) -> None:
         if a == values.PYTHON_NONE and not call.call.host.versions.at_least("jax", 0, 4, 38):
@@ -57,7 +77,7 @@ def _map(call: Arguments) -> Value:
         tracing.refuse(call.call, f"{problem}: {shown}", "Give trees of one structure")
 
     with call.call.host.repeating() as next_turn:
-        leaf = partial(_applied, call.call, call.get("f"), next_turn)
+        leaf = partial(_applied, call.call, function, next_turn)
         return pytrees.mapped(leaf, tree, *call.rest, on_difference=differ)
 
 
@@ -79,11 +99,11 @@ def _sorted_leaves(tree: Value) -> list[Value] | None:
 
 def _leaves(call: Arguments) -> Value:
     tree = call.get("tree")
-    is_small = len(list(pytrees.flatten(tree))) <= _MOST_LEAVES
+    is_small = _is_small(call, tree)
     leaves = _sorted_leaves(tree) if is_small and not call.has("is_leaf") else None
     if leaves is None:
         return List(Items((VARIADIC,), _any_leaf(tree) if isinstance(tree, Unknown) else UNKNOWN))
-    return List(Items(tuple(leaves)))
+    return List(joins.tuple_of(leaves))
 
 
 def _structure(call: Arguments) -> Value:
@@ -117,14 +137,21 @@ def _flatten(call: Arguments) -> Value:
 
 
 def _rows(name: str, parameters: str, rule: Rule) -> tuple[Row, ...]:
+    old = () if name.endswith(("path", "reduce", "associative")) else ("jax",)  # Until jax 0.6.
     return forwarding(
         Row(name, parameters, rule, ("jax.tree",)),
-        Row(f"tree_{name}", parameters, rule, ("jax.tree_util",)),
+        Row(f"tree_{name}", parameters, rule, ("jax.tree_util", *old)),
     )
 
 
 ROWS = (
     *_rows("map", "f tree * is_leaf", _map),
+    *_rows("map_with_path", "f tree * is_leaf", _map),
+    *_rows("reduce", "f|function tree initializer is_leaf", _unfollowed),
+    *_rows("reduce_associative", "f|operation tree * identity is_leaf", _unfollowed),
+    *_rows("leaves_with_path", "tree is_leaf", _unfollowed),
+    *_rows("flatten_with_path", "tree is_leaf", _unfollowed),
+    Row("ravel_pytree", "tree|pytree", _unfollowed, ("jax.flatten_util",), computes=False),
     *_rows("leaves", "tree is_leaf", _leaves),
     *_rows("structure", "tree is_leaf", _structure),
     *_rows("flatten", "tree is_leaf", _flatten),
