@@ -63,6 +63,7 @@ LINEN_BODIES = [
     "nn.scan(Block, variable_broadcast='params', split_rngs={'params': False})()(x, ids)",
     "nn.remat(Block)()(nn.jit(Block)()(x)[0])",
     "Pair(nn.Dense(2))(x)",
+    "nn.Embed(5, 8).embedding * x",
     "nn.Dense(3, kernel_init=nn.with_partitioning(nn.initializers.zeros, (None, 'm')))(x)",
 ]
 
@@ -90,6 +91,9 @@ NNX_MODELS = [
     "Model(nnx.vmap(lambda k: nnx.Linear(3, 4, rngs=nnx.Rngs(k)))(jax.random.split(key, 5)))",
     "nnx.merge(*nnx.split(Model(nnx.Linear(3, 4, rngs=rngs)), nnx.Param, ...))",
     "(lambda g, s: nnx.merge(g, jax.tree.map(lambda a: a.astype(half), s)))(*nnx.split(Model()))",
+    "nnx.vmap(lambda each: nnx.Linear(2, 3, rngs=each))(rngs.fork(split=4))",
+    "nnx.split_rngs(splits=3)(nnx.vmap(lambda each: nnx.LayerNorm(3, rngs=each)))(rngs)",
+    "nnx.merge(*jax.device_put(nnx.split(Model(nnx.Dropout(0.1, rngs=rngs)))))",
 ]
 
 EQUINOX = """
@@ -112,6 +116,8 @@ EQUINOX_MODELS = [
     "Model(eqx.nn.RMSNorm(3, use_bias=False), eqx.nn.Identity())",
     "eqx.filter_vmap(lambda k: Model(eqx.nn.GRUCell(2, 3, key=k)))(jax.random.split(key, 4))",
     "eqx.combine(*eqx.partition(Model(eqx.nn.LSTMCell(2, 3, key=key)), eqx.is_array))",
+    "eqx.tree_at(lambda m: (m.gain, m.parts[0]), Model(eqx.nn.PReLU()), (jnp.ones(7), Model()))",
+    "eqx.nn.make_with_state(eqx.nn.BatchNorm)(3, 'batch', mode='batch')[0]",
 ]
 
 MODELS = [
@@ -185,11 +191,13 @@ def test_an_unknown_state_leaves_the_count_known(tmp_path):
         "nn.Dense(3)(x) if elsewhere.flag else x",
         "[nn.Dense(3)(x) for _ in range(elsewhere.depth)]",
         "nn.Dense(elsewhere.width)(x)",
+        "distrax.Categorical(elsewhere.head(nn.Dense(3)(x)))",
+        "nn.Embed(5, 8).embedding.shape",
         "nn.WeightNorm(nn.Dense(3))(x)",
     ],
 )
 def test_a_count_that_rests_on_what_is_unknown_is_absent(tmp_path, body):
-    text = "import elsewhere" + HEAD + LINEN.format(body=body, model="Model()") + TRAIN
+    text = "import distrax, elsewhere" + HEAD + LINEN.format(body=body, model="Model()") + TRAIN
     assert count(tmp_path, text) is None
 
 
@@ -212,6 +220,8 @@ def test_a_long_loop_of_layers_is_never_miscounted(tmp_path, depth):
         ("params['Dense_0']['kernel'] @ jnp.ones(8)", "array-shape"),
         ("flax.core.freeze(variables).pop('params')[1]['Dense_0']['bias'] + x", "array-shape"),
         ("model.apply(flax.core.unfreeze(flax.core.freeze(variables)), x)", None),
+        ("flax.traverse_util.flatten_dict(params); jax.tree.map_with_path(print, params)", None),
+        ("jax.tree.leaves_with_path(params); model.apply(params, x)", "module-state"),
         ("model.apply({'params': variables.pop('params')}, x)", None),
     ],
 )

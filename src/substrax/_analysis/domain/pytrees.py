@@ -40,6 +40,8 @@ class Lazy(Items):
 
 def node_of(value: Value) -> Level | None:
     """None for a leaf, and for what is not known to be a tree."""
+    if type(value) is values.Array:
+        return None
     if (series := values.items_of(value)) and not isinstance(series, Lazy):
         kind = list if isinstance(value, List) else tuple
         if dims.rank(series.items) is None:
@@ -69,14 +71,18 @@ def _rebuilt(value: Value, children: dict[Hashable, Value]) -> Value:
 
 def flatten(tree: Value) -> Iterator[Value]:
     """Its leaves. An unknown value is among them wherever there may be more."""
-    found: list[Value] = []
-
-    def note(leaf: Value) -> Value:
-        found.append(leaf)
-        return leaf
-
-    mapped(note, tree, on_incomplete=lambda: found.append(VARIADIC))
-    return iter(found)
+    pending, nodes_left = [(tree, 0)], _MOST_NODES
+    while pending:
+        (value, depth), nodes_left = pending.pop(), nodes_left - 1
+        node = node_of(value)
+        if node is None:
+            yield values.current(value)
+            continue
+        is_cut = nodes_left < 0 or depth > _DEEPEST
+        if is_cut or not node.is_complete:
+            yield VARIADIC
+        if not is_cut:
+            pending += ((each, depth + 1) for each in reversed(node.children.values()))
 
 
 def mapped(

@@ -1,19 +1,18 @@
 """Turns values into the events of a launch's plan."""
 
 from collections.abc import Hashable, Iterator
-from contextlib import suppress
+from functools import cache, partial
 
 from substrax._analysis.domain import dims, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.launches import Launch
-from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.places import Origin
 from substrax._analysis.domain.plans import Compiled, Leaf, Stage, Trained, Tree
 from substrax._analysis.domain.shardings import WHOLE
 from substrax._analysis.domain.values import Array, Library, Object, Stacked, Value
 from substrax._analysis.libraries import precision
 from substrax._analysis.libraries.python import functions
-from substrax._analysis.libraries.rows import as_array, number
+from substrax._analysis.libraries.rows import as_array
 from substrax._spec import dtypes
 
 HAS_MESH = "mesh"
@@ -59,28 +58,26 @@ def _parts(value: Value, path: Path, stack: dims.Dims) -> Iterator[tuple[Path, V
         yield path, value
 
 
-def _leaf(call: Call, path: Path, array: Array) -> Leaf:
-    shape = None
-    with suppress(Unsure):
-        shape = tuple(number(each or values.UNKNOWN) for each in dims.resolved(array.dims))
-    names = precision.shown(array.dtype, call)
-    is_alone = HAS_MESH not in call.host.state.options.slots or shape == ()
-    sharding = array.sharding or (WHOLE if is_alone else None)
-    return Leaf(path, shape, min(names) if len(names) == 1 else None, sharding)
+def _shape(array: Array) -> tuple[int, ...] | None:
+    lengths = [sizes.number_of(each) for each in dims.resolved(array.dims)]
+    return None if None in lengths else tuple(each or 0 for each in lengths)
 
 
 def tree_of(call: Call, value: Value) -> Tree:
     leaves, lost = list[Leaf](), list[Origin | None]()
-    is_complete = True
+    is_complete, is_alone = True, HAS_MESH not in call.host.state.options.slots
+    shown = cache(partial(precision.shown, call=call))
     for path, part in _parts(value, (), ()):
-        if isinstance(part, Array) or pytrees.is_leaf(part):
-            array = as_array(part)
-            leaves.append(_leaf(call, path, array))
-            if leaves[-1].shape is None:
-                lost.append(array.reason)
-        else:
+        if not isinstance(part, Array) and not pytrees.is_leaf(part):
             is_complete = False
             lost.append(getattr(part, "reason", None))
+            continue
+        array = as_array(part)
+        shape, names = _shape(array), shown(array.dtype)
+        sharding = array.sharding or (WHOLE if is_alone or shape == () else None)
+        leaves.append(Leaf(path, shape, min(names) if len(names) == 1 else None, sharding))
+        if shape is None:
+            lost.append(array.reason)
     return Tree(tuple(leaves), is_complete, next(filter(None, lost), None))
 
 

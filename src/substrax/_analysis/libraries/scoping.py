@@ -128,6 +128,12 @@ class ScopeHooks(Hooks):
                 if isinstance(each, values.List) and each.born > scopes.start:
                     scopes.watch(given.call.host, each.content.items)
 
+    def on_call(self, name: str, call: Call) -> None:
+        """A distribution hides what it is made from."""
+        scopes = call.context(Scopes) if name.startswith("distrax.") else None
+        if scopes and Quiet.HAZARDS not in call.host.contexts:
+            scopes.watch(call.host, operands(call.everything))
+
     def on_index(self, host: Host, owner: Value, index: Value) -> None:
         for each in host.contexts:
             if isinstance(each, Scopes) and isinstance(owner, Array):

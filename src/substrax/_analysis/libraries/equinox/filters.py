@@ -16,11 +16,11 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries import donation
+from substrax._analysis.libraries import donation, planning
 from substrax._analysis.libraries.classes import LibraryClass, rows_of
 from substrax._analysis.libraries.jax import derivatives, mapping, tracing
 from substrax._analysis.libraries.jax.tracing import transform
-from substrax._analysis.libraries.rows import Arguments, Row, always, forwarding
+from substrax._analysis.libraries.rows import Arguments, Row, forwarding
 from substrax._analysis.libraries.traits import FIXED_TREE, Trait
 from substrax._spec import dtypes
 from substrax._spec.dtypes import Names
@@ -114,6 +114,44 @@ def _filled(static: Value, dynamic: Value) -> Value:
     return static if dynamic == PYTHON_NONE else dynamic
 
 
+def _apart(leaf: Value) -> Value:
+    return (
+        replace(leaf, identity=leaf.identity or values.Identity())
+        if isinstance(leaf, Array)
+        else leaf
+    )
+
+
+def _mark_of(node: Value) -> object:
+    return node.identity if isinstance(node, Array) else node if isinstance(node, Object) else None
+
+
+def _tree_at(call: Arguments) -> Value:
+    """Only arrays and modules can be told from the other nodes of a tree."""
+    if call.has("is_leaf") or not planning.is_launched(call.call):
+        return values.UNKNOWN
+    tree = pytrees.mapped(_apart, call.get("pytree"))
+    chosen = call.call.of(call.get("where"), tree)
+    nodes, given = values.fixed_items(chosen) or (chosen,), call.get("replace")
+    if call.has("replace_fn"):
+        new = tuple(call.call.of(call.get("replace_fn"), each) for each in nodes)
+    else:
+        new = (given,) if nodes[0] is chosen else values.fixed_items(given) or ()
+    changes = dict(zip(map(_mark_of, nodes), new, strict=False))
+    met: list[object] = []
+
+    def changed(node: Value) -> Value:
+        if _mark_of(node) in changes:
+            met.append(_mark_of(node))
+        return changes.get(_mark_of(node), node)
+
+    result = pytrees.mapped(
+        changed, tree, is_whole=lambda e: isinstance(e, Object) and e in changes
+    )
+    is_exact = None not in changes and len(met) == len(set(met)) == len(changes) == len(nodes)
+    return result if is_exact else values.UNKNOWN
+
+
 _MAP = "function|fun * in_axes out_axes axis_name axis_size"
 
 ROWS = (
@@ -137,6 +175,12 @@ ROWS = (
         Row("combine", "*", _combine, _HOME),
         Row("filter", "pytree filter_spec * **", _filter_if_known, _HOME),
         Row("error_if", "x * **", lambda call: call.get("x", values.UNKNOWN), _HOME),
-        Row("tree_at", "where pytree * **", always(values.UNKNOWN), _HOME, update=Update.FIELDS),
+        Row(
+            "tree_at",
+            "where pytree replace replace_fn is_leaf",
+            _tree_at,
+            _HOME,
+            update=Update.FIELDS,
+        ),
     ),
 )

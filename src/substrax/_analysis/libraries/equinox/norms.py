@@ -91,6 +91,7 @@ STATEFUL = (
         _new_batch_norm,
         Method("x state", _batch_norm),
         "input_size",
+        "weight bias",
     ),
     layer_class(
         "SpectralNorm",

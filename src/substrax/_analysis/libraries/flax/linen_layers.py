@@ -22,6 +22,7 @@ from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of, 
 from substrax._analysis.libraries.flax import (
     linen_binding,
     linen_names,
+    linen_variables,
     linen_weights,
     nnx_layers,
     pooling,
@@ -66,7 +67,10 @@ def _layer(
 
     def attributes(made: Arguments) -> Attributes:
         known = _fields(made, names) | {"_weights": layers.weight(made)}
-        return known | linen_weights.attributes(made) | more(made)
+        known |= linen_weights.attributes(made) | more(made)
+        if "embedding" in known and linen_names.NAME in known:
+            return linen_variables.with_table(made.call, known, made.get("embedding_init"))
+        return known
 
     label = " ".join(each for each in parameters.split()[:2] if each in _WIDTHS)
     if "attend" in methods:

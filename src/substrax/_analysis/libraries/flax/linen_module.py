@@ -253,6 +253,11 @@ def _sow(_: Object, call: Arguments) -> Value:
     return values.BOOL
 
 
+def _share_scope(call: Arguments) -> Value:
+    linen_variables.lose(call.call)
+    return PYTHON_NONE
+
+
 def _perturb(_: Object, call: Arguments) -> Value:
     linen_variables.add_collection(call.call, "perturbations")
     return call.get("value")
@@ -311,6 +316,7 @@ _METHODS = {
     "make_rng": Method("name", _make_rng),
     "is_initializing": Method("", _is_initialising),
     "perturb": Method("name value * **", _perturb),
+    "put_variable": Method("col * **", _sow),
     "sow": Method("col * **", _sow),
     **dict.fromkeys(
         ("has_variable", "has_rng", "is_mutable_collection"),
@@ -346,6 +352,7 @@ ROWS = (
     *rows_of(LINEN, MODULE),
     *forwarding(
         Row("compact", "function|fun", functions.decorator(_compact), LINEN),
+        Row("share_scope", "* **", _share_scope, LINEN),
         Row("nowrap", "function|fun", functions.UNCHANGED, LINEN),
         Row("promote_dtype", "* dtype inexact", _promoted, ("flax.linen.dtypes",)),
         Row("merge_param", "name a b", _merge_param, LINEN),

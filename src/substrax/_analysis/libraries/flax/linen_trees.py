@@ -18,6 +18,7 @@ from substrax._analysis.libraries.classes import LibraryClass, Method
 from substrax._analysis.libraries.flax.linen_module import LINEN, VARIABLES
 from substrax._analysis.libraries.flax.linen_variables import BOX
 from substrax._analysis.libraries.jax.sharding import Partition
+from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.rows import Arguments, Row, Rule, always, forwarding
 
 
@@ -115,6 +116,11 @@ def _flattened(call: Arguments) -> Value:
     return Dict(Entries({}, is_complete=False))
 
 
+def _over_paths(call: Arguments) -> Value:
+    function = functions.partial(call.get("f"), [UNKNOWN])
+    return call.call.of(Name("jax.tree.map"), function, Dict(_entries(call.get("nested_dict"))))
+
+
 _CORE, _TRAVERSING = ("flax.core",), ("flax.traverse_util",)
 
 ROWS = forwarding(
@@ -122,6 +128,7 @@ ROWS = forwarding(
     Row("unfreeze", "x|xs", _converting(lambda _, plain: plain), _CORE),
     Row("pop", "x key", lambda call: _pop(call.get("x"), call), _CORE),
     Row("flatten_dict", "xs keep_empty_nodes ?is_leaf sep", _flattened, _TRAVERSING),
+    Row("path_aware_map", "f nested_dict", _over_paths, _TRAVERSING),
     Row("to_bytes to_state_dict", "target", always(UNKNOWN), ("flax.serialization",)),
     Row("get_partition_spec", "tree", _partitions, LINEN),
     Row("get_sharding", "tree mesh", _shardings, LINEN),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from substrax._analysis.domain import dims, pytrees, sizes, values
+from substrax._analysis.domain import dims, identities, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.values import (
     PYTHON_NONE,
@@ -86,6 +86,17 @@ def _declare(call: Call, owner: Object, entry: Value) -> None:
     call.host.state.write(
         owner, _DECLARED, Items((*(before or ()), entry)) if is_known else UNKNOWN
     )
+
+
+def with_table(call: Call, attributes: dict[str, Value], initialise: Value) -> dict[str, Value]:
+    """An `Embed` declares its table in `setup`, so to read that is to use it."""
+    table = identities.identified(attributes["embedding"], call.origin)
+    entry = Items((Constant(PARAMS), Constant("embedding"), table, initialise))
+    known = attributes | {"embedding": table, _DECLARED: Items((entry,))}
+    if scopes := call.context(Scopes):
+        twin = Object(BOX, call.origin, dict(known))
+        linen_names.adopt(call, scopes, twin, linen_names.path_of(scopes, twin))
+    return known
 
 
 def use(
@@ -204,6 +215,6 @@ def changed(call: Call, variables: Value, mutable: frozenset[str] | None) -> Val
     statistics = (
         given.content.entries.get(Constant("batch_stats")) if isinstance(given, Dict) else None
     )
-    if mutable != {"batch_stats"} or not isinstance(statistics, Dict):
+    if mutable != frozenset({"batch_stats"}) or not isinstance(statistics, Dict):
         return UNKNOWN
     return Dict(Entries({Constant("batch_stats"): tracing.renewed(call.given([], {}), statistics)}))

@@ -210,18 +210,38 @@ def _any_stream(streams: Object, call: Arguments) -> Value:
     return UNKNOWN
 
 
+def split_streams(value: Value, count: Value) -> Value:
+    """Streams with a key for each of several layers. Anything else is left as it is."""
+    if not isinstance(value, Object) or value.cls is not RNGS or not values.is_whole(count):
+        return value
+    return values.Stacked(Object(RNGS, value.origin, {}), values.as_size(count))
+
+
+def _fork(streams: Object, call: Arguments) -> Value:
+    next_key(streams, call)
+    forked = split_streams(streams, call.get("split"))
+    return (
+        Object(RNGS, call.call.origin, {})
+        if not call.has("split")
+        else UNKNOWN
+        if forked is streams
+        else forked
+    )
+
+
 def _draw(name: str) -> Method:
     function = Name(f"jax.random.{name}")
     return Method("* **", lambda own, call: call.call.after(next_key(own, call)).to(function))
 
 
 _DRAWS = ("normal", "uniform", "randint", "bernoulli", "truncated_normal", "categorical")
-RNGS = LibraryClass(
+RNGS: LibraryClass = LibraryClass(
     "Rngs",
     "* **",
     _new_streams,
     {name: _draw(name) for name in _DRAWS}
     | dict.fromkeys(("__call__", "params", "dropout", "default"), Method("", next_key))
+    | {"fork": Method("* split", _fork, computes=False)}
     | {ANY_METHOD: Method("", _any_stream)},
     traits=Trait.STATEFUL,
 )

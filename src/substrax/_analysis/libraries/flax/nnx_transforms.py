@@ -1,10 +1,11 @@
 """The transforms that NNX does not share with jax."""
 
 from substrax._analysis.domain import sizes, values
-from substrax._analysis.domain.calls import Call
+from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import UNKNOWN, Items, Name, Value
-from substrax._analysis.libraries.flax.nnx_state import NNX
+from substrax._analysis.libraries import planning
+from substrax._analysis.libraries.flax.nnx_state import NNX, split_streams
 from substrax._analysis.libraries.jax import control, tracing
 from substrax._analysis.libraries.jax.mapping import MappedAxis
 from substrax._analysis.libraries.python import functions
@@ -49,7 +50,17 @@ def _split_rngs(made: Arguments) -> Value:
     """As a decorator it changes only the keys inside the modules."""
     if made.has("node"):
         raise Unsure
-    return functions.KEEPS_THE_FUNCTION(made)
+    if not planning.is_launched(made.call) or made.has("only"):
+        return functions.KEEPS_THE_FUNCTION(made)
+
+    def wrap(function: Value) -> Value:
+        def run(call: Call) -> Value:
+            count = made.call.keywords.get("splits", UNKNOWN)
+            return tracing.entering(call, lambda _, each: split_streams(each, count)).to(function)
+
+        return functions.wrapper(function, run)
+
+    return Operation(lambda call: wrap(call.arguments[0]) if call.arguments else None)
 
 
 def _cached_partial(made: Arguments) -> Value:

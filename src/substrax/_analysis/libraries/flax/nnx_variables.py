@@ -121,7 +121,7 @@ def states(call: Call, node: Value, selectors: Sequence[Value]) -> list[Value | 
 
 
 def _state(call: Call, group: Sequence[Held]) -> Value | None:
-    if any(each.kind == _OTHER or not each.path for each in group):
+    if not all(each.path for each in group):
         return None
     return Object(STATE, call.origin, {"value": scoping.nested({e.path: e.array for e in group})})
 
