@@ -91,7 +91,7 @@ NNX_MODELS = [
     "Model(nnx.vmap(lambda k: nnx.Linear(3, 4, rngs=nnx.Rngs(k)))(jax.random.split(key, 5)))",
     "nnx.merge(*nnx.split(Model(nnx.Linear(3, 4, rngs=rngs)), nnx.Param, ...))",
     "(lambda g, s: nnx.merge(g, jax.tree.map(lambda a: a.astype(half), s)))(*nnx.split(Model()))",
-    "nnx.vmap(lambda each: nnx.Linear(2, 3, rngs=each))(rngs.fork(split=4))",
+    "nnx.vmap(lambda each: nnx.Linear(2, 3, rngs=each))(rngs.split(4))",
     "nnx.split_rngs(splits=3)(nnx.vmap(lambda each: nnx.LayerNorm(3, rngs=each)))(rngs)",
     "nnx.merge(*jax.device_put(nnx.split(Model(nnx.Dropout(0.1, rngs=rngs)))))",
 ]

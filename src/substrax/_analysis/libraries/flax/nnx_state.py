@@ -241,7 +241,7 @@ RNGS: LibraryClass = LibraryClass(
     _new_streams,
     {name: _draw(name) for name in _DRAWS}
     | dict.fromkeys(("__call__", "params", "dropout", "default"), Method("", next_key))
-    | {"fork": Method("* split", _fork, computes=False)}
+    | dict.fromkeys(("fork", "split"), Method("split|k", _fork, computes=False))
     | {ANY_METHOD: Method("", _any_stream)},
     traits=Trait.STATEFUL,
 )
