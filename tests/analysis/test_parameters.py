@@ -233,3 +233,17 @@ def test_the_variables_are_checked_where_they_are_used(tmp_path, use, code):
             really(text)
     else:
         really(text)
+
+
+def test_the_array_half_of_one_of_two_modules_is_not_none(tmp_path):
+    text = """
+import equinox as eqx
+def half_of(model):
+    return eqx.partition(model, eqx.is_array)[0]
+def step(carry, _):
+    model = eqx.nn.Linear(2, 2, key=key) if len(repr(key)) else eqx.nn.Linear(2, 3, key=key)
+    return half_of(model), None
+jax.lax.scan(step, half_of(eqx.nn.Linear(2, 2, key=key)), length=2)
+"""
+    really(HEAD + text)
+    assert "transform-call" not in {each.code for each in followed(tmp_path, HEAD + text)[1]}

@@ -125,8 +125,10 @@ def _parameters_in(variables: Value, call: Arguments) -> tuple[Value, frozenset[
         return variables, None
     entries = variables.content.entries
     parameters = entries.get(Constant(PARAMS), UNKNOWN)
-    inner = parameters.content.entries if isinstance(parameters, Dict) else {}
-    if _level_of(parameters) == PYTHON_NONE or isinstance(inner.get(Constant(PARAMS)), Dict):
+    inner = (
+        parameters.content.entries.get(Constant(PARAMS)) if isinstance(parameters, Dict) else None
+    )
+    if _level_of(parameters) == PYTHON_NONE or isinstance(inner, Dict):
         problem = f"{call.name} is applied to all of init's variables, under the key 'params'"
         refuse(call.call, problem, "Pass the variables as they are, or take ['params'] of them")
     names = frozenset(str(getattr(key, "value", "")) for key in entries)
@@ -263,23 +265,6 @@ def _perturb(_: Object, call: Arguments) -> Value:
     return call.get("value")
 
 
-def _compact(made: Arguments, method: Value) -> Value:
-    """The modules that it makes are named in turn, which matters only in a launch."""
-
-    def run(call: Call) -> Value:
-        module = next(iter(call.arguments), None)
-        if not isinstance(module, Object):
-            linen_variables.lose(call)
-            return call.to(method)
-        linen_variables.enter(call, module)
-        around = call.context(linen_names.Inside)
-        is_again = around is not None and around.module is module  # As through `super()`.
-        with call.host.inside(around if is_again else linen_names.Inside(module, True)):
-            return call.to(method)
-
-    return functions.wrapper(method, run) if planning.is_launched(made.call) else method
-
-
 def _clone(module: Object, call: Arguments) -> Value:
     if call.call.everything:
         raise Unsure
@@ -351,7 +336,7 @@ MODULE = LibraryClass(
 ROWS = (
     *rows_of(LINEN, MODULE),
     *forwarding(
-        Row("compact", "function|fun", functions.decorator(_compact), LINEN),
+        Row("compact", "function|fun", functions.decorator(linen_variables.compact), LINEN),
         Row("share_scope", "* **", _share_scope, LINEN),
         Row("nowrap", "function|fun", functions.UNCHANGED, LINEN),
         Row("promote_dtype", "* dtype inexact", _promoted, ("flax.linen.dtypes",)),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 
 from substrax._analysis.domain import dims, identities, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call
@@ -17,11 +18,12 @@ from substrax._analysis.domain.values import (
     Object,
     Value,
 )
-from substrax._analysis.libraries import scoping
+from substrax._analysis.libraries import planning, scoping
 from substrax._analysis.libraries.classes import LibraryClass, Method
 from substrax._analysis.libraries.flax import linen_binding, linen_names
 from substrax._analysis.libraries.flax.linen_binding import PARAMS
 from substrax._analysis.libraries.jax import initializers, tracing
+from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.rows import Arguments
 from substrax._analysis.libraries.scoping import Path, Scopes
 
@@ -68,12 +70,14 @@ def _stacked(array: Array, stacks: list[tuple[int | None, dims.Dim]]) -> Array:
     return array
 
 
+def _stacked_leaf(stacks: list[tuple[int | None, dims.Dim]], leaf: Value) -> Value:
+    return _stacked(leaf, stacks) if isinstance(leaf, Array) else UNKNOWN
+
+
 def _entry(call: Call, path: Path, value: Value, initialise: Value) -> Value:
     stacks, names = _stacks(call, path), initializers.partitioning_of(initialise)
     if stacks:
-        value = pytrees.mapped(
-            lambda e: _stacked(e, stacks) if isinstance(e, Array) else UNKNOWN, value
-        )
+        value = pytrees.mapped(partial(_stacked_leaf, stacks), value)
     if names is None:
         return value
     return Object(BOX, call.origin, {"value": value, "names": UNKNOWN if stacks else names.axes})
@@ -164,6 +168,23 @@ def enter(call: Call, module: Object) -> None:
                 call.host.state.write(scopes.notes, path[:length], values.TRUE)
 
 
+def compact(made: Arguments, method: Value) -> Value:
+    """The modules that it makes are named in turn, which matters only in a launch."""
+
+    def run(call: Call) -> Value:
+        module = next(iter(call.arguments), None)
+        if not isinstance(module, Object):
+            lose(call)
+            return call.to(method)
+        enter(call, module)
+        around = call.context(linen_names.Inside)
+        is_again = around is not None and around.module is module  # As through `super()`.
+        with call.host.inside(around if is_again else linen_names.Inside(module, True)):
+            return call.to(method)
+
+    return functions.wrapper(method, run) if planning.is_launched(made.call) else method
+
+
 def note_stacking(call: Call, stacking: Stacking) -> None:
     """The variables that `setup` declares are added last, and so outside the transform."""
     if scopes := call.context(Scopes):
@@ -180,7 +201,7 @@ def _declared(call: Call, scopes: Scopes) -> dict[Path, Value]:
             linen_names.path_of(scopes, module),
             values.fixed_items(module.slots[_DECLARED]),
         )
-        parts = [values.fixed_items(each) or () for each in entries or ()]
+        parts = [each.items for each in entries or () if isinstance(each, Items)]
         is_read = any(getattr(each[-2], "identity", UNKNOWN) in scopes.read for each in parts)
         if (
             own is None

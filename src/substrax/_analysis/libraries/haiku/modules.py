@@ -179,11 +179,11 @@ def _unroll(call: Arguments) -> Value:
     axis = sizes.ZERO if call.flag("time_major", default=True) else sizes.ONE
     keeps_states, place = call.flag("return_all_states"), call.call
 
+    def swapped(leaf: Value) -> Value:
+        return place.of(Name("jax.numpy.swapaxes"), leaf, sizes.ZERO, axis)
+
     def moved(tree: Value) -> Value:
-        swap = Name("jax.numpy.swapaxes")
-        if axis is sizes.ZERO:
-            return tree
-        return pytrees.mapped(lambda leaf: place.of(swap, leaf, sizes.ZERO, axis), tree)
+        return tree if axis is sizes.ZERO else pytrees.mapped(swapped, tree)
 
     def step(given: Call) -> Value:
         pair = values.fixed_items(given.of(call.get("core"), *given.arguments[::-1])) or ()

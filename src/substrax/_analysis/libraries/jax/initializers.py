@@ -61,7 +61,9 @@ def partitioning_of(initialise: Value) -> Partitioning | None:
 
 _FLOAT = values.Name("builtins.float")
 _CONSTANT = "zeros_init ones_init constant"
-_DTYPE_AT = dict.fromkeys(("normal", "uniform", "truncated_normal", "constant", "orthogonal"), 1)
+_DTYPE_AT: dict[str, int] = dict.fromkeys(
+    ("normal", "uniform", "truncated_normal", "constant", "orthogonal"), 1
+)
 _PLAIN = {"fn", "initializer", "names", "sharding", "mesh"}
 _BOXED = "fn|initializer names|sharding mesh * **"
 _HOME = ("jax.nn.initializers",)

@@ -29,7 +29,7 @@ def of_result(name: str, call: Call, result: Value) -> Value:
 
 def of_new(call: Call) -> Sharding | None:
     """Under a transform the compiler chooses, unless the mesh's axes are explicit."""
-    if call.is_open or not planning.is_launched(call):
+    if call.is_open:
         return None
     is_fixed = not call.host.traces or sharding.is_explicit(sharding.ambient(call))
     return WHOLE if is_fixed else None

@@ -247,7 +247,7 @@ def check_constraint(call: Call, sharding: Value, array: Value) -> Value:
     if has and is_typed and isinstance(partition, Partition) and None not in partition.entries:
         is_other = any(has.entry(axis) != each for axis, each in enumerate(partition.entries))
         if is_other and call.host.versions.at_least("jax", 0, 9) and isinstance(mesh, Object):
-            problem = f"The mesh's axes are Explicit, so {partition} only asserts, and the array has {has}"
+            problem = f"Over Explicit axes {partition} only asserts, and the array has {has}"
             fix = "Move it with jax.sharding.reshard, or give the mesh axis_types of AxisType.Auto"
             refuse(call, problem, fix, mesh.origin._replace(what="the mesh"))
     return array
