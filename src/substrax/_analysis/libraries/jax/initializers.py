@@ -80,6 +80,7 @@ ROWS = (
         Row(f"{_RANDOM} {' '.join(_SCALED)}", "* **", _initializer, _HOME),
         Row(_CONSTANT, "* **", _initializer, _HOME),
         Row("with_partitioning with_logical_partitioning", _BOXED, _partitioned, ("flax.linen",)),
-        Row("with_partitioning with_metadata", _BOXED, _partitioned, ("flax.nnx",)),
+        Row("with_partitioning", _BOXED, _partitioned, ("flax.nnx",)),
+        Row("with_metadata", "fn|initializer * **", _partitioned, ("flax.nnx",)),
     ),
 )

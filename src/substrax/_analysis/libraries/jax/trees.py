@@ -151,7 +151,6 @@ ROWS = (
     *_rows("reduce_associative", "f|operation tree * identity is_leaf", _unfollowed),
     *_rows("leaves_with_path", "tree is_leaf", _unfollowed),
     *_rows("flatten_with_path", "tree is_leaf", _unfollowed),
-    Row("ravel_pytree", "tree|pytree", _unfollowed, ("jax.flatten_util",), computes=False),
     *_rows("leaves", "tree is_leaf", _leaves),
     *_rows("structure", "tree is_leaf", _structure),
     *_rows("flatten", "tree is_leaf", _flatten),
