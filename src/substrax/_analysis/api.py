@@ -111,7 +111,8 @@ def analyse(
 
 def _launch(script: Source, find: Finder, command: Command, *, is_whole: bool = False) -> Launch:
     disk = scripts.FoundFiles(find)
-    return Launch(script.path, command.arguments, command.folder, disk, command.devices, is_whole)
+    around = command.folder, disk, command.devices
+    return Launch(script.path, command.arguments, *around, is_whole, command.has_x64)
 
 
 def with_launches(

@@ -14,6 +14,8 @@ from substrax.cli._project import PathsError, Project
 from substrax.cli._results import Results
 from substrax.cli._terminal import BOLD, GREEN, Terminal
 
+_TRUE_TO_JAX = ("y", "yes", "t", "true", "on", "1")
+
 
 def run(
     words: Sequence[str],
@@ -38,7 +40,8 @@ def run(
     search = Search(project.files, folders, project.environment)
     find = search.finder(os.path.dirname(module.path))
     devices = devices or project.settings.of_file(module.path).devices
-    command = Command(arguments, os.getcwd(), devices)
+    has_x64 = os.environ.get("JAX_ENABLE_X64", "").lower() in _TRUE_TO_JAX
+    command = Command(arguments, os.getcwd(), devices, has_x64=has_x64)
     report, plan = api.plan(script, find, search.versions(module.path), command)
     results.add_report(module, report)
     results.add_the_moved()

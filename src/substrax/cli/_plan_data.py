@@ -21,6 +21,7 @@ class Parameter(TypedDict):
     dtype: str | None
     sharding: str | None
     repeats: int
+    unread: bool
     parameters: int | None
 
 
@@ -101,6 +102,7 @@ def _tree(tree: Tree) -> list[Parameter]:
             dtype=leaf.dtype,
             sharding=None if leaf.sharding is None else str(leaf.sharding),
             repeats=leaf.repeats,
+            unread=leaf.is_unread,
             parameters=plans.values_in(leaf),
         )
         for leaf in _folded_at(tree.leaves, 0)

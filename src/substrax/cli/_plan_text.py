@@ -38,7 +38,7 @@ def _rows(tree: Sequence[Parameter]) -> Iterator[tuple[str, ...]]:
         for end in (each for each in range(1, len(path)) if path[:each] in forks):
             if path[:end] not in shown:
                 shown.add(path[:end])
-                yield "  " * depth + ".".join(path[start:end]), "", "", "", "", ""
+                yield "  " * depth + ".".join(path[start:end]), "", "", "", "", "", ""
             start, depth = end, depth + 1
         yield "  " * depth + ".".join(path[start:]), *_cells(leaf)
 
@@ -50,6 +50,7 @@ def _cells(leaf: Parameter) -> tuple[str, ...]:
         leaf["dtype"] or "",
         sharding if sharding and sharding != "P()" else "",
         f"x {leaf['repeats']}" if leaf["repeats"] > 1 else "",
+        "never read by the loss" if leaf["unread"] else "",
         "" if values is None else f"{values:,}",
     )
 

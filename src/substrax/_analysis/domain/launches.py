@@ -37,6 +37,8 @@ class Launch:
     devices: int | None = None
     is_whole: bool = False
     """The user has given this command line. If not, whatever it lacks may yet be given."""
+    has_x64: bool = False
+    """The environment switches jax to 64 bits."""
 
     @property
     def command(self) -> str:

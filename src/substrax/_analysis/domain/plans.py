@@ -20,6 +20,8 @@ class Leaf(NamedTuple):
     sharding: Sharding | None
     repeats: int = 1
     """How many arrays it stands for, as one in a list of like blocks does."""
+    is_unread: bool = False
+    """No loss that is differentiated by it reads it."""
 
 
 class Tree(NamedTuple):
@@ -70,6 +72,24 @@ class Compiled:
     """Where `jit` or `pmap` is applied to it."""
     arguments: tuple[tuple[str, str], ...]
     """The name of each, and what it is, such as `float32 (8, 3)` or `12 arrays`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    """The paths of the parameters that a loss is differentiated by, as it reads them or not."""
+
+    read: frozenset[tuple[str, ...]] | None
+    """None if it may read any."""
+    unread: frozenset[tuple[str, ...]] = frozenset()
+
+
+def with_the_unread(given: Trained, losses: Sequence[Read]) -> Trained:
+    if any(each.read is None for each in losses):
+        return given
+    unread = {path for each in losses for path in each.unread}
+    unread.difference_update(*(each.read or () for each in losses))
+    leaves = (each._replace(is_unread=each.path in unread) for each in given.parameters.leaves)
+    return replace(given, parameters=given.parameters._replace(leaves=tuple(leaves)))
 
 
 def trained(events: Sequence[Trained]) -> list[Trained] | None:

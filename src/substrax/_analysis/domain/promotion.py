@@ -194,5 +194,7 @@ real = _policy(_real)
 divided = _policy(lambda name, _: only(name if _LEVEL[name] > 1 else "float64"))
 spread = _policy(lambda name, library: _real(name, library) if _LEVEL[name] > 1 else FLOAT)
 counted = _policy(lambda name, _: INTEGER | BOOL if name == "bool" else only(name))
-floats_kept = _policy(lambda name, _: only(name) if name in FLOAT else NUMERIC)
+floats_kept = _policy(
+    lambda name, _: only(name) if name in FLOAT else FLOAT | COMPLEX if name in COMPLEX else NUMERIC
+)
 floated = _policy(lambda name, _: only(name) if name in FLOAT else FLOAT | COMPLEX)

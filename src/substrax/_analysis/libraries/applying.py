@@ -79,9 +79,8 @@ def _may_give_a_stand_in(name: str, result: Value) -> bool:
 
 def _with_its_numbers(name: str, row: Row, call: Call, result: Value) -> Value:
     function = name.rpartition(".")[2]
-    result = recording.noted(
-        function, call, result, Passing.NONE if row.is_flat else Passing.THROUGH
-    )
+    passing = Passing.NONE if row.is_flat else Passing.OPEN if row.reads_state else Passing.THROUGH
+    result = recording.noted(function, call, result, passing)
     if function in bounds.COMPARISONS:
         bounds.note_test(call.arguments)
     bounds.follow(result)

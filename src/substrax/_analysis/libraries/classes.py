@@ -140,7 +140,8 @@ class LibraryClass(Type):
             donation.read(call, call.everything)
             try:
                 result = computed(given.run(partial(method.rule, instance)), call)
-                return recording.by_a_layer(instance, call, result, self.has(Trait.FUNCTIONAL))
+                holds_weights = self.has(Trait.STATEFUL | Trait.PYTREE)
+                return recording.by_a_layer(instance, call, result, is_functional=not holds_weights)
             except Mismatch as mismatch:
                 is_named = call.origin.what.strip('"') not in (name, given.name.partition("(")[0])
                 is_direct = not call.host.traces or call.host.traces[-1].depth < len(

@@ -1,13 +1,13 @@
 """Turns values into the events of a launch's plan."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache, partial
 
 from substrax._analysis.domain import dims, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.launches import Launch
 from substrax._analysis.domain.places import Origin
-from substrax._analysis.domain.plans import Compiled, Leaf, Stage, Trained, Tree
+from substrax._analysis.domain.plans import Compiled, Leaf, Read, Stage, Trained, Tree
 from substrax._analysis.domain.shardings import WHOLE
 from substrax._analysis.domain.values import Array, Library, Object, Stacked, Value
 from substrax._analysis.libraries import precision
@@ -88,6 +88,16 @@ def note(
         place = tuple(each.start for each in call.host.sites)
         trees = tree_of(call, parameters), tree_of(call, state)
         call.host.record(Trained(stage, owner, *trees, place))
+
+
+def note_reads(call: Call, point: Value, is_read: Callable[[Value], bool | None]) -> None:
+    """A loss is differentiated by a tree, of whose leaves it may be known to read only some."""
+    if is_launched(call):
+        found = {path: is_read(leaf) for path, leaf in _parts(point, (), ())}
+        unread = frozenset(path for path, truth in found.items() if truth is False)
+        call.host.record(
+            Read(None if None in found.values() else frozenset(found) - unread, unread)
+        )
 
 
 def _summary(call: Call, value: Value) -> str:

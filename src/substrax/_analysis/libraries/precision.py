@@ -9,9 +9,10 @@ X64 = "jax_enable_x64"
 
 
 def has_x64(call: Call) -> bool | None:
-    if call.context(Launch) is None:
+    launch = call.context(Launch)
+    if launch is None:
         return None
-    return values.truth(call.host.state.options.slots.get(X64, values.FALSE))
+    return values.truth(call.host.state.options.slots.get(X64, values.Constant(launch.has_x64)))
 
 
 def firm(names: Names, call: Call) -> Names:

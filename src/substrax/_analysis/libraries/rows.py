@@ -81,6 +81,8 @@ class Row:
     """It needs more than shapes and dtypes, so no argument may have been donated."""
     is_flat: bool = False
     """Its derivative is zero, so `grad` does not trace its result."""
+    reads_state: bool = False
+    """Its result depends on more than its arguments."""
     is_lazy: bool = False
     """It returns its argument if that needs no change."""
     consumes: "Callable[[Arguments], None] | None" = None

@@ -32,6 +32,7 @@ class Command(NamedTuple):
     devices: int | None
     is_listed: bool = False
     """The settings give it."""
+    has_x64: bool = False
 
 
 class FoundFiles:

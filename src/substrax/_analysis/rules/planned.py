@@ -7,7 +7,7 @@ from substrax._analysis.domain import plans
 from substrax._analysis.domain.events import Recording, Spent
 from substrax._analysis.domain.launches import NotFollowed, Stopped, Unannotated
 from substrax._analysis.domain.places import Origin
-from substrax._analysis.domain.plans import Compiled, Trained
+from substrax._analysis.domain.plans import Compiled, Read, Trained
 from substrax._analysis.project.queries import is_installed
 
 
@@ -44,6 +44,8 @@ def plan_of(recording: Recording) -> Plan:
     stops = [each.site.origin("") for each in recording.of(Stopped)]
     gaps = _gaps(recording)
     trained = plans.trained([each.about for each in recording.of(Trained)])
+    losses = [each.about for each in recording.of(Read)]
+    trained = trained and [plans.with_the_unread(each, losses) for each in trained]
     compiled = dict.fromkeys(each.about for each in recording.of(Compiled))
     return Plan(
         trained,

@@ -235,7 +235,7 @@ _INITIALIZERS = (
 ROWS = (
     *rows_of(HAIKU, MODULE, _KEYS),
     Row("dropout", "rng rate x broadcast_dims", _dropout, HAIKU),
-    Row("get_state", "name shape dtype init", _state, HAIKU),
+    Row("get_state", "name shape dtype init", _state, HAIKU, reads_state=True),
     *forwarding(
         Row("transform transform_with_state", "f", _transform, HAIKU),
         Row("without_apply_rng", "f", _without_key, HAIKU),

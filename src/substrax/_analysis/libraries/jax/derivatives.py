@@ -18,7 +18,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries import donation
+from substrax._analysis.libraries import donation, planning
 from substrax._analysis.libraries.jax import arguments, tracing
 from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, refuse, transform
 from substrax._analysis.libraries.numerics import gradients
@@ -87,14 +87,18 @@ def run_traced(made: Arguments, function: Value, call: Call, places: Sequence[in
     points = gradients.points_in(chosen)
     result = tracing.run(trace, inside, function)
     parts = values.fixed_items(result) if made.flag("has_aux") else (result,)
-    loss = computations.identity_of(parts[0]) if parts else None
-    is_placed = all(each is not UNKNOWN for each in chosen)
-    if parts and points and is_placed and made.function not in _FORWARD:
-        found = gradients.Gradient(call, trace, loss or Identity(), points)
-        found.check_for_nan()
-        if made.function.endswith("grad") and isinstance(parts[0], Array | Unknown):
-            subject = " and ".join(arguments.title(place, function) for place in places)
-            found.check_for_zero(function, places, subject.replace("Argument", "argument"))
+    if made.function in _FORWARD:
+        return result
+    loss = parts[0] if parts and points and all(e is not UNKNOWN for e in chosen) else None
+    found = gradients.Gradient(
+        call, trace, computations.identity_of(loss) or Identity(), points or set()
+    )
+    found.check_for_nan()
+    for point in chosen:
+        planning.note_reads(call, point, found.reads)
+    if made.function.endswith("grad") and isinstance(loss, Array | Unknown):
+        subject = " and ".join(arguments.title(place, function) for place in places)
+        found.check_for_zero(function, places, subject.replace("Argument", "argument"))
     return result
 
 

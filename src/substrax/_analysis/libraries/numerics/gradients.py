@@ -90,20 +90,26 @@ class Gradient:
         """Whether an older value may have stood for one of its shape that depends on a point."""
         return self.call.host.state.last_stand_in > self.trace.born
 
+    def reads(self, leaf: Value) -> bool | None:
+        """Whether the loss is computed from it, with or without a derivative."""
+        if self.ancestry.untold or self.has_stand_ins or isinstance(leaf, Unknown | Object):
+            return None
+        identity = computations.identity_of(leaf)
+        return identity not in self.ancestry.points or identity in self.ancestry.inputs
+
     def check_for_zero(self, function: Value, places: Sequence[int], subject: str) -> None:
         ancestry = self.ancestry
-        stops = list(filter(self._stops, self.sources))
-        if (
-            self.is_told
-            and all(each.born > self.trace.born for each in ancestry.inputs)
-            and not any(each in ancestry.points for each in ancestry.inputs)
-        ):
-            return  # A function that is a constant is written as one.
+        is_constant = all(
+            e.born > self.trace.born and e not in ancestry.points for e in ancestry.inputs
+        )
+        if is_constant and self.is_told:
+            return  # A function that is given nothing and reads nothing is meant to be constant.
         stop = None
         if not all(_ignores(function, place) for place in places):
             if not self.is_told or any(each in ancestry.points for each in self.sources):
                 return
             live = ancestry.reached(lambda _: True)
+            stops = filter(self._stops, self.sources)
             stop = next((ancestry.computation(each) for each in stops if each in live), None)
             if stop is None and self.has_stand_ins:
                 return

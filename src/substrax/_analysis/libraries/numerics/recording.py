@@ -94,7 +94,7 @@ def handed_back(call: Call, inside: Value, outside: Value) -> None:
         )
 
 
-def by_a_layer(layer: Value, call: Call, result: Value, is_functional: bool = False) -> Value:
+def by_a_layer(layer: Value, call: Call, result: Value, *, is_functional: bool = False) -> Value:
     if not _counts(call, result):
         return result
     given = call.context(Weights) or Weights(UNKNOWN)

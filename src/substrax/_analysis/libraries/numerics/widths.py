@@ -97,7 +97,9 @@ def _check_range(
 ) -> None:
     is_default = result.dtype == _DEFAULT_INTEGER
     # Whoever calls a function may have switched to 64 bits.
-    has_32_bits = host.is_whole_program and precision.X64 not in host.state.options.slots
+    launch = next((each for each in host.contexts if isinstance(each, Launch)), None)
+    is_switched = precision.X64 in host.state.options.slots or bool(launch and launch.has_x64)
+    has_32_bits = host.is_whole_program and not is_switched
     if found is None or (len(result.dtype) > 1 and not (is_default and has_32_bits)):
         return
     dtype = "int32" if is_default else min(result.dtype)
@@ -106,8 +108,7 @@ def _check_range(
         worst = found.low if found.high in bounds.limits(dtype) else found.high
         problem = f"{verb} {worst:,}, which wraps around in {dtype}"
         fix = "Compute it in Python's int, in a float or in a wider integer"
-        is_launched = any(isinstance(each, Launch) for each in host.contexts)
-        may_be_wider = is_default or (is_launched and dtype == "int32")
+        may_be_wider = is_default or (launch is not None and dtype == "int32")
         host.record(TooNarrow(problem, fix, made.sites, may_be_wider))
 
 
