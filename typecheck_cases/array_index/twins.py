@@ -151,3 +151,35 @@ def wrong_labels_from_one():
 def right_labels_from_one():
     labels = jnp.arange(3)
     return optax.softmax_cross_entropy_with_integer_labels(jnp.eye(3), labels)
+
+
+def wrong_next_in_a_loop():
+    """Equal: the last turn reads what the one before it did."""
+    x = jnp.arange(4.0)
+
+    def shift(i, shifted):
+        return shifted.at[i].set(x[i + 1])  # finds: array-index
+
+    shifted = jax.lax.fori_loop(0, 4, shift, jnp.zeros(4))
+    return shifted[2], shifted[3]
+
+
+def right_next_in_a_loop():
+    x = jnp.arange(4.0)
+
+    def shift(i, shifted):
+        return shifted.at[i].set(x[i + 1])
+
+    shifted = jax.lax.fori_loop(0, 3, shift, jnp.zeros(4))
+    return shifted[2], shifted[3]
+
+
+def wrong_part_of_a_draw():
+    """NaN: a token has no row."""
+    tokens = jax.random.randint(jax.random.key(0), (8, 9), 0, 8)
+    return jnp.ones(4).take(tokens[:, :-1])  # finds: array-index
+
+
+def right_part_of_a_draw():
+    tokens = jax.random.randint(jax.random.key(0), (8, 9), 0, 4)
+    return jnp.ones(4).take(tokens[:, :-1])

@@ -124,3 +124,27 @@ def right_mean_over_an_empty_mask():
         return jnp.where(mask.sum() > 0, total / jnp.maximum(mask.sum(), 1), 0.0)
 
     return jax.grad(loss)(jnp.ones(3), jnp.zeros(3))
+
+
+def wrong_in_the_carry_of_a_scan():
+    """NaN: the logarithm of zero is differentiated."""
+
+    def loss(w):
+        def add(total, x):
+            z = w * x
+            return total + jnp.where(0 < z, jnp.log(z), 0.0).sum(), None  # finds: gradient-nan
+
+        return jax.lax.scan(add, 0.0, X)[0]
+
+    return jax.grad(loss)(1.0)
+
+
+def right_in_the_carry_of_a_scan():
+    def loss(w):
+        def add(total, x):
+            z = w * x
+            return total + jnp.log(jnp.where(0 < z, z, 1.0)).sum(), None
+
+        return jax.lax.scan(add, 0.0, X)[0]
+
+    return jax.grad(loss)(1.0)

@@ -28,6 +28,8 @@ class Bounds(NamedTuple):
     """That between neighbours, if they are evenly spaced as positions are."""
     is_mapped: bool = False
     """They are the bounds over all the examples of a `vmap` or the turns of a `scan`."""
+    is_drawn: bool = False
+    """Each element is drawn from all of them, so that they hold for any part of the array."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,8 +86,9 @@ class Read:
 def with_the_unread(given: Trained, losses: Sequence[Read]) -> Trained:
     if any(each.read is None for each in losses):
         return given
-    unread = {path for each in losses for path in each.unread}
-    unread.difference_update(*(each.read or () for each in losses))
+    read = {path for each in losses for path in each.read or ()}
+    paths = (path for each in losses for path in each.unread)
+    unread = {e for e in paths if read.isdisjoint(e[:end] for end in range(len(e) + 1))}
     leaves = (each._replace(is_unread=each.path in unread) for each in given.parameters.leaves)
     return replace(given, parameters=given.parameters._replace(leaves=tuple(leaves)))
 

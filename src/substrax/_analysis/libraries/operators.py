@@ -246,7 +246,17 @@ def compare(symbol: str, call: Call) -> Value:
             for hook in table.hooks(call.host):
                 hook.on_comparison(call)
         return _on_arrays(symbol, call.given(operands, {}))
+    if symbol in _FUNCTIONS and any(_is_computed(each, symbol) for each in operands):
+        return _noted(symbol, call, UNKNOWN)
     return conditions.compared(call.host.state, symbol, *call.arguments)
+
+
+def _is_computed(value: Value, symbol: str) -> bool:
+    """Whether it was computed under a derivative, so that comparing it may give a mask."""
+    identity = value.identity if isinstance(value, Unknown) else None
+    if identity is None or identity.computation is None or identity.size is not None:
+        return False
+    return symbol not in ("==", "!=") or identity.computation.passing is Passing.NONE
 
 
 def _as_a_function(name: str, symbol: str) -> Row:

@@ -90,10 +90,22 @@ def note(
         call.host.record(Trained(stage, owner, *trees, place))
 
 
+def _weights(value: Value, path: Path, seen: set[Object]) -> Iterator[tuple[Path, Value]]:
+    """Its leaves, and the variables in the modules of NNX among them."""
+    for inner, part in _parts(value, path, ()):
+        is_module = isinstance(part, Object) and part.cls.is_module and part not in seen
+        if isinstance(part, Object) and is_module and part.cls.stands_for(part) is part:
+            seen.add(part)
+            for name, held in part.slots.items():
+                yield from _weights(held, (*inner, name), seen)
+        else:
+            yield inner, part
+
+
 def note_reads(call: Call, point: Value, is_read: Callable[[Value], bool | None]) -> None:
     """A loss is differentiated by a tree, of whose leaves it may be known to read only some."""
     if is_launched(call):
-        found = {path: is_read(leaf) for path, leaf in _parts(point, (), ())}
+        found = {path: is_read(leaf) for path, leaf in _weights(point, (), set())}
         unread = frozenset(path for path, truth in found.items() if truth is False)
         call.host.record(
             Read(None if None in found.values() else frozenset(found) - unread, unread)

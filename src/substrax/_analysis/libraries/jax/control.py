@@ -7,6 +7,7 @@ from functools import reduce
 from substrax._analysis.domain import dims, promotion, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.domain.numerics import Bounds, Numbers
 from substrax._analysis.domain.state import Outcome
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Object, Unknown, Value
@@ -14,7 +15,7 @@ from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.jax import key_arrays, tracing
 from substrax._analysis.libraries.jax.mapping import MappedAxis
 from substrax._analysis.libraries.jax.tracing import refuse
-from substrax._analysis.libraries.numerics import widths
+from substrax._analysis.libraries.numerics import recording, widths
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding, require_one_element
 from substrax._spec import dtypes
 
@@ -69,7 +70,14 @@ def _agreed(call: Call, trees: Sequence[Value], what: str, *, is_carry: bool) ->
         sharding = a.sharding if a.sharding == b.sharding else None
         return Array(shape, a.dtype | b.dtype, Library.JAX, sharding=sharding)
 
-    return pytrees.mapped(leaf, *map(tracing.on_device, trees), on_difference=differ)
+    def either(a: Value, b: Value) -> Value:
+        agreed = leaf(a, b)
+        is_new = isinstance(agreed, Array | Unknown)
+        return (
+            recording.noted(recording.EITHER, call.given((a, b), {}), agreed) if is_new else agreed
+        )
+
+    return pytrees.mapped(either, *map(tracing.on_device, trees), on_difference=differ)
 
 
 def _dtype_of(array: Array) -> str:
@@ -131,12 +139,16 @@ def _map(made: Arguments) -> Value:
 def _fori_loop(made: Arguments) -> Value:
     call, initial = made.call, made.get("init")
     trace = loop_trace(made, call, initial)
-    index = Array((), promotion.INTEGER, Library.JAX, trace, values.Identity())
+    counter = values.Identity()
+    lower, upper = (sizes.number_of(made.get(name)) for name in ("lower", "upper"))
+    if lower is not None and upper is not None and lower < upper:
+        counter.bounds = Bounds(lower, upper - 1, (Numbers(call.origin),), is_mapped=True)
+    index = Array((), promotion.INTEGER, Library.JAX, trace, counter)
     step = call.given((index, carry_in(initial, trace)), {})
     result = tracing.run(trace, step, made.get("body_fun"))
     count = sizes.number_of(sizes.subtract(made.size("upper"), made.size("lower")))
     widths.check_loop(call.host, [widths.Carried(initial, step.arguments[1], result)], count)
-    return tracing.returned(carry_out(call, trace, initial, result), call)
+    return tracing.returned(carry_out(call, trace, initial, result), call, is_as_computed=True)
 
 
 def _while_loop(made: Arguments) -> Value:
@@ -162,7 +174,7 @@ def _branches(made: Arguments, functions: Sequence[Value]) -> Value:
     state.join(mark, outcomes)
     what = f"The branches of {made.name} differ"
     agreed = reduce(lambda a, b: _agreed(call, (a, b), what, is_carry=False), results)
-    return tracing.returned(agreed, call)
+    return tracing.returned(agreed, call, is_as_computed=True)
 
 
 def _cond(made: Arguments) -> Value:

@@ -69,7 +69,7 @@ def _randint(made: Computation) -> Bounds | None:
     low, high = map(sizes.number_of, (sizes.ZERO, ends[0]) if ends[1] == PYTHON_NONE else ends)
     if low is None or high is None or low >= high or "endpoint" in made.keywords:
         return None
-    return Bounds(low, high - 1)
+    return Bounds(low, high - 1, is_drawn=True)
 
 
 def _permutation(made: Computation) -> Bounds | None:
@@ -92,7 +92,22 @@ def _repeated(made: Computation) -> Bounds | None:
 def _indexed(made: Computation) -> Bounds | None:
     index = made.operands[1]
     items = index.items if isinstance(index, values.Items) else (index,)
-    return _first(made) if all(each in _WHOLE_AXES for each in items) else None
+    found, whole = _first(made), computations.of(made.operands[0])
+    is_sliced = all(each in _WHOLE_AXES or isinstance(each, values.Slice) for each in items)
+    if (
+        found is None
+        or (found.is_drawn and is_sliced)
+        or all(each in _WHOLE_AXES for each in items)
+    ):
+        return found
+    is_ascending = whole and whole.function == "arange" and whole.argument(2, "step") == PYTHON_NONE
+    if not is_ascending or not isinstance(index, values.Slice) or index.step != PYTHON_NONE:
+        return None
+    ends = (index.start, index.stop)
+    if any(each != PYTHON_NONE and sizes.number_of(each) is None for each in ends):
+        return None
+    kept = range(found.low, found.high + 1)[slice(*map(sizes.number_of, ends))]
+    return found._replace(low=kept[0], high=kept[-1]) if kept else None
 
 
 def _sliced(made: Computation) -> Bounds | None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from substrax._analysis.domain import computations, pytrees, values
+from substrax._analysis.domain import computations, joins, pytrees, values
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.computations import Ancestry, Node
 from substrax._analysis.domain.numerics import NanGradient, ZeroGradient
@@ -92,10 +92,12 @@ class Gradient:
 
     def reads(self, leaf: Value) -> bool | None:
         """Whether the loss is computed from it, with or without a derivative."""
-        if self.ancestry.untold or self.has_stand_ins or isinstance(leaf, Unknown | Object):
+        if self.ancestry.untold or self.has_stand_ins:
             return None
-        identity = computations.identity_of(leaf)
-        return identity not in self.ancestry.points or identity in self.ancestry.inputs
+        held = (leaf, joins.present(leaf))  # A variable of NNX may be read, or its array.
+        nodes = [e if isinstance(e, Object) else computations.identity_of(e) for e in held]
+        is_an_array = isinstance(held[1], Array) and nodes[0] in self.ancestry.points
+        return not is_an_array or any(each in self.ancestry.inputs for each in nodes)
 
     def check_for_zero(self, function: Value, places: Sequence[int], subject: str) -> None:
         ancestry = self.ancestry

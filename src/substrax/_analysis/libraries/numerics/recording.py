@@ -18,7 +18,7 @@ from substrax._analysis.domain.values import (
 )
 
 INDEX, UPDATE, LAYER = "[]", ".at[]", "a layer"
-SLICE, STACK = "into a map", "out of a map"
+SLICE, STACK, EITHER = "into a map", "out of a map", "out of a loop or a choice"
 HALF = frozenset({"float16", "bfloat16"})
 _NARROW = promotion.INTEGER | HALF
 _SYNONYMS = {

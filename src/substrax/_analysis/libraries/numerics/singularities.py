@@ -22,6 +22,8 @@ _LOGARITHMS = ("log", "log2", "log10")
 _POSITIVE = ("maximum", "clip", "exp", "softplus", "sigmoid")
 # For each comparison, which case of `where` is taken away from zero.
 _AWAY = {"greater": 1, "greater_equal": 1, "not_equal": 1, "less": 2, "less_equal": 2, "equal": 2}
+_MIRRORED = {"greater": "less", "greater_equal": "less_equal"}
+_MIRRORED |= {second: first for first, second in _MIRRORED.items()}
 
 
 class Pairs(NamedTuple):
@@ -117,20 +119,23 @@ def _guard(condition: Value) -> Guard | None:
     made = computations.of(condition)
     if made is None or made.function not in _AWAY or len(made.operands) != 2:
         return None
-    tested, limit = made.operands[0], computations.number_in(made.operands[1])
+    (tested, bound), function = made.operands, made.function
+    if computations.number_in(bound) is None:
+        tested, bound, function = bound, tested, _MIRRORED.get(function, function)
+    limit = computations.number_in(bound)
     if (
         limit is None
         or not 0 <= limit <= _NEAR_ZERO
-        or (limit and made.function in ("equal", "not_equal"))
+        or (limit and function in ("equal", "not_equal"))
     ):
         return None
-    keeps_out_zero = limit > 0 or made.function not in ("greater_equal", "less")
+    keeps_out_zero = limit > 0 or function not in ("greater_equal", "less")
     inner = computations.of(tested)
     if inner and inner.function == "abs" and inner.operands:
         tested, inner = inner.operands[0], computations.of(inner.operands[0])
     if inner and (inner.function in _POSITIVE or _adds_a_number(inner)):
         return None
-    return Guard(tested, _AWAY[made.function], keeps_out_zero)
+    return Guard(tested, _AWAY[function], keeps_out_zero)
 
 
 def _adds_a_number(made: Computation) -> bool:
