@@ -51,10 +51,9 @@ def quiet_float64_outside_a_launch():
 
 
 def quiet_sum_that_starts_anew():
-    total, count = 0, 0
-    for _ in range(300):
+    total = 0
+    for step in range(300):
         total += jnp.ones((), jnp.bfloat16)
-        count += 1
-        if count % 4 == 0:
+        if step % 4 == 3:
             total = 0
     return total

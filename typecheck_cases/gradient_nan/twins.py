@@ -132,7 +132,8 @@ def wrong_in_the_carry_of_a_scan():
     def loss(w):
         def add(total, x):
             z = w * x
-            return total + jnp.where(0 < z, jnp.log(z), 0.0).sum(), None  # finds: gradient-nan
+            logs = jnp.where(jnp.less(0, z), jnp.log(z), 0.0)  # finds: gradient-nan
+            return total + logs.sum(), None
 
         return jax.lax.scan(add, 0.0, X)[0]
 
@@ -143,7 +144,7 @@ def right_in_the_carry_of_a_scan():
     def loss(w):
         def add(total, x):
             z = w * x
-            return total + jnp.log(jnp.where(0 < z, z, 1.0)).sum(), None
+            return total + jnp.log(jnp.where(z > 0, z, 1.0)).sum(), None
 
         return jax.lax.scan(add, 0.0, X)[0]
 

@@ -113,17 +113,17 @@ def _bound_by(frame: Frame, node: LoopNode) -> tuple[set[str], set[str]]:
 def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
     series = iteration.over(frame.call_at(node.iter, "the loop"), frame.evaluate(node.iter))
     names, is_launched = _bound_by(frame, node), frame.program.launch is not None
-    count, is_first = iteration.length_of(series), True
+    count = iteration.length_of(series)
+    is_long = count is None or count > LONGEST_UNROLLED
+    body = (
+        repeating.with_its_sums(frame, node, count)
+        if is_long
+        else partial(frame.execute, node.body)
+    )
 
     def turn(element: Value) -> bool:
-        nonlocal is_first
-        checks_sums, is_first = is_first and (count is None or count > LONGEST_UNROLLED), False
         assignments.bind(frame, node.target, element, node.target)
-        start = frame.state.mark()
-        goes_on = frame.execute(node.body)
-        if goes_on and checks_sums:
-            repeating.check_sums(frame, node, start, count)
-        return goes_on
+        return body()
 
     def turns(loop: Loop) -> bool:
         rest: Items | None = series

@@ -96,8 +96,25 @@ def used_up(frame: Frame, since: Mark) -> Writes:
     }
 
 
-def check_sums(frame: Frame, loop: ast.For | ast.AsyncFor, since: Mark, count: int | None) -> None:
-    """The first of that many turns has been run. A later one may take another branch, or leave."""
+def with_its_sums(
+    frame: Frame, loop: ast.For | ast.AsyncFor, count: int | None
+) -> Callable[[], bool]:
+    """Runs the body of a long loop, and after its first turn checks what that has added to."""
+    is_first = True
+
+    def run() -> bool:
+        nonlocal is_first
+        start, was_first, is_first = frame.state.mark(), is_first, False
+        goes_on = frame.execute(loop.body)
+        if goes_on and was_first:
+            _check_sums(frame, loop, start, count)
+        return goes_on
+
+    return run
+
+
+def _check_sums(frame: Frame, loop: ast.For | ast.AsyncFor, since: Mark, count: int | None) -> None:
+    """A later turn may take another branch than the first, or leave the loop."""
     kinds = {type(each) for each in statements_in(loop.body)}
     bound, carried = scopes.bindings_in(loop.body), list[widths.Carried]()
     changing: list[Value] = []
@@ -111,7 +128,7 @@ def check_sums(frame: Frame, loop: ast.For | ast.AsyncFor, since: Mark, count: i
             changing.append(before)
         if ast.If in kinds and not is_set_once:
             continue
-        if isinstance(cell, values.Dict):
+        if isinstance(cell, values.Dict) and isinstance(before, values.Entries):
             carried.append(widths.Carried(values.Dict(before), values.Dict(before), cell))
         elif isinstance(cell, Scope | Object):
             carried.append(widths.Carried(before, before, after))

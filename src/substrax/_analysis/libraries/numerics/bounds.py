@@ -57,7 +57,8 @@ def _arange(made: Computation) -> Bounds | None:
     ):
         return None
     steps = range(*known)
-    return Bounds(*sorted((steps[0], steps[-1])), step=abs(steps.step)) if steps else None
+    ends = (*steps[:1], *steps[-1:])
+    return Bounds(min(ends), max(ends), step=abs(steps.step)) if ends else None
 
 
 def _randint(made: Computation) -> Bounds | None:
@@ -128,13 +129,13 @@ def _meet_in_every_pair(a: Value, b: Value, x: Bounds, y: Bounds) -> bool:
 
 
 def _monotone(
-    function: Callable[[int, int], int], allows: Callable[..., bool] | None = None
+    function: Callable[[int, int], int], allows: Callable[[Bounds, Bounds], bool] | None = None
 ) -> Rule:
     """For an operation whose extremes lie at those of its arguments."""
 
     def rule(made: Computation) -> Bounds | None:
         x, y = map(of, made.operands) if len(made.operands) == 2 else (None, None)
-        if not x or not y or not _meet_in_every_pair(*made.operands[:2], x=x, y=y):
+        if not x or not y or not _meet_in_every_pair(made.operands[0], made.operands[1], x, y):
             return None
         if allows and not allows(x, y):
             return None
@@ -179,8 +180,8 @@ _RULES: dict[str, Rule] = {
     "multiply": _monotone(operator.mul),
     "minimum": _monotone(min),
     "maximum": _monotone(max),
-    "floor_divide": _monotone(operator.floordiv, lambda _, divisor: divisor.low > 0),
-    "power": _monotone(operator.pow, _is_a_small_power),
+    "floor_divide": _monotone(int.__floordiv__, lambda _, divisor: divisor.low > 0),
+    "power": _monotone(lambda base, power: int(base**power), _is_a_small_power),
     INDEX: _indexed,
     SLICE: _sliced,
 }

@@ -22,8 +22,10 @@ _LOGARITHMS = ("log", "log2", "log10")
 _POSITIVE = ("maximum", "clip", "exp", "softplus", "sigmoid")
 # For each comparison, which case of `where` is taken away from zero.
 _AWAY = {"greater": 1, "greater_equal": 1, "not_equal": 1, "less": 2, "less_equal": 2, "equal": 2}
-_MIRRORED = {"greater": "less", "greater_equal": "less_equal"}
-_MIRRORED |= {second: first for first, second in _MIRRORED.items()}
+_MIRRORED = {
+    **{"greater": "less", "greater_equal": "less_equal"},
+    **{"less": "greater", "less_equal": "greater_equal"},
+}
 
 
 class Pairs(NamedTuple):
