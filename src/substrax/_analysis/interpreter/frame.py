@@ -300,7 +300,8 @@ class Frame:
         quiet = self.run.quiet
         if any(each.hides(about) for each in quiet):
             return None
-        if isinstance(about, Misuse) and about.code in _RAISED and self.run.innermost(Catching):
+        is_raised = isinstance(about, Misuse) and about.code in _RAISED
+        if is_raised and self.run.innermost(Catching) is not None:
             return None
         return Event(about, self.site(node, within), self.path, Quiet.IN_A_TEST in quiet)
 

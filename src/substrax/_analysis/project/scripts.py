@@ -46,11 +46,11 @@ class FoundFiles:
         found = self._find(queries.of_path(queries.TEXT, path))
         if found:
             self.read[path] = found.text
-        return found and found.text
+        return found.text if found else None
 
     def names(self, folder: str) -> frozenset[str] | None:
         found = self._find(queries.of_path(queries.NAMES, folder))
-        return found and frozenset[str](json.loads(found.text))
+        return frozenset[str](json.loads(found.text)) if found else None
 
 
 def reads_settings(source: Source) -> bool:

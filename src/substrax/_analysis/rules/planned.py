@@ -34,10 +34,10 @@ def _gaps(recording: Recording) -> list[Origin]:
 
 
 def _hint(recording: Recording) -> Origin | None:
-    lost = Counter(filter(None, recording.operations.values()))
+    lost = Counter[Origin | None](filter(None, recording.operations.values()))
     candidates = [each.about for each in recording.of(Unannotated) if each.about.reason in lost]
-    best = max(candidates, key=lambda e: (e.reason and lost[e.reason], e.is_a_models), default=None)
-    return best and best.parameter
+    best = max(candidates, key=lambda e: (lost[e.reason], e.is_a_models), default=None)
+    return best.parameter if best else None
 
 
 def plan_of(recording: Recording) -> Plan:
