@@ -106,3 +106,11 @@ def caught():
 def left_to_be_given():
     needs_a_path(None)
     abstract()
+
+
+def bases_that_are_not_known(base):
+    class Layer(base):
+        def __init__(self, width):
+            self.width = width
+
+    return Layer(3, name="its metaclass may take this")

@@ -22,8 +22,7 @@ _MOST_LISTED = 8
 _ARITHMETIC = frozenset({"+", "-", "*", "/", "//", "%", "**", "<", "<=", ">", ">="})
 _DYNAMIC = ("__getattr__", "globals()", "vars()", "sys.modules", "__path__", "exec(")
 # What a record has beside its fields, whichever library has made it.
-_OF_RECORDS = frozenset({"replace", "count", "index", "keys", "values", "items", "get"})
-_OF_RECORDS |= {"to_tuple", "from_tuple"}
+_OF_RECORDS = ("replace", "count", "index", "keys", "values", "items", "get", "to_tuple")
 
 
 def fail(

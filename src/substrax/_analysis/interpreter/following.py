@@ -49,8 +49,11 @@ _HOLDING_ARRAYS = (Array, Unknown, Object, values.Container, values.OneOf, dims.
 
 
 def call(caller: Place, function: Function, given: Call, *, is_followed: bool = True) -> Value:
-    is_own = not is_installed(function.source.path)
-    if is_followed and is_own and (misfit := parameters.misfit(function, given)):
+    if (
+        is_followed
+        and _is_as_written(function, given)
+        and (misfit := parameters.misfit(function, given))
+    ):
         failures.fail(caller, *misfit, is_fixed=True)
     try:
         arguments = parameters.filled(function, given)
@@ -67,6 +70,13 @@ def call(caller: Place, function: Function, given: Call, *, is_followed: bool = 
     if "return" not in function.annotations or not function.returns_at_once:
         return result
     return promises.narrowed(result, _promise(function, given, bindings))
+
+
+def _is_as_written(function: Function, given: Call) -> bool:
+    """Whether it is the project's, and no base that we do not know may take some arguments."""
+    receiver = getattr(next(iter(given.arguments), None), "cls", None) if function.owner else None
+    owners = (each for each in (function.owner, receiver) if isinstance(each, classes.Class))
+    return not is_installed(function.source.path) and all(None not in e.ancestry for e in owners)
 
 
 def _promise(function: Function, given: Call, bindings: Bindings) -> Value | None:

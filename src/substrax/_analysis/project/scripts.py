@@ -101,7 +101,7 @@ def _working_folder(source: Source, top: str, disk: FoundFiles) -> str:
 def commands_of(source: Source, find: Finder) -> Iterator[Command]:
     """Those that the settings list, and then the one with no arguments."""
     found = find(queries.of_path(queries.LAUNCHES, source.path))
-    top, devices, listed = json.loads(found.text) if found else ("", None, [])
+    top, devices, listed = json.loads(found.text if found else '["", null, []]')
     top = top or os.path.dirname(source.path) or os.curdir
     for arguments in listed:
         yield Command(arguments, top, devices, is_listed=True)
