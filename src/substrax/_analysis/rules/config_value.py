@@ -6,9 +6,11 @@ library would read them. The message gives the nearest name, and the file and li
 ```python
 import argparse
 
+import jax.numpy as jnp
+
 parser = argparse.ArgumentParser()
 parser.add_argument("--width", type=int, default=64)
-right = parser.parse_args(["--width", "128"])
+right = jnp.ones(parser.parse_args(["--width", "128"]).width)
 wrong = parser.parse_args(["--widht", "128"])  # finds: config-value
 ```
 """
