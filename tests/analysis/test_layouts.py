@@ -116,6 +116,13 @@ def test_a_compiled_function_is_recorded_with_its_arguments(tmp_path):
     assert event.about.arguments == (("x", "float32 (3,)"), ("n", "2"))
 
 
+def test_a_compiled_function_may_be_given_a_number_that_is_not_known(tmp_path):
+    text = "def step(n, rates): ...\njax.jit(step)(int(input()), {'a': float(input())})"
+    [event] = followed(tmp_path, HEAD + text)[0].of(plans.Compiled)
+    assert [name for name, _ in event.about.arguments] == ["n", "rates"]
+    assert event.about.arguments[0][1] == "int"
+
+
 LAYERS = """
 import equinox as eqx, grain
 x, half, rngs = jnp.ones((2, 4)), jnp.bfloat16, nnx.Rngs(0)

@@ -126,6 +126,8 @@ def _summary(call: Call, value: Value) -> str:
         return str(whole)
     if isinstance(value, Object):
         return value.cls.name.split()[0] if len(value.cls.name.split()) == 1 else value.origin.what
+    if pytrees.is_leaf(value):
+        return value.kind if isinstance(value, values.Scalar) else "int"
     tree = tree_of(call, value)
     if not tree.is_complete:
         return "?"
