@@ -117,7 +117,7 @@ def test_a_compiled_function_is_recorded_with_its_arguments(tmp_path):
 
 
 def test_a_compiled_function_may_be_given_a_number_that_is_not_known(tmp_path):
-    text = "def step(n, rates): ...\njax.jit(step)(int(input()), {'a': float(input())})"
+    text = "def step(n, rates): ...\njax.jit(step, static_argnums=0)(int(input()), {'a': 0.5})"
     [event] = followed(tmp_path, HEAD + text)[0].of(plans.Compiled)
     assert [name for name, _ in event.about.arguments] == ["n", "rates"]
     assert event.about.arguments[0][1] == "int"
