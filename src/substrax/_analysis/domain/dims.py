@@ -16,6 +16,8 @@ class Variadic:
     """Any number of axes, or of the items of a tuple. A named one is the same wherever it is."""
 
     name: str | None = None
+    count: int | None = None
+    """How many items it stands for, in a list of like layers."""
 
     def __str__(self) -> str:
         return f"*{self.name}" if self.name else "..."

@@ -135,10 +135,14 @@ def _join_arrays(a: Array, b: Array) -> Value:
     return Array(shape, a.dtype | b.dtype, library, trace, identity, a.reason or b.reason)
 
 
+def _run_of(a: Variadic, b: Value) -> Variadic:
+    return a if a.count and isinstance(b, Variadic) and a.count == b.count else VARIADIC
+
+
 def _join_items(a: Items, b: Items) -> Value:
     if len(a.items) == len(b.items) and dims.variadic_in(a.items) == dims.variadic_in(b.items):
         pairs = zip(a.items, b.items, strict=True)
-        items = (VARIADIC if isinstance(x, Variadic) else join(x, y) for x, y in pairs)
+        items = (_run_of(x, y) if isinstance(x, Variadic) else join(x, y) for x, y in pairs)
         return Items(tuple(items), join(a.each, b.each))
     return Items((VARIADIC,), join_all([element_of(each) for each in (a, b) if each.items]))
 
@@ -176,6 +180,8 @@ def alike(a: Value | None, b: Value | None, depth: int = 8) -> bool:
         first, second = (e.options if isinstance(e, OneOf) else (*e.items, e.each) for e in (a, b))
         pairs = zip(first, second, strict=False)
         return len(first) == len(second) and all(alike(x, y, depth) for x, y in pairs)
+    if isinstance(a, Variadic) and isinstance(b, Variadic):
+        return a.count is not None and a.count == b.count
     return a == b
 
 

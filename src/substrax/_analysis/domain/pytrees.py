@@ -38,6 +38,19 @@ class Lazy(Items):
     __slots__ = ()
 
 
+class Run(str):
+    """The step of a path that stands for each item in a list of like layers."""
+
+    __slots__ = ()
+
+    def __new__(cls, count: int) -> "Run":
+        return super().__new__(cls, f"0..{count - 1}")
+
+    @property
+    def length(self) -> int:
+        return int(self[3:]) + 1
+
+
 def node_of(value: Value) -> Level | None:
     """None for a leaf, and for what is not known to be a tree."""
     if type(value) is values.Array:
@@ -55,6 +68,13 @@ def node_of(value: Value) -> Level | None:
     return Level(None, {}, is_complete=True) if value == PYTHON_NONE else None
 
 
+def repeats_in(value: Value) -> int | None:
+    """The length of a list of like layers, which is kept as one layer and this count."""
+    series = values.items_of(value)
+    run = series.items[0] if series and len(series.items) == 1 else None
+    return run.count if isinstance(run, Variadic) else None
+
+
 def _rebuilt(value: Value, children: dict[Hashable, Value]) -> Value:
     if isinstance(value, Dict):
         return Dict(Entries(children, value.content.is_complete))
@@ -63,9 +83,8 @@ def _rebuilt(value: Value, children: dict[Hashable, Value]) -> Value:
         return Object(value.cls, value.origin, slots, is_exact=value.is_exact)
     if value == PYTHON_NONE:
         return value
-    series = (
-        Items((VARIADIC,), children[...]) if ... in children else Items(tuple(children.values()))
-    )
+    run = Variadic(count=count) if (count := repeats_in(value)) else VARIADIC
+    series = Items((run,), children[...]) if ... in children else Items(tuple(children.values()))
     return List(series) if isinstance(value, List) else series
 
 
@@ -79,7 +98,8 @@ def flatten(tree: Value) -> Iterator[Value]:
             yield values.current(value)
             continue
         is_cut = nodes_left < 0 or depth > _DEEPEST
-        if is_cut or not node.is_complete:
+        has_a_run = any(type(getattr(key, "value", None)) is Run for key in node.children)
+        if is_cut or has_a_run or not node.is_complete:
             yield VARIADIC
         if not is_cut:
             pending += ((each, depth + 1) for each in reversed(node.children.values()))
@@ -130,6 +150,7 @@ def _matching(
     if is_sure and (found.kind is not node.kind or found.children.keys() != node.children.keys()):
         on_difference(value, other)
         return {}
+    is_sure |= repeats_in(value) is not None and repeats_in(value) == repeats_in(other)
     return (
         found.children if is_sure or ... not in node.children.keys() | found.children.keys() else {}
     )

@@ -26,6 +26,7 @@ from substrax._analysis.interpreter import (
     assignments,
     branching,
     counting,
+    folding,
     merging,
     repeating,
     variables,
@@ -111,7 +112,8 @@ def _bound_by(frame: Frame, node: LoopNode) -> tuple[set[str], set[str]]:
 
 
 def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
-    series = iteration.over(frame.call_at(node.iter, "the loop"), frame.evaluate(node.iter))
+    iterable = frame.evaluate(node.iter)
+    series = iteration.over(frame.call_at(node.iter, "the loop"), iterable)
     names, is_launched = _bound_by(frame, node), frame.program.launch is not None
     count = iteration.length_of(series)
     is_long = count is None or count > LONGEST_UNROLLED
@@ -127,6 +129,11 @@ def for_loop(frame: Frame, node: ast.For | ast.AsyncFor) -> bool:
 
     def turns(loop: Loop) -> bool:
         rest: Items | None = series
+        length = folding.length_of(iterable, series) if is_launched else None
+        if length and folding.appended(
+            frame, node, length, series, lambda each: _turn(frame, loop, partial(turn, each))
+        ):
+            return True
         if is_launched:
             rest = _first_turns(frame, loop, series, turn)
         elif (items := _to_unroll(frame, node, series)) is not None:
@@ -322,6 +329,8 @@ def comprehension(frame: Frame, node: Comprehension) -> Value:
     if inner.is_private:
         frame.state.discard(start, inner)
     series = joins.tuple_of(results) if is_exact else Items((VARIADIC,), joins.join_all(results))
+    if results and isinstance(results[0], Variadic):
+        series = Items((results[0],), results[1])
     if isinstance(node, ast.DictComp):
         return Dict(dictionaries.from_value(frame.state, series))
     if isinstance(node, ast.SetComp):
@@ -360,8 +369,18 @@ def _generate(
         exact[0] &= None not in truths
         return branching.either(frame, [produce, lambda: True]) if None in truths else produce()
 
+    def make(element: Value) -> Value:
+        count_a_turn()
+        turn(element)
+        return results.pop()
+
     items = _to_unroll(frame, node, series)
+    is_plain = len(node.generators) == 1 and not clauses[0].ifs and type(node) is not ast.DictComp
+    length = folding.length_of(iterable, series) if is_plain and frame.program.launch else None
     with frame.run.repeating(repeating.repetition(frame, node, series)) as count_a_turn:
+        if length and (folded := folding.made(frame, length, series, make)):
+            results += (*folded.items, folded.each)
+            return True
         start = frame.state.mark()
         for element in [joins.element_of(series)] if items is None else items:
             count_a_turn()

@@ -9,6 +9,7 @@ from functools import reduce
 from weakref import WeakSet
 
 from substrax._analysis.domain import joins, pytrees, values
+from substrax._analysis.domain.dims import Variadic
 from substrax._analysis.domain.values import Array, Dict, Entries, Items, List, Object, Value
 
 DEEPEST = 24
@@ -44,15 +45,18 @@ def _join(a: Value, b: Value, depth: int = 0) -> Value:
 
 
 def _join_items(a: Items, b: Items, depth: int) -> Items:
-    items = (_join(x, y, depth + 1) for x, y in zip(a.items, b.items, strict=True))
+    pairs = zip(a.items, b.items, strict=True)
+    items = (x if isinstance(x, Variadic) else _join(x, y, depth + 1) for x, y in pairs)
     return Items(tuple(items), _join(a.each, b.each, depth + 1))
 
 
 def _are_alike(a: Value, b: Value) -> bool:
     """Whether both are wholly known, and have the same top level."""
     first, second = pytrees.node_of(a), pytrees.node_of(b)
-    if first is None or second is None or not (first.is_complete and second.is_complete):
+    if first is None or second is None:
         return False
+    if not (first.is_complete and second.is_complete):
+        return pytrees.repeats_in(a) is not None and pytrees.repeats_in(a) == pytrees.repeats_in(b)
     is_same = first.kind is second.kind and first.children.keys() == second.children.keys()
     if isinstance(a, Object) and isinstance(b, Object):
         return is_same and a.slots.keys() == b.slots.keys() and not a.cls.is_module

@@ -1,5 +1,6 @@
 """Turns values into the events of a launch's plan."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache, partial
 
@@ -27,7 +28,8 @@ def is_launched(call: Call) -> bool:
 
 
 def _step(key: Hashable) -> str:
-    return str(key.value if isinstance(key, values.Constant) else key)
+    name = key.value if isinstance(key, values.Constant) else key
+    return name if isinstance(name, str) else str(name)
 
 
 def stacked(array: Array, stack: dims.Dims) -> Array:
@@ -45,6 +47,8 @@ def _parts(value: Value, path: Path, stack: dims.Dims) -> Iterator[tuple[Path, V
         yield path, values.UNKNOWN
     elif isinstance(value, Stacked):
         yield from _parts(value.each, path, (*stack, value.length))
+    elif node is not None and (count := pytrees.repeats_in(value)):
+        yield from _parts(node.children[...], (*path, pytrees.Run(count)), stack)
     elif node is not None:
         if not node.is_complete:
             yield path, values.Unknown(value.origin if isinstance(value, Object) else None)
@@ -75,7 +79,8 @@ def tree_of(call: Call, value: Value) -> Tree:
         array = as_array(part)
         shape, names = _shape(array), shown(array.dtype)
         sharding = array.sharding or (WHOLE if is_alone or shape == () else None)
-        leaves.append(Leaf(path, shape, min(names) if len(names) == 1 else None, sharding))
+        repeats = math.prod(each.length for each in path if isinstance(each, pytrees.Run))
+        leaves.append(Leaf(path, shape, min(names) if len(names) == 1 else None, sharding, repeats))
         if shape is None:
             lost.append(array.reason)
     return Tree(tuple(leaves), is_complete, next(filter(None, lost), None))
@@ -132,7 +137,7 @@ def _summary(call: Call, value: Value) -> str:
     if not tree.is_complete:
         return "?"
     if len(tree.leaves) > 4:
-        return f"{len(tree.leaves)} arrays"
+        return f"{sum(each.repeats for each in tree.leaves)} arrays"
     parts = (f"{'.'.join(path)}: {_summary(call, each)}" for path, each in _parts(value, (), ()))
     return f"{{{', '.join(parts)}}}"
 

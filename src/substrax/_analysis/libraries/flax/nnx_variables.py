@@ -83,6 +83,9 @@ def _walk(value: Value, path: Path, stack: dims.Dims, seen: set[int]) -> Iterato
     elif isinstance(value, Array):
         yield Held(path, None, stack)
     elif isinstance(value, values.Container | values.Items) and (node := pytrees.node_of(value)):
+        if count := pytrees.repeats_in(value):
+            yield from _walk(node.children[...], (*path, pytrees.Run(count)), stack, seen)
+            return
         if not node.is_complete and not _is_of_numbers(value):
             raise Unsure
         for key, each in node.children.items():

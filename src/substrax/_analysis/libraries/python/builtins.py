@@ -10,6 +10,7 @@ from substrax._analysis.domain import (
     joins,
     learning,
     promotion,
+    pytrees,
     reaching,
     sizes,
     values,
@@ -54,6 +55,8 @@ def _len(call: Arguments) -> Value:
         return sizes.exactly(len(known.entries))
     if isinstance(steps := getattr(value, "steps", None), range):
         return sizes.exactly(len(steps))
+    if count := pytrees.repeats_in(value):
+        return sizes.exactly(count)
     items = values.fixed_items(value)
     return INT if items is None else sizes.exactly(len(items))
 

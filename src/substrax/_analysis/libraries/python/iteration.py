@@ -78,11 +78,9 @@ def after_the_first(series: Items) -> Items:
 
 
 def length_of(series: Items) -> int | None:
-    return (
-        len(series.steps)
-        if isinstance(series, Counted)
-        else series.length or dims.rank(series.items)
-    )
+    if isinstance(series, Counted):
+        return len(series.steps)
+    return series.length or pytrees.repeats_in(series) or dims.rank(series.items)
 
 
 def _special(call: Call, value: Value, name: str) -> Value | None:
