@@ -63,6 +63,7 @@ LINEN_BODIES = [
     "nn.scan(Block, variable_broadcast='params', split_rngs={'params': False})()(x, ids)",
     "nn.remat(Block)()(nn.jit(Block)()(x)[0])",
     "Pair(nn.Dense(2))(x)",
+    "nn.Dense(2, name='a_%d' % 1)(nn.Dense(3, name='b_{}'.format(2))(x))",
     "nn.Embed(5, 8).embedding * x",
     "nn.Dense(3, kernel_init=nn.with_partitioning(nn.initializers.zeros, (None, 'm')))(x)",
 ]
@@ -191,6 +192,7 @@ def test_an_unknown_state_leaves_the_count_known(tmp_path):
         "nn.Dense(3)(x) if elsewhere.flag else x",
         "[nn.Dense(3)(x) for _ in range(elsewhere.depth)]",
         "nn.Dense(elsewhere.width)(x)",
+        "([nn.Dense(3)(x) for _ in range(elsewhere.depth)], x)[1]",
         "distrax.Categorical(elsewhere.head(nn.Dense(3)(x)))",
         "nn.Embed(5, 8).embedding.shape",
         "nn.WeightNorm(nn.Dense(3))(x)",

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from dataclasses import replace
 
 from substrax._analysis.domain import dims, joins, values
 from substrax._analysis.domain.events import Assigned
@@ -11,6 +12,7 @@ from substrax._analysis.domain.values import Array, Object, Unknown, Value
 from substrax._analysis.finding import Role
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Detail, Frame
+from substrax._analysis.libraries import precision
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.traits import Trait
 from substrax._spec import dtypes
@@ -29,6 +31,13 @@ def described(subject: str, value: Value, reader: Module) -> Assigned | None:
     return Assigned(subject, shape, dtype, reason if "?" in shape or "..." in shape else None)
 
 
+def _in_one_dtype(frame: Frame, node: ast.expr | ast.stmt, value: Value) -> Value:
+    """An array that may be weakly typed keeps both widths, of which a launch knows the one."""
+    if not isinstance(value, Array) or value.library is not values.Library.JAX:
+        return value
+    return replace(value, dtype=precision.shown(value.dtype, frame.call_at(node, "")))
+
+
 def note(frame: Frame, node: ast.expr | ast.stmt, value: Value) -> None:
     if not frame.program.detail or not frame.program.shows(frame.source):
         return
@@ -40,7 +49,7 @@ def note(frame: Frame, node: ast.expr | ast.stmt, value: Value) -> None:
         else {subject: value}
     )
     for name, part in parts.items():
-        if fact := described(name, part, frame.source):
+        if fact := described(name, _in_one_dtype(frame, node, part), frame.source):
             is_part = series or isinstance(node, ast.Return)
             frame.record(fact._replace(role=Role.PART) if is_part else fact, node)
     if (

@@ -1,7 +1,7 @@
 """A call of one of the project's functions: checked by its annotations, and followed into it."""
 
 import ast
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -41,6 +41,7 @@ from substrax._analysis.interpreter import (
 from substrax._analysis.interpreter.frame import Frame, Place, Unreachable
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.interpreter.scope import Scope
+from substrax._analysis.libraries.scoping import Running, Scopes
 from substrax._analysis.libraries.traits import Trait
 from substrax._analysis.project.queries import is_installed
 
@@ -154,6 +155,14 @@ def _note_if_shapeless(caller: Place, function: Function, value: Value, origin: 
             caller.record(Unannotated(origin._replace(what=what), value.reason, is_a_models))
 
 
+def _as_a_method(function: Function, given: Call) -> AbstractContextManager[None]:
+    """Haiku names a parameter after the module whose method is running."""
+    receiver = next(iter(given.arguments), None)
+    if function.owner and isinstance(receiver, Object) and given.context(Scopes):
+        return given.host.inside(Running(receiver, function.name))
+    return nullcontext()
+
+
 def _follow(
     caller: Place, function: Function, given: Call, arguments: dict[str, Value], bindings: Bindings
 ) -> Value:
@@ -180,7 +189,8 @@ def _follow(
     # What a listed library does with keys and tracers inside itself is its own affair.
     is_listed = function.source is not caller.program.checked and entry_of(function.source.name)
     try:
-        with caller.inside(Quiet.HAZARDS) if is_listed else nullcontext():
+        quiet = caller.inside(Quiet.HAZARDS) if is_listed else nullcontext()
+        with quiet, _as_a_method(function, given):
             goes_on = frame.execute(function.body)
     finally:
         caller.run.running.pop()

@@ -34,6 +34,7 @@ from substrax._analysis.interpreter import (
 from substrax._analysis.interpreter.frame import Frame, Loop, Syntax, Unreachable
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.python import dictionaries, iteration
+from substrax._analysis.libraries.scoping import Ledger
 from substrax._analysis.project import scopes
 
 type Comprehension = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
@@ -390,4 +391,7 @@ def _generate(
             made, again = len(results), partial(turn, joins.element_of(series))
             frame.run.events.extend(repeating.once_more(frame, start, again))
             del results[made:]
+            # It is not known how many modules it has made.
+            for cell, key in [e for e in frame.state.written(start) if isinstance(e[0], Ledger)]:
+                frame.state.write(cell, key, UNKNOWN)
     return exact[0] and items is not None

@@ -77,11 +77,11 @@ class Namespace:
         return found[0] if found and is_single and isinstance(found[0], _SIMPLE) else None
 
     def _is_placeholder(self, statement: ast.stmt, is_imported: bool) -> bool:
-        """A declaration, an overload, a setter, or the `None` that stands for a failed import."""
+        """A declaration, an overload, a setter, or the `None` or the `del` after an import."""
         match statement:
             case ast.AnnAssign(value=None):
                 return True
-            case ast.Assign(value=ast.Constant(value=None)):
+            case ast.Assign(value=ast.Constant(value=None)) | ast.Delete():
                 return is_imported
             case ast.FunctionDef(
                 decorator_list=[ast.Attribute(ast.Name(id=own), "setter" | "deleter")]

@@ -177,6 +177,8 @@ def _on_scalars(symbol: str, a: Value, b: Value) -> Value:
         return joined if isinstance(joined, Constant) else Scalar("Path")
     if symbol == "+" and (texts := [values.text_of(a), values.text_of(b)]) and None not in texts:
         return literals.value_of("".join(filter(None, texts)))
+    if symbol == "%" and (text := values.text_of(a)) is not None:
+        return literals.formatted(text, text.__mod__, b)
     kinds = {as_array(each).dtype for each in (a, b)}
     if symbol in ("+", "-", "*", "/", "**") and kinds - _REALS == {COMPLEX128}:
         return values.COMPLEX

@@ -1,5 +1,6 @@
 """Between values and the Python constants that they are, for calculating with those."""
 
+import re
 from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any
@@ -14,6 +15,7 @@ _LONGEST_TEXT = 2000
 _TEXT_METHODS = frozenset(
     {"lower", "upper", "casefold", "strip", "lstrip", "rstrip", "split", "rsplit", "replace"}
     | {"startswith", "endswith", "removeprefix", "removesuffix", "partition", "join", "count"}
+    | {"format"}
 )
 PATH_PROPERTIES = frozenset({"parent", "parents", "name", "stem", "suffix", "parts"})
 
@@ -56,8 +58,21 @@ def calculated(function: Callable[..., Any], *given: Value) -> Value:
     return result.set_at(None, as_setting=True) if isinstance(result, Size) else result
 
 
+def formatted(text: str, fill: Callable[..., str], *given: Value) -> Value:
+    """A template with a large or a computed width, or that looks anything up, is not filled."""
+    if re.search(r"\d{3}|\*|\{[^}:]*[.\[]|\{[^}]*\{", text) or List in map(type, given):
+        return values.STRING
+    try:
+        found = calculated(fill, *given)
+    except LookupError:
+        return values.STRING
+    return found if isinstance(found, Constant) else values.STRING
+
+
 def text_method(text: str, name: str) -> Operation | None:
     def run(call: Call) -> Value:
+        if name == "format" and not call.keywords:
+            return formatted(text, text.format, *call.arguments)
         return UNKNOWN if call.keywords else calculated(getattr(text, name), *call.arguments)
 
     return Operation(run) if name in _TEXT_METHODS else None
