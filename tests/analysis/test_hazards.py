@@ -65,9 +65,16 @@ def gives_a_nan(case):
     return any(np.isnan(each).any() for each in jax.tree.leaves(run(case)))
 
 
+def compiles_again(case):
+    """A case gives what its function has noted each time that jax traced it."""
+    result = run(case)
+    return len(result["traces"] if case.is_script else result) > 1
+
+
 HARMS = {
     "Zero": gives_only_zeros,
     "NaN": gives_a_nan,
+    "Retraces": compiles_again,
     "Equal": gives_equal_results,
     "Correlated": gives_results_in_one_order,
     "Reuses": reuses_a_key,

@@ -79,10 +79,10 @@ def test_each_row_has_the_real_parameters():
         ("nn.Dense(3, True, None, None, None, f)(x)", Unknown),
         ("nnx.Linear(5, 3, dot_general=f, rngs=f)(x)", Unknown),
         ("eqx.nn.Linear(2, 3, key=f)(x[0], enable=f)", Unknown),
-        ("jnp.zeros(3, like=f)", Unknown),
+        ("np.zeros(3, like=f)", Unknown),
         ("jax.jit(jnp.sin, inline=True)(x)", Array),
         ("jax.jit(jnp.sin, f)(x)", Unknown),
-        ("jnp.matmul(x, x.T[:1], f)", Unknown),
+        ("np.matmul(x, x.T[:1], f)", Unknown),
     ],
 )
 def test_an_argument_that_is_not_modelled_makes_the_result_unknown(call, kind):

@@ -15,6 +15,7 @@ HAZARDS = (
     *("key_reuse", "traced_value", "traced_effect", "array_mutation", "transform_call"),
     *("donated_use", "module_state", "sharding_spec", "array_broadcast"),
     *("gradient_zero", "gradient_nan", "array_index", "array_precision"),
+    *("compile_repeat", "library_call"),
 )
 # These cases are for the analysis, and are not written to pass a type checker's own rules.
 UNTYPED_CASES = ("array_", "revealed/", "exemptions/", *HAZARDS)

@@ -102,3 +102,45 @@ def quiet_index_that_is_tested():
 def loud_index_that_is_tested():
     following = jnp.arange(8) + 1
     return jnp.ones(8)[following]  # finds: array-index
+
+
+def quiet_over_settings():
+    x = jnp.ones(2)
+    for rate in (0.1, 0.2, 0.3):
+        jax.jit(lambda x: rate * x)(x)
+
+
+def loud_over_settings():
+    x = jnp.ones(2)
+    for rate in jnp.ones(3):
+        jax.jit(lambda x: rate * x)(x)  # finds: compile-repeat
+
+
+def quiet_once_per_run():
+    for _ in range(3):
+        step, x = jax.jit(lambda y: y + 1), jnp.ones(2)
+        for _ in range(100):
+            x = step(x)
+
+
+def loud_once_per_run():
+    x = jnp.ones(2)
+    for _ in range(3):
+        step = jax.jit(lambda x: x + 1)  # finds: compile-repeat
+        for _ in range(100):
+            x = step(x)
+
+
+def quiet_traced_by_a_caller(x):
+    for _ in range(3):
+        x = jax.jit(lambda x: x + 1)(x)
+    return x
+
+
+compiled_whole = jax.jit(quiet_traced_by_a_caller)
+
+
+def loud_traced_by_a_caller(x):
+    for _ in range(3):
+        x = jax.jit(lambda x: x + 1)(x)  # finds: compile-repeat
+    return x

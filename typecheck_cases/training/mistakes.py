@@ -89,7 +89,7 @@ def control_flow(x: Array, carry: Carry) -> None:
 
 
 def arrays_and_trees(x: Array, key: Array, carry: Carry) -> None:
-    jax.random.normal(key, shap=(2,))  # mistake
+    jax.random.normal(key, shap=(2,))  # finds: library-call  # mistake
     jax.random.split(key, "2")  # finds: key-reuse  # mistake
     jax.image.resize(x, (2, 2))  # mistake
     jax.device_put(x).nope()  # mistake
@@ -111,11 +111,11 @@ def modules(x: Array, model: Net, optimizer: nnx.Optimizer[Net]) -> None:
 
 
 def other_libraries(x: Array, folder: Path) -> None:
-    optax.adam(lr=0.1)  # mistake
+    optax.adam(lr=0.1)  # finds: library-call  # mistake
     optax.adamw("0.1")  # mistake
-    optax.chain(optax.adam)  # mistake
+    optax.chain(optax.adam)  # finds: library-call  # mistake
     optax.cosine_decay_schedule(0.1)  # mistake
-    optax.softmax_cross_entropy(x)  # mistake
+    optax.softmax_cross_entropy(x)  # finds: library-call  # mistake
     optax.adam(0.1).update(x, x).mean()  # mistake
     ocp.CheckpointManagerOptions(max_keep=2)  # mistake
     ocp.args.StandardSave()  # mistake

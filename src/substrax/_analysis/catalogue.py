@@ -45,7 +45,7 @@ _ENTRIES = (
     Entry("chex", "chex", has_arrays=True, is_followed=False),
     Entry("distrax", "distrax", has_arrays=True),
     Entry("optax", "optax", "optax", has_arrays=True),
-    Entry("orbax", "python.package", "orbax-checkpoint", is_followed=False),
+    Entry("orbax", "orbax", "orbax-checkpoint", is_followed=False),
     Entry("flax", "flax.package", "flax", has_arrays=True),
     Entry("equinox", "equinox.package", "equinox", has_arrays=True),
     Entry("haiku", "haiku.package", has_arrays=True),

@@ -66,7 +66,11 @@ def _promised_items(
         return replace(joins.tuple_of([item(part) for part in parts]), is_promised=True)
     # What two of them do not share, such as the length of a "*" axis, is not known of each.
     series = Items((VARIADIC,), joins.join(item(parts[0]), item(parts[0])))
-    return List(series) if annotation.form == "list" else series
+    if annotation.form != "list":
+        return series
+    promise = List(series)
+    promise.is_promised = True
+    return promise
 
 
 def parameter(

@@ -148,6 +148,17 @@ class Operation(Invocable):
     """The function of a bound method or a partial call."""
     update: Update | None = None
     """It changes nothing, so a call of it is there only for its result."""
+    is_closure: bool = False
+    """It is equal only to itself, as what `functools.partial` and jax's transforms make is."""
+    refuses_keywords: Origin | None = None
+    """What has made it take arguments only by position."""
+
+    @property
+    def is_made_anew(self) -> bool:
+        return self.is_closure
+
+    def captured(self) -> Sequence[Value]:
+        return self.holds
 
     def parameter_names(self) -> Sequence[str] | None:
         return self.parameters

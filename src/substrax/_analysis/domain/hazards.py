@@ -30,6 +30,13 @@ class Misuse(Hazard):
     """Another place that has a part in it."""
     depth: int | None = None
     """How many calls lead to the code that has to change, if that is not the innermost."""
+    place: tuple[Site, ...] | None = None
+    """The code that has to change, if it is wrong whatever conditions lie on the way here."""
+
+
+@dataclass(frozen=True, slots=True)
+class SilentMisuse(Misuse):
+    """One at which nothing raises."""
 
 
 class Need(Enum):

@@ -50,6 +50,8 @@ class Flow(Flag):
     """An argument may be another in each turn."""
     CARRIES = auto()
     """Its result goes into a variable from which the next turn computes."""
+    RETURNS = auto()
+    """What comes of its result is among the arguments of the next turn's call."""
     IS_KEPT = auto()
     """Its result is used."""
 
@@ -64,6 +66,13 @@ class Repetition:
     """It runs over constants, functions or objects that the code lists."""
     flow_at: Callable[[Site, str | None], Flow]
     """That of the call at a place. The variable that is named is left out of account."""
+    node: object = None
+    """Its syntax."""
+    guards: int = 0
+    """How many lead to it."""
+    length: int | None = None
+    is_unrolled: bool = False
+    """Each of its turns is run. If not, two stand for all."""
 
 
 type Turn = tuple[Repetition, int]

@@ -208,3 +208,13 @@ def outline(tree: Value) -> str:
     if isinstance(tree, Object):
         return f'a "{tree.cls.name}"'
     return f"a {'list' if node.kind is list else 'tuple'} of {len(node.children)}"
+
+
+def static_fields(tree: Value, depth: int = 0) -> Iterator[tuple[tuple[Hashable, ...], str, Value]]:
+    """Each in the tree, with the way to it and its name as `Class.field`."""
+    node = node_of(tree) if depth < _DEEPEST // 4 else None
+    if node and isinstance(tree, Object):
+        for name in (each for each in tree.cls.static_fields if each in tree.slots):
+            yield (name,), f"{tree.cls.name}.{name}", tree.slots[name]
+    for key, child in node.children.items() if node else ():
+        yield from (((key, *way), name, e) for way, name, e in static_fields(child, depth + 1))

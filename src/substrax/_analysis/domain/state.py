@@ -44,6 +44,12 @@ class Options(Cell):
         return next((each for each in contents if each is not None), None)
 
 
+class Notes(Options):
+    """What libraries remember of earlier calls, such as what jax has compiled."""
+
+    is_private = True
+
+
 class Mark(NamedTuple):
     writes: int
     time: int
@@ -79,6 +85,9 @@ class State:
         self.seeded: dict[Hashable, Any] = {}
         """The streams that are made from constants, by the place and then the constant."""
         self.options = Options()
+        self.notes = Notes()
+        self.cached: set[object] = set()
+        """The functions that a cache has returned, and so returns again."""
 
     def write(self, cell: Cell, key: Hashable, content: Any) -> None:
         self._trail.append((cell, key, cell.slots.get(key)))

@@ -34,6 +34,8 @@ class Trace:
     """The arguments, as opposed to what the function closes over."""
     draws: list[tuple[Cell, object]] = field(default_factory=list[tuple[Cell, object]])
     """The streams that its function draws from, each with the draw."""
+    reads: dict[tuple[Cell, str], None] = field(default_factory=dict[tuple[Cell, str], None])
+    """The attributes of objects that its function reads, in order."""
     pending: list[tuple[Cell, Callable[[], None]]] = field(
         default_factory=list[tuple[Cell, Callable[[], None]]]
     )

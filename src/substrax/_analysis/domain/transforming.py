@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from substrax._analysis.domain.hazards import Hazard, Misuse
+from substrax._analysis.domain.hazards import Hazard, Misuse, SilentMisuse
+from substrax._analysis.domain.paths import Guard, Repetition, Turn
 from substrax._analysis.domain.places import Origin, Site
 
 
@@ -12,6 +13,7 @@ class Setup:
     """Where a transform is given its options, and how the calls of its result have fared."""
 
     sites: tuple[Site, ...]
+    guards: tuple[Guard, ...]
     refusals: int = 0
     has_fitted: bool = False
     """Some call with known arguments went through, so the options can be right."""
@@ -40,3 +42,16 @@ class Donation(NamedTuple):
 class ReadAfterDonation(Hazard):
     user: str
     donation: Donation
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Recompiled(SilentMisuse):
+    """A call misses the cache of compiled functions, as the one before it did."""
+
+    turns: tuple[Turn, ...]
+    loop: Repetition | None
+    """The one in two of whose turns the calls are."""
+    is_fed_back: bool
+    """That loop goes on computing from the result."""
+    is_needless: bool
+    """The two calls are known to differ only in their data."""

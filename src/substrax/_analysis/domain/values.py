@@ -1,5 +1,6 @@
 """What is known of a Python value. No value ever changes: what does lies in a cell of the state."""
 
+import ast
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -98,6 +99,8 @@ class Identity(Cell):
     """Which attribute or item it is of the value that is its `scope`."""
     variable: str | None = None
     """The name under which the code last put it."""
+    is_weak = False
+    """It is made of a Python number with no dtype, and so is weakly typed."""
     key: Key | None = None
     """What it is as a PRNG key, once that has been asked."""
     outer_broadcast: OuterBroadcast | None = None
@@ -260,6 +263,10 @@ class Container(Cell, Abstract):
     is_handed_over = True
     is_data = False
     """NNX is told that it holds arrays or layers."""
+    is_promised = False
+    """Only an annotation says that it is a list."""
+    frozen_at: Origin | None = None
+    """Where Linen has made a tuple or a frozen dict of it."""
 
     def merged(self, key: Any, contents: list[Any], join: Join) -> Any:
         return join(contents)
@@ -310,6 +317,20 @@ class Invocable(Abstract):
         """Whether it is sure to be one of Python's own functions, which is no pytree."""
         return False
 
+    @property
+    def syntax(self) -> ast.AST | None:
+        """Its definition, if it is one of the project's functions."""
+        return None
+
+    @property
+    def is_made_anew(self) -> bool:
+        """Whether two that are made alike are unequal, as closures are."""
+        return False
+
+    def captured(self) -> Sequence[Value]:
+        """What it closes over or wraps."""
+        return ()
+
     def reaches(self) -> Sequence[Value]:
         """What it may change or call when it is run."""
         return ()
@@ -357,6 +378,20 @@ class Type(Invocable):
     def is_opaque(self) -> bool:
         """Whether it is sure that jax takes an instance for neither an array nor a pytree."""
         return False
+
+    @property
+    def is_made_of_functions(self) -> bool:
+        return False
+
+    @property
+    def is_known_by_identity(self) -> bool:
+        """Whether it is sure that an instance keeps its hash when its attributes change."""
+        return False
+
+    @property
+    def static_fields(self) -> Sequence[str]:
+        """Those that are part of its structure as a pytree."""
+        return ()
 
     @property
     def is_checked(self) -> bool:

@@ -27,6 +27,7 @@ from substrax._analysis.interpreter import (
     facts,
     failures,
     functions,
+    placement,
     subscripts,
     variables,
 )
@@ -202,6 +203,8 @@ def augment(frame: Frame, node: ast.AugAssign) -> bool:
     if isinstance(target, Unknown):
         escape(frame.state, target.may_be)
     elif isinstance(target, List):
+        if isinstance(value, List):
+            placement.check_change(frame.at(node), target, "extend")
         effects.note_store(frame.at(node), target, value, "a list")
     elif isinstance(target, Object) and joins.present(target) is not target:
         attributes.note_change(frame.at(node), target)

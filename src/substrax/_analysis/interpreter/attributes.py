@@ -62,6 +62,8 @@ class Super(values.Abstract):
 
 
 def read(here: Place, owner: Value, name: str) -> Value:
+    if isinstance(owner, values.Container):
+        placement.check_change(here, owner, name)
     reader = _READERS.get(List if isinstance(owner, List) else type(owner))
     found = reader(here, owner, name) if reader else None
     if found is not None:
@@ -129,6 +131,8 @@ def _of_object(here: Place, instance: Object, name: str) -> Value | None:
         return cls if instance.is_exact else None
     instances.build(instance, cls)
     stored: Value | None = instance.slots.get(name)
+    if stored and here.traces:
+        here.traces[0].reads[instance, name] = None
     if stored is None:
         return _member(here, instance, cls, name) or _unset(here, instance, cls, name)
     if isinstance(stored, OneOf) and UNSET in stored.options:
@@ -236,7 +240,7 @@ def _overridable(
 
 
 def _is_final(instance: Object, cls: Class, name: str, method: Value) -> bool:
-    """Whether no subclass replaces it. That is assumed only of a model's or a record's."""
+    """Whether no subclass replaces it, as is assumed of a model's, a record's or a compiled one."""
     if isinstance(method, Function) and scopes.is_placeholder(method.node):
         return False
     modules = {cls.source, cls.program.checked}
@@ -248,7 +252,9 @@ def _is_final(instance: Object, cls: Class, name: str, method: Value) -> bool:
         isinstance(each, Object) and isinstance(each.cls, LibraryClass)
         for each in instance.slots.values()
     )
-    return holds_a_layer or cls.has(Trait.MODEL | Trait.RECORD) or name == "__init__"
+    is_own = name == "__init__" or instance is cls.itself
+    is_own |= isinstance(method, Operation) and method.is_compiled
+    return holds_a_layer or cls.has(Trait.MODEL | Trait.RECORD) or is_own
 
 
 def _of_super(here: Place, proxy: Super, name: str) -> Value | None:
@@ -384,7 +390,9 @@ def _store_in_instance(here: Place, instance: Object, cls: Class, name: str, val
             here.state.write(instance, name, UNKNOWN)
             return
     effects.note_store(here, instance, value, f'the attribute "{name}"')
-    kept = identities.as_setting(value, here.origin(f'"{name}"'))
+    for hook in table.hooks(here):
+        hook.on_store(here, instance, name, value)
+    kept = identities.as_setting(placement.as_held(here, cls, value), here.origin(f'"{name}"'))
     here.state.write(instance, name, kept)
     converts = cls.has(Trait.VALIDATED)
     names = Bindings(Kind.MEASURED)

@@ -42,7 +42,7 @@ from substrax._analysis.interpreter import (
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Detail, Frame, Place
 from substrax._analysis.interpreter.functions import Function, Unfollowed
-from substrax._analysis.libraries import applying, table
+from substrax._analysis.libraries import applying, refusing, table
 from substrax._analysis.libraries.arrays.elementwise import ACTIVATIONS
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.numerics import recording
@@ -259,6 +259,8 @@ def _invoke(here: Place, function: Value, call: Call) -> Value | None:
 def _invoke_by_name(here: Place, name: str, call: Call) -> Value | None:
     for hook in table.hooks(here):
         hook.on_call(name, call)
+    if refusing.is_refused(name, call, table.checks(here, name)):
+        return None
     if table.row(name):
         return applying.apply(name, call)
     if name in reflection.FUNCTIONS:

@@ -52,6 +52,8 @@ class Class(Type):
     """Unknown if it may change what the body says."""
     sample: Object | None = None
     """What `self` is when one of its methods is checked."""
+    itself: Object | None = None
+    """What `self` is in a compiled method: an instance of this very class, and of no subclass."""
     is_altered: bool = False
     """Code has set one of its attributes, or given it to a function that we do not follow."""
 
@@ -149,6 +151,18 @@ class Class(Type):
         if self.traits != Trait.RECORD or not self.is_opaque or self.definer("__hash__"):
             return False
         return bool(self.decorators) and not any(each.options for each in self.decorators)
+
+    @property
+    def is_known_by_identity(self) -> bool:
+        is_compared = self.has(Trait.RECORD) or self.definer("__hash__") or self.definer("__eq__")
+        return self.is_opaque and not is_compared
+
+    @property
+    def static_fields(self) -> Sequence[str]:
+        is_plain = (
+            self.has(Trait.PYTREE) and not self.has(Trait.REGISTERED) and self._children is not None
+        )
+        return [each for each in self.fields if is_plain and self.field(each).is_static]
 
     @property
     def is_opaque(self) -> bool:

@@ -80,19 +80,23 @@ def as_traced(
     *,
     takes_self: bool = False,
     is_its_only_form: bool = False,
+    heir: Class | None = None,
 ) -> None:
-    """Call what `jit` has made as any caller would: with a value for each required parameter."""
+    """Call what `jit` has made as any caller would: with a value for each required parameter.
+
+    `heir` is a class that inherits it as a method.
+    """
     if not home.is_checking or not isinstance(compiled, Operation) or not compiled.is_compiled:
         return
     function, checked = _function_in(compiled), home.program.checked_definitions
-    if function is None or compiled.parameters is None or place in checked:
+    if function is None or compiled.parameters is None or (place in checked and not heir):
         return
     checked.add(place)
     with isolated_run(home, function.node) as run:
         frame = Frame(home.program, run, home.source, Scope(None, ()))
         given = _required(frame.at(place), compiled, function)
         if takes_self and isinstance(function.owner, Class):
-            given[:1] = [instances.self_in(function.owner, function.name)]
+            given[:1] = [instances.itself(heir or function.owner, function.name)]
         call = frame.call_at(place, f'"{function.title}"', *given)
         found = _hazards_of(frame, compiled, call)
         optional = {name: Array() for name, e in function.defaults.items() if e == PYTHON_NONE}

@@ -77,7 +77,21 @@ def of_the_call(loop: ast.stmt | ast.expr, site: Site, key: str | None) -> Flow:
     computed = _reached(own.targets, steps) if own else frozenset[str]()
     if any(e.reads & computed and _reached(e.targets, steps) & e.reads for e in steps):
         flow |= Flow.CARRIES
+    if _reached(frozenset(e for e in computed if _lasts(loop, e)), steps) & reads:
+        flow |= Flow.RETURNS
     return flow | Flow.IS_KEPT if _is_kept(loop, call, own) else flow
+
+
+def _lasts(loop: ast.AST, name: str) -> bool:
+    """Whether a turn reads the variable as the turn before has left it."""
+    is_counter = isinstance(loop, ast.For) and name in _names([loop.target])
+    if is_counter or not isinstance(loop, ast.For | ast.While):
+        return False
+    first = next((each for each in loop.body if name in _names([each])), None)
+    if isinstance(first, ast.For | ast.While):
+        return _lasts(first, name)
+    inner = [each for each in _steps(first) if name in each.targets | each.reads] if first else []
+    return not inner or name in inner[0].reads or inner[0].is_added
 
 
 def _objects(call: ast.Call) -> list[ast.expr]:

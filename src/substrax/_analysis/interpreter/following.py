@@ -8,7 +8,7 @@ from functools import partial
 from substrax._analysis.annotations import promises
 from substrax._analysis.annotations.declared import Bindings
 from substrax._analysis.catalogue import entry_of
-from substrax._analysis.domain import dims, identities, joins, values
+from substrax._analysis.domain import dims, identities, joins, reaching, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.events import Spent
@@ -68,6 +68,9 @@ def call(caller: Place, function: Function, given: Call, *, is_followed: bool = 
         result = memo.remembered(caller, function, given, follow)
     else:
         result = generators.items(caller, follow, partial(skip, caller, function, given))
+    if function.is_cached:
+        inside = reaching.reachable([result])
+        caller.state.cached.update(each for each in inside if isinstance(each, values.Invocable))
     if "return" not in function.annotations or not function.returns_at_once:
         return result
     return promises.narrowed(result, _promise(function, given, bindings))

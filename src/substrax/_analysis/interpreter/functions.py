@@ -19,6 +19,8 @@ from substrax._analysis.project import scopes
 from substrax._analysis.project.scopes import FunctionNode
 from substrax._analysis.project.source import Source, expression_of
 
+_CACHING = frozenset(f"functools.{name}" for name in ("cache", "lru_cache", "cached_property"))
+
 
 def is_a_checker(decorator: str) -> bool:
     """Whether it enforces annotations as the program runs."""
@@ -47,6 +49,8 @@ class Function(values.Invocable):
     """Its arguments are converted to fit its annotations."""
     wrapped: "Function | None" = None
     """The one that `functools.wraps` has it stand for."""
+    home: Scope | None = None
+    """The variables among which it is defined, which may be those of a script."""
 
     @property
     def name(self) -> str:
@@ -99,6 +103,24 @@ class Function(values.Invocable):
     @property
     def is_plain(self) -> bool:
         return True
+
+    @property
+    def syntax(self) -> ast.AST:
+        return self.node
+
+    @property
+    def is_made_anew(self) -> bool:
+        return self.owner is None or self.members is None
+
+    @property
+    def is_cached(self) -> bool:
+        """Whether a later call gives the very result of the first."""
+        return bool(getattr(self.node, "decorator_list", None) and self.decorators & _CACHING)
+
+    def captured(self) -> Sequence[Value]:
+        names = sorted(scopes.usage_of(self.node).names - {e.arg for e in self.parameters})
+        found = ((name, self.home and self.home.holder(name)) for name in names)
+        return [*self.defaults.values(), *(scope.slots[name] for name, scope in found if scope)]
 
     def parameter_names(self) -> Sequence[str] | None:
         if self.wrapped:
@@ -225,7 +247,8 @@ def define(frame: Frame, node: FunctionNode) -> Function:
     )
     members = frame.namespace if frame.owner else None
     closure = enclosing_scope(frame)
-    return Function(node, frame.program, frame.source, closure, defaults, frame.owner, members)
+    known = (closure, defaults, frame.owner, members)
+    return Function(node, frame.program, frame.source, *known, home=frame.scope)
 
 
 def _is_empty(value: Value) -> bool:

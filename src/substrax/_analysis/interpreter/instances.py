@@ -237,3 +237,11 @@ def self_in(cls: Class, method: str) -> Object:
         cls.sample = Object(cls, origin, {}, is_exact=False)
         build(cls.sample, cls, is_self=True)
     return cls.sample
+
+
+def itself(cls: Class, method: str) -> Object:
+    """`self`, as an instance whose methods are sure to be those that the class has."""
+    if cls.itself is None:
+        cls.itself = Object(cls, self_in(cls, "").origin, {}, is_exact=False)
+        build(cls.itself, cls, is_self=True)
+    return self_in(cls, method) if method in ("__init__", *cls.initialisers) else cls.itself

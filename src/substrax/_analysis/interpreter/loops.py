@@ -32,6 +32,7 @@ from substrax._analysis.interpreter import (
     variables,
 )
 from substrax._analysis.interpreter.frame import Frame, Loop, Syntax, Unreachable
+from substrax._analysis.interpreter.repeating import LONGEST_UNROLLED
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.python import dictionaries, iteration
 from substrax._analysis.libraries.scoping import Ledger
@@ -42,7 +43,6 @@ type LoopNode = ast.For | ast.AsyncFor | ast.While
 type Body = Callable[[], bool]
 """Runs one turn, and tells whether the code gets to its end."""
 
-LONGEST_UNROLLED = 12
 _FREE_OF_EFFECTS = (
     *(ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp, ast.Name, ast.Attribute, ast.Constant),
     *(ast.cmpop, ast.boolop, ast.operator, ast.unaryop, ast.Load),

@@ -3,11 +3,13 @@
 from substrax._analysis.annotations import forms
 from substrax._analysis.domain import dims, pytrees
 from substrax._analysis.domain.hazards import Misuse
-from substrax._analysis.domain.values import Array, Library, Object, Value
+from substrax._analysis.domain.values import Array, Container, Dict, Library, List, Object, Value
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Frame, Place
 from substrax._analysis.libraries.traits import Trait
 from substrax._spec.codes import Code
+
+_CHANGING = ("append", "extend", "insert", "reverse", "update", "setdefault", "__setitem__")
 
 
 def note_store(here: Place, instance: Object, cls: Class, name: str, value: Value) -> None:
@@ -18,6 +20,24 @@ def note_store(here: Place, instance: Object, cls: Class, name: str, value: Valu
     is_plain = cls.is_understood and not cls.has_options and None not in cls.ancestry
     if is_plain and (check := hook(instance, name, value, here)):
         here.frame.last_checks.append(check)
+
+
+def as_held(here: Place, cls: Class, value: Value) -> Value:
+    """Linen keeps a frozen copy of a list or a dict that `setup` assigns."""
+    is_setting_up = getattr(here.frame.function, "name", None) in cls.initialisers
+    if not is_setting_up or not cls.is_understood or not isinstance(value, List | Dict):
+        return value
+    copy = List(value.content) if isinstance(value, List) else Dict(value.content)
+    copy.frozen_at = here.origin("the assignment")
+    return copy
+
+
+def check_change(here: Place, owner: Container, method: str) -> None:
+    if owner.frozen_at and method in _CHANGING:
+        kind = "list as a tuple" if isinstance(owner, List) else "dict as a FrozenDict"
+        problem = f"Linen keeps this {kind}, which cannot be changed"
+        fix = "Fill a local variable, and assign that to the attribute at the end"
+        here.record(Misuse(Code.LIBRARY_CALL, problem, fix, owner.frozen_at))
 
 
 def end_the_constructor(frame: Frame) -> None:

@@ -11,7 +11,7 @@ from substrax._analysis.domain.events import Event, Spent
 from substrax._analysis.domain.hazards import Hazard
 from substrax._analysis.domain.paths import Repetition
 from substrax._analysis.domain.sizes import Size
-from substrax._analysis.domain.state import Mark, Writes
+from substrax._analysis.domain.state import Mark, Notes, Writes
 from substrax._analysis.domain.streams import Stream
 from substrax._analysis.domain.values import Constant, Items, Learned, Name, Object, Value
 from substrax._analysis.interpreter import flows
@@ -23,6 +23,8 @@ from substrax._analysis.project.changes import Changes, changes_in
 from substrax._analysis.project.source import statements_in
 
 _LEAVING = (ast.Break, ast.Return)
+
+LONGEST_UNROLLED = 12
 
 
 def _is_setting(value: Value) -> bool:
@@ -36,7 +38,13 @@ def repetition(frame: Frame, node: ast.stmt | ast.expr, series: Items | None) ->
     is_a_range = series is None or (series.each == values.INT and series.shape_of is None)
     items = () if is_a_range else values.fixed_items(series) or ()
     is_listed = bool(items) and all(isinstance(e, Size) or _is_setting(e) for e in items)
-    return Repetition(len(frame.path.calls), is_listed, partial(flows.of_the_call, node))
+    every, (calls, guards) = values.fixed_items(series), frame.path
+    length = None if every is None else len(every)
+    flow, is_short = (
+        partial(flows.of_the_call, node),
+        length is not None and length <= LONGEST_UNROLLED,
+    )
+    return Repetition(len(calls), is_listed, flow, node, len(guards), length, is_short)
 
 
 def lasting_test(frame: Frame, test: ast.expr) -> Hashable:
@@ -69,7 +77,8 @@ def once_more(frame: Frame, since: Mark, turn: Callable[[], object]) -> list[Eve
     """The hazards of the turn after the one just run. It leaves nothing else behind."""
     state, events = frame.state, frame.run.events
     if not any(
-        isinstance(cell, Stream) or key is Learned.DONATED for cell, key in state.written(since)
+        isinstance(cell, Stream | Notes) or key is Learned.DONATED
+        for cell, key in state.written(since)
     ):
         return []
     growing: list[list[Any]] = [frame.returned, frame.exits]

@@ -20,6 +20,7 @@ from substrax._analysis.interpreter.frame import Frame, Run
 from substrax._analysis.interpreter.functions import Function
 from substrax._analysis.interpreter.scope import Scope
 from substrax._analysis.libraries.python import dictionaries
+from substrax._analysis.project import scopes
 from substrax._analysis.project.scopes import FunctionNode
 
 _WITHOUT_SELF = (Name("builtins.staticmethod"), Name("builtins.classmethod"))
@@ -80,4 +81,22 @@ def check_class(home: Frame, cls: Class) -> None:
         inside.is_checking = True
         inside.execute(cls.node.body)
         placement.check_declarations(inside.at(cls.node), cls)
+        _check_inherited(inside, cls)
     defaults.check_class(home, cls)
+
+
+def _check_inherited(frame: Frame, cls: Class) -> None:
+    """A compiled method of a base traces the methods that this class gives it to call."""
+    bases = cls.lineage[1:]
+    if not any(cls.members.bindings.keys() & scopes.usage_of(e.node).attributes for e in bases):
+        return
+    for base in bases:
+        for method in base.node.body:
+            is_decorated = isinstance(method, ast.FunctionDef) and method.decorator_list
+            if (
+                isinstance(method, ast.FunctionDef)
+                and is_decorated
+                and cls.definer(method.name) is base
+            ):
+                compiled = base.members.get(method.name)
+                exploring.as_traced(frame, compiled, cls.node.bases[0], takes_self=True, heir=cls)

@@ -20,7 +20,7 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.interpreter import attributes
+from substrax._analysis.interpreter import attributes, placement
 from substrax._analysis.interpreter.classes import Class
 from substrax._analysis.interpreter.frame import Place
 from substrax._analysis.libraries import donation, effects, table
@@ -107,6 +107,10 @@ def _of_instance(here: Place, instance: Object, cls: Class, index: Value, call: 
 def store(here: Place, owner: Value, index: Value, value: Value) -> None:
     state, key = here.state, values.text_of(index)
     attributes.note_change(here, owner)
+    if isinstance(owner, values.Container):
+        placement.check_change(here, owner, "__setitem__")
+    elif isinstance(owner, Name):
+        here.call("the assignment", index, value).to(Name(f"{owner.name}.__setitem__"))
     if isinstance(owner, Dict):  # A list's item is more often set as scratch, and read at once.
         effects.note_store(here, owner, value, "a dict")
     if isinstance(owner, Array):

@@ -89,6 +89,10 @@ class LibraryClass(Type):
         return self.has(Trait.STATEFUL)
 
     @property
+    def is_made_of_functions(self) -> bool:
+        return self.has(Trait.FUNCTIONS)
+
+    @property
     def has_modes(self) -> bool:
         return self.has(Trait.MODEL) and not self.has(Trait.FUNCTIONAL)
 

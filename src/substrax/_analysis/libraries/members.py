@@ -5,7 +5,7 @@ from collections.abc import Callable
 from substrax._analysis.domain import dims, identities, provenance, sizes
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.values import INT, UNKNOWN, Array, Dtype, Items, Library, Value
-from substrax._analysis.libraries import applying, table, tensors
+from substrax._analysis.libraries import applying, refusing, table, tensors
 from substrax._analysis.libraries.arrays import indexing, inspecting
 from substrax._analysis.libraries.numerics import recording
 from substrax._analysis.libraries.rows import METHOD, computed, may_be_the_same
@@ -71,6 +71,8 @@ def attribute(array: Array, name: str, place: Call) -> Value | None:
     def run(call: Call) -> Value:
         for hook in table.hooks(call.host):
             hook.on_call(qualified, call.after(array))
+        if refusing.is_refused(qualified, call.after(array), table.checks(call.host, qualified)):
+            return UNKNOWN
         return applying.apply(qualified, call.after(array))
 
     method = Operation(run, (array,))

@@ -4,7 +4,7 @@ from substrax._analysis.domain import dims, promotion
 from substrax._analysis.domain.dims import Dims, show
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.values import Array, Library, Value
-from substrax._analysis.libraries import optimizers
+from substrax._analysis.libraries import optimizer_calls, optimizers
 from substrax._analysis.libraries.arrays.reductions import reduced
 from substrax._analysis.libraries.arrays.signatures import broadcasting, checked, described
 from substrax._analysis.libraries.jax.package import PACKAGE as JAX
@@ -137,4 +137,5 @@ PACKAGE = Package(
     homes={
         r"optax\.losses(?:\._\w+)?|optax\._src\.\w+": "optax",
     },
+    refusals=optimizer_calls.REFUSALS,
 )

@@ -6,11 +6,12 @@ from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.plans import Stage
 from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Object, Value
-from substrax._analysis.libraries import donation, optimizer_states, planning
+from substrax._analysis.libraries import donation, optimizer_calls, optimizer_states, planning
 from substrax._analysis.libraries.classes import LibraryClass, Method
 from substrax._analysis.libraries.jax import tracing
 from substrax._analysis.libraries.optimizer_states import OWNER, Making, Owner, Recipe
 from substrax._analysis.libraries.rows import Arguments, Row, always, computed, forwarding
+from substrax._analysis.libraries.traits import Trait
 
 
 def _made_by(name: str, call: Call) -> Value:
@@ -35,6 +36,7 @@ def _inject(made: Arguments) -> Value:
 
 def initial_state(optimizer: Value, call: Call, parameters: Value) -> Value:
     """What `init` gives. It is worked out only in a launch."""
+    optimizer_calls.check_parameters(optimizer, call, parameters)
     if not planning.is_launched(call):
         return UNKNOWN
     owner = Owner()
@@ -68,6 +70,7 @@ def _run_schedules(optimizer: Object, call: Call) -> None:
 
 
 def _update(optimizer: Object, call: Arguments) -> Value:
+    optimizer_calls.check_update(optimizer, call)
     _run_schedules(optimizer, call.call)
     updates = call.get("updates", UNKNOWN)
     parameters = call.get("params") if call.has("params") else updates
@@ -88,9 +91,10 @@ _OPTIMIZER = LibraryClass(
         "init": Method("params", _init, computes=False),
         "update": Method("updates state params **", _update, False, Update.PARAMETERS),
     },
+    traits=Trait.FUNCTIONS,
 )
 _WITH_UNKNOWN_STATE = (
-    "adadelta adafactor adan apply_every apply_if_finite lars multi_transform novograd partition "
+    "adadelta adafactor adan apply_every apply_if_finite fromage lars multi_transform novograd partition "
     "yogi zero_nans"
 )
 _NAMES = sorted({*optimizer_states.NAMES, *_WITH_UNKNOWN_STATE.split()} - {"inject_hyperparams"})

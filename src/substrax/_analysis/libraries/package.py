@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from substrax._analysis.domain.calls import Call, Host
 from substrax._analysis.domain.state import Mark
-from substrax._analysis.domain.values import Library, Value
+from substrax._analysis.domain.values import Library, Object, Value
+from substrax._analysis.libraries.refusing import Refusals
 from substrax._analysis.libraries.rows import Arguments, Row
 from substrax._analysis.libraries.traits import Trait
 
@@ -51,6 +52,9 @@ class Hooks:
 
     def on_validation(self, model: Value, call: Call) -> None:
         """A record that converts its fields, and has no validators of its own, is constructed."""
+
+    def on_store(self, host: Host, owner: Object, name: str, value: Value) -> None:
+        """An attribute of an instance of one of the project's classes is about to be set."""
 
     def on_row(self, given: Arguments) -> None:
         """The rule of a row is about to run."""
@@ -102,6 +106,8 @@ class Package:
     arrays: Library = Library.JAX
     """Whose rules the arrays of its rows follow."""
     hooks: Hooks | None = None
+    refusals: Refusals = ()
+    """What looks at a call for what is wrong whatever the sizes, in code that imports it."""
 
     @cached_property
     def lineage(self) -> "list[Package]":

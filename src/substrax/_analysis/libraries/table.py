@@ -1,5 +1,6 @@
 """Finds what is known of a qualified name, and loads a library's record when it is first needed."""
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib import import_module
 
@@ -7,6 +8,7 @@ from substrax._analysis import catalogue
 from substrax._analysis.domain.calls import Host
 from substrax._analysis.libraries.classes import LibraryClass
 from substrax._analysis.libraries.package import Hooks, Package, Variable
+from substrax._analysis.libraries.refusing import Check
 from substrax._analysis.libraries.rows import METHOD, Row
 
 _UNLISTED = Package()
@@ -53,10 +55,27 @@ def public_home(module: str) -> str:
     return package_of(module).public_home(module)
 
 
+def _packages(imported: frozenset[str]) -> list[Package]:
+    return list(dict.fromkeys(each for top in sorted(imported) for each in _load(top).lineage))
+
+
+@cache
+def _checks(imported: frozenset[str]) -> dict[str, list[Check]]:
+    found: dict[str, list[Check]] = {}
+    for names, check in (each for package in _packages(imported) for each in package.refusals):
+        for name in names:
+            found.setdefault(name, []).append(check)
+    return found
+
+
+def checks(host: Host, name: str) -> Sequence[Check]:
+    """Those that the libraries which the code imports have for a call of that function."""
+    return _checks(host.libraries).get(name, ())
+
+
 @cache
 def _hooks(imported: frozenset[str]) -> tuple[Hooks, ...]:
-    packages = dict.fromkeys(each for top in sorted(imported) for each in _load(top).lineage)
-    return tuple(each.hooks for each in packages if each.hooks)
+    return tuple(each.hooks for each in _packages(imported) if each.hooks)
 
 
 def hooks(host: Host) -> tuple[Hooks, ...]:

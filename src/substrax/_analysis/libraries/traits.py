@@ -27,6 +27,8 @@ class Trait(Flag):
     """It holds weights or other state, which change in place, as in Flax NNX."""
     FUNCTIONAL = auto()
     """Its weights are kept outside it, and it is given them to run, as in Flax Linen."""
+    FUNCTIONS = auto()
+    """It is nothing but functions, as an optimizer of optax is."""
     KEEPS_INIT = auto()
     """An `__init__` that is written is inherited, in place of one made of the fields."""
 

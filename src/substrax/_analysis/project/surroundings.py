@@ -15,12 +15,12 @@ _TRACING = ("init", "init_with_output", "eval_shape")
 
 
 @lru_cache(maxsize=4)
-def _parents_in(source: Source) -> _Parents:
+def parents_in(source: Source) -> _Parents:
     nodes = ast.walk(ast.Module(source.body, []))
     return {child: node for node in nodes for child in ast.iter_child_nodes(node)}
 
 
-def _call_at(span: Span, parents: _Parents) -> ast.Call | None:
+def call_at(span: Span, parents: _Parents) -> ast.Call | None:
     calls = (each for each in parents if isinstance(each, ast.Call))
     return next(
         (e for e in calls if (e.lineno, e.col_offset, e.end_lineno, e.end_col_offset) == span), None
@@ -57,8 +57,8 @@ def _is_overwritten(variable: str, statement: ast.stmt, parents: _Parents) -> bo
 
 def is_unread(source: Source, span: Span) -> bool:
     """A variable that nothing mentions again may be read from outside, and so does not count."""
-    parents = _parents_in(source)
-    node: ast.AST | None = _call_at(span, parents)
+    parents = parents_in(source)
+    node: ast.AST | None = call_at(span, parents)
     if node is None:
         return False
     while isinstance(parents[node], ast.BinOp):
@@ -110,8 +110,8 @@ def _first_branch(condition: ast.If | ast.IfExp) -> list[ast.AST]:
 
 def may_recur(source: Source, span: Span) -> bool:
     """Whether the conditions on which a loop gets to the call may hold in several turns."""
-    parents = _parents_in(source)
-    call = _call_at(span, parents)
+    parents = parents_in(source)
+    call = call_at(span, parents)
     node: ast.AST | None = call
     loop = None
     while node and not isinstance(node, ast.FunctionDef):
@@ -127,3 +127,14 @@ def may_recur(source: Source, span: Span) -> bool:
         if isinstance(condition, ast.If | ast.IfExp)
         and any(each is call or isinstance(each, ast.Continue) for each in ast.walk(condition))
     )
+
+
+def is_unpacked(source: object, span: Span) -> bool:
+    """Whether the result of a call is assigned to two names."""
+    parents = parents_in(source) if isinstance(source, Source) else {}
+    call = call_at(span, parents)
+    match call and parents[call]:
+        case ast.Assign([ast.Tuple([_, _])]):
+            return True
+        case _:
+            return False

@@ -1,7 +1,8 @@
 """An array is used after it was donated.
 
 With `donate_argnums` or `donate_argnames`, a compiled function takes an argument's buffer for its
-result, and the argument is deleted. Its shape and dtype can still be read.
+result, and the argument is deleted. Its shape and dtype can still be read. One array cannot be
+given twice to a call that donates it, as when an average starts as the parameters themselves.
 
 ```python
 import jax
@@ -23,7 +24,7 @@ from substrax._analysis.domain.transforming import Donation, ReadAfterDonation
 from substrax._analysis.finding import Finding
 from substrax._analysis.project.quoting import argument_at
 from substrax._analysis.rules import placing
-from substrax._analysis.rules.hazards import sure
+from substrax._analysis.rules.hazards import misuses, sure
 from substrax._analysis.rules.placing import Claim, Recorder
 from substrax._spec.codes import Code
 
@@ -37,6 +38,7 @@ def _subject(donation: Donation) -> str:
 
 
 def _claims(recording: Recording) -> Iterator[Claim]:
+    yield from misuses(CODE, recording)
     donors: set[object] = set()
     for event in sure(recording, ReadAfterDonation):
         user, donation = event.about.user, event.about.donation

@@ -16,11 +16,13 @@ from substrax._analysis.domain.hazards import (
     Differentiated,
     Dropped,
     ReducedWhole,
+    SilentMisuse,
 )
 from substrax._analysis.domain.mismatch import Mismatch
 from substrax._analysis.domain.numerics import NanGradient, PastTheAxis, TooNarrow, ZeroGradient
 from substrax._analysis.domain.paths import Flow, parting
 from substrax._analysis.domain.streams import Folded, Reused, Shared, Use
+from substrax._analysis.domain.transforming import Recompiled
 from substrax._analysis.project import surroundings
 from substrax._analysis.project.source import Source
 
@@ -133,6 +135,37 @@ def index_that_is_tested(event: Event[PastTheAxis], recording: Recording) -> boo
     return is_chosen or any(each.is_tested for each in event.about.sources)
 
 
+def over_settings(event: Event[Recompiled], _: Recording) -> bool:
+    """The turns try out what the code lists, or what may be settings, and share nothing."""
+    loop = event.about.loop
+    is_listed = loop is not None and loop.is_over_settings
+    return is_listed or not (event.about.is_needless or event.about.is_fed_back)
+
+
+def once_per_run(event: Event[Recompiled], recording: Recording) -> bool:
+    """Each turn starts afresh and holds a loop of its own, beside which compiling costs little."""
+    loop, turns = event.about.loop, event.about.turns
+    if loop and event.about.is_fed_back:
+        return False
+    count = [each[0] for each in turns].index(loop) + 1 if loop else 0
+    first = event.sites[loop.depth if loop else 0]
+    steps = (
+        each.about
+        for each in recording.of(Differentiated)
+        if (each.about.turns[:count] == turns[:count] if loop else each.sites[0] == first)
+    )
+    return len(turns) > count or any(
+        len(each.turns) > count
+        or any(e.repeats and e.stages and not e.is_compiled for e in each.traces)
+        for each in steps
+    )
+
+
+def traced_by_a_caller(event: Event[Recompiled], recording: Recording) -> bool:
+    """The loop is in a function that some call runs under a transform, which compiles it whole."""
+    return event.sites[0].body in recording.traced_bodies
+
+
 EXEMPTIONS: dict[Callable[[Any, Recording], bool], tuple[type, ...]] = {
     in_a_test: (
         Reused,
@@ -145,10 +178,12 @@ EXEMPTIONS: dict[Callable[[Any, Recording], bool], tuple[type, ...]] = {
         NanGradient,
         PastTheAxis,
         TooNarrow,
+        SilentMisuse,
     ),
     names_behind_a_flag: (Mismatch,),
     never_read: (Reused,),
     index_that_is_tested: (PastTheAxis,),
+    **dict.fromkeys((over_settings, once_per_run, traced_by_a_caller), (Recompiled,)),
     **dict.fromkeys(
         (one_shuffle, common_noise, thrown_away, equal_and_compared, cases_of_a_choice), (Reused,)
     ),
@@ -157,5 +192,8 @@ EXEMPTIONS: dict[Callable[[Any, Recording], bool], tuple[type, ...]] = {
 
 
 def unexcused[T](recording: Recording, kind: type[T]) -> list[Event[T]]:
-    tests = [test for test, kinds in EXEMPTIONS.items() if kind in kinds]
-    return [e for e in recording.of(kind) if not any(test(e, recording) for test in tests)]
+    def is_excused(event: Event[T]) -> bool:
+        tests = (test for test, kinds in EXEMPTIONS.items() if isinstance(event.about, kinds))
+        return any(test(event, recording) for test in tests)
+
+    return [each for each in recording.of(kind) if not is_excused(each)]

@@ -14,10 +14,12 @@ def sure[T](recording: Recording, kind: type[T]) -> Iterator[Event[T]]:
 
 
 def misuses(code: Code, recording: Recording) -> Iterator[Claim]:
-    for event in sure(recording, Misuse):
-        if (misuse := event.about).code is code:
+    for event in unexcused(recording, Misuse):
+        if (misuse := event.about).code is code and (misuse.place or event.path.is_sure):
             origin = misuse.origin
-            sites = event.sites[: None if misuse.depth is None else misuse.depth + 1]
+            sites = (
+                misuse.place or event.sites[: None if misuse.depth is None else misuse.depth + 1]
+            )
             is_elsewhere = origin and (origin.module.path, origin.line) != sites[-1].start[:2]
             cause = (f"{origin.what} is", origin) if origin and is_elsewhere else None
             yield Claim(sites, misuse.problem, misuse.fix, cause)

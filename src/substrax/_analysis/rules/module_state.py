@@ -4,6 +4,7 @@
   lost, or it is changed by a transformed function that only closes over it.
 - Linen's `apply` lacks the `rngs`, `mutable` or collection that a layer needs, or a Linen layer
   is called with no variables.
+- `split_rngs` of Linen's `vmap` or `scan` lacks a stream that a layer inside needs.
 - A dropout layer in training mode has no source of keys.
 - Layers or arrays are in a plain list, tuple or dict of an NNX module, or a JAX array is in a
   static field.

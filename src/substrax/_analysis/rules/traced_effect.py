@@ -3,6 +3,8 @@
 A transform runs its function to trace it. A tracer that is stored outside the function, in a
 global, an outer list or an object, raises when it is next used. Random numbers from NumPy or
 Python, and the clock, are read as the function is traced, and are the same in each later call.
+So is an attribute of a static `self`, or of any plain object that is not traced: it is reported if
+it is set between two calls.
 
 ```python
 import jax
@@ -26,7 +28,7 @@ from substrax._analysis.domain.events import Recording
 from substrax._analysis.domain.hazards import BakedIn, Leaked
 from substrax._analysis.finding import Finding
 from substrax._analysis.rules import placing
-from substrax._analysis.rules.hazards import sure
+from substrax._analysis.rules.hazards import misuses, sure
 from substrax._analysis.rules.placing import Claim, Recorder
 from substrax._spec.codes import Code
 
@@ -34,6 +36,7 @@ CODE = Code.TRACED_EFFECT
 
 
 def _claims(recording: Recording) -> Iterator[Claim]:
+    yield from misuses(CODE, recording)
     for leak in sure(recording, Leaked):
         origin = leak.about.trace.origin
         problem = f"A tracer escapes into {leak.about.holder}, and raises when it is next used"

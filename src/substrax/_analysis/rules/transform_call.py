@@ -6,8 +6,8 @@
 - `has_aux` disagrees with what the function returns or with how the result is unpacked, or `grad`
   is taken by an integer.
 - `in_axes` do not fit the arguments, or `tree.map` gets trees of two structures.
-- The branches of `cond`, or the carry of a loop before and after a turn, differ in structure or
-  dtype. A difference in shape is [`array-shape`](#array-shape).
+- The branches of `cond`, or the carry of a loop before and after a turn, differ in structure, in
+  a static field or in dtype. A difference in shape is [`array-shape`](#array-shape).
 
 ```python
 import jax

@@ -12,6 +12,7 @@ from substrax._analysis.libraries.arrays import (
     products,
     rearranging,
     reductions,
+    refusals,
     signals,
 )
 from substrax._analysis.libraries.package import Package
@@ -45,4 +46,5 @@ PACKAGE = Package(
     array_classes={f"numpy.{name}": values.Library.NUMPY for name in _CLASSES},
     errors=("numpy.exceptions.AxisError", "numpy.AxisError", "numpy.linalg.LinAlgError"),
     arrays=values.Library.NUMPY,
+    refusals=refusals.REFUSALS,
 )

@@ -18,7 +18,7 @@ from substrax._analysis.domain.values import (
 )
 from substrax._analysis.libraries import donation, planning
 from substrax._analysis.libraries.classes import LibraryClass, rows_of
-from substrax._analysis.libraries.jax import derivatives, mapping, tracing
+from substrax._analysis.libraries.jax import compiling, derivatives, mapping, tracing
 from substrax._analysis.libraries.jax.tracing import transform
 from substrax._analysis.libraries.rows import Arguments, Row, forwarding
 from substrax._analysis.libraries.traits import FIXED_TREE, Trait
@@ -44,9 +44,12 @@ def _jit(made: Arguments, function: Value, call: Call) -> Value:
     result = tracing.returned(
         tracing.run(trace, inside, function), call, converts=False, is_as_computed=True
     )
+    given: list[tuple[int | str, Value]] = [*enumerate(call.arguments), *call.keywords.items()]
+    if trace.is_compiled:
+        static = {at for at, each in given if values.is_real(each)}
+        compiling.look_up(made, function, call, result, static)
     first = _FIRST_DONATED.get(values.text_of(made.get("donate")) or "")
     if first is not None and not call.is_open:
-        given: list[tuple[int | str, Value]] = [*enumerate(call.arguments), *call.keywords.items()]
         donation.donate(call, {at: donation.arrays_in(e) for at, e in given[first:]}, result)
     return result
 

@@ -124,7 +124,8 @@ def _mlp_layers(made: Arguments, inputs: Value, hidden: Value, outputs: Value) -
 def _activation(made: Arguments, name: str) -> Value:
     """One that is a module has a copy of its parameters for each feature."""
     is_function = not made.has(name) or isinstance(made.get(name), values.Name | values.Invocable)
-    return PYTHON_NONE if is_function else UNKNOWN
+    # As a leaf, one function is as good as another.
+    return values.Name("jax.nn.relu") if is_function else UNKNOWN
 
 
 def _new_mlp(made: Arguments) -> Attributes:

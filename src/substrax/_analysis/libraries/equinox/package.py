@@ -1,7 +1,7 @@
 """The record of Equinox."""
 
 from substrax._analysis.libraries.classes import with_base
-from substrax._analysis.libraries.equinox import filters, nn
+from substrax._analysis.libraries.equinox import filters, nn, refusals
 from substrax._analysis.libraries.optax import PACKAGE as OPTAX
 from substrax._analysis.libraries.package import Package
 
@@ -13,4 +13,5 @@ PACKAGE = Package(
         r"equinox\.nn\._\w+": "equinox.nn",
         r"equinox\._[a-z]\w+(?:\._[a-z]\w+)?": "equinox",
     },
+    refusals=refusals.REFUSALS,
 )

@@ -2,11 +2,13 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from substrax._analysis.domain import comparing, dims, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.mismatch import Mismatch
+from substrax._analysis.domain.places import Site
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import Value
 from substrax._analysis.libraries import layers
@@ -26,6 +28,15 @@ class Widths(values.Abstract):
     )
 
 
+class Lift(NamedTuple):
+    """A transform of Linen, which passes on only the streams that `split_rngs` names."""
+
+    streams: frozenset[str]
+    name: str
+    sites: tuple[Site, ...]
+    outer: "Binding"
+
+
 @dataclass(frozen=True, slots=True)
 class Binding:
     """What a module runs with. None is what is not known."""
@@ -40,6 +51,8 @@ class Binding:
     place: Call | None = None
     undrawn: dict[str | None, Value] = field(default_factory=dict[str | None, Value])
     """The keys of the streams from which no layer has drawn yet."""
+    lift: Lift | None = None
+    """The innermost around the module."""
 
 
 def _bound(call: Call) -> Binding:
@@ -68,8 +81,48 @@ def has_own_weights(call: Call) -> bool:
     return _bound(call).widths is not None or _bound(call).is_initialising is True
 
 
+def lifted(call: Call, made: Arguments) -> Binding:
+    """What a module runs with inside a transform."""
+    names = _names_in(made.get("split_rngs"))
+    return Binding(
+        lift=None if names is None else Lift(names, made.name, made.call.host.sites, _bound(call))
+    )
+
+
+def _names_in(streams: Value) -> frozenset[str] | None:
+    if not isinstance(streams, values.Dict) or not streams.content.is_complete:
+        return frozenset() if streams == values.PYTHON_NONE else None
+    names = [getattr(each, "value", None) for each in streams.content.entries]
+    return frozenset(map(str, names)) if all(isinstance(each, str) for each in names) else None
+
+
+def _lifts(call: Call) -> list[Lift]:
+    found = [lift] if (lift := _bound(call).lift) else []
+    while found and (lift := found[-1].outer.lift):
+        found.append(lift)
+    return found
+
+
+def needs_stream(call: Call, user: str, stream: str | None) -> None:
+    """A stream that is not passed on falls back on that of the parameters, if that is there."""
+    lifts = _lifts(call)
+    lacking = next((each for each in lifts if stream not in each.streams), None)
+    if stream is None or lacking is None:
+        return
+    outer = lifts[-1].outer
+    has_parameters = outer.is_initialising or PARAMS in (outer.streams or ())
+    if not has_parameters or not all(PARAMS in each.streams for each in lifts):
+        problem = (
+            f"{user} needs keys from the stream {stream!r}, which {lacking.name} does not pass on"
+        )
+        fix, cause = f"Add {stream!r}: True to split_rngs", call.origin._replace(what=user)
+        call.host.record(Misuse(Code.MODULE_STATE, problem, fix, cause, place=lacking.sites))
+
+
 def use_collection(call: Call, user: str, name: str | None, *, changes: bool) -> None:
     binding = _bound(call)
+    if name == PARAMS and binding.lift and _lifts(call)[-1].outer.is_initialising:
+        needs_stream(call, user, PARAMS)
     if name is None or binding.mutable is None or name in binding.mutable:
         return
     if changes:
@@ -87,6 +140,7 @@ def use_collection(call: Call, user: str, name: str | None, *, changes: bool) ->
 def make_key(call: Call, user: str, stream: str | None) -> Value:
     """A stream that is not given falls back on that of the parameters."""
     streams = _bound(call).streams
+    needs_stream(call, user, stream)
     if stream is not None and streams is not None:
         source = streams.get(stream) or streams.get(PARAMS)
         if source is None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from substrax._analysis.domain import dims, promotion, sizes, values
 from substrax._analysis.domain.dims import Dim, Dims
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import (
     FALSE,
     PYTHON_NONE,
@@ -187,6 +188,13 @@ def _dropout(layer: Object, call: Arguments) -> Value:
     is_training = _mode(layer, call, "deterministic") is False
     if is_training and layers.drops(slot(layer, "rate")) and not call.has("rng"):
         linen_binding.draw(call, values.text_of(slot(layer, "rng_collection")))
+    elif (
+        is_training and not isinstance(slot(layer, "rate"), Constant | Size) and not call.has("rng")
+    ):
+        # At no rate but 0 could it run.
+        linen_binding.needs_stream(
+            call.call, call.name, values.text_of(slot(layer, "rng_collection"))
+        )
     return nnx_layers.dropout(layer, call)
 
 

@@ -10,7 +10,7 @@ from substrax._analysis.domain.values import PYTHON_NONE, Items, Name, Object, V
 from substrax._analysis.libraries import layers, planning
 from substrax._analysis.libraries.classes import LibraryClass, Method
 from substrax._analysis.libraries.flax import linen_names, linen_variables
-from substrax._analysis.libraries.flax.linen_binding import Binding
+from substrax._analysis.libraries.flax.linen_binding import lifted
 from substrax._analysis.libraries.flax.linen_module import LINEN, MODULE
 from substrax._analysis.libraries.jax import control, mapping, tracing
 from substrax._analysis.libraries.jax.tracing import Transform
@@ -21,8 +21,8 @@ from substrax._analysis.libraries.scoping import Scopes
 _BROADCAST = Name("flax.linen.broadcast")
 
 
-def _call(lifted: Object, call: Arguments) -> Value:
-    return call.call.to(layers.slot(lifted, "_call"))
+def _call(module: Object, call: Arguments) -> Value:
+    return call.call.to(layers.slot(module, "_call"))
 
 
 _LIFTED = LibraryClass(
@@ -89,7 +89,7 @@ def _lifting(transform: Transform) -> Rule:
     def run(made: Arguments, module: Value, function: Value, call: Call) -> Value:
         """Keywords are not mapped, and the collections and streams inside are other ones."""
         inner = functions.partial(function, (), call.keywords)
-        with call.host.inside(Binding()), call.host.inside(_stacking(made, module, call)):
+        with call.host.inside(lifted(call, made)), call.host.inside(_stacking(made, module, call)):
             return transform(made, inner, call.given(call.arguments, {}))
 
     def of_a_class(made: Arguments, cls: Value, call: Call) -> Value:

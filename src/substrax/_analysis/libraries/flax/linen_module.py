@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from dataclasses import replace
 
-from substrax._analysis.domain import identities, pytrees, values
+from substrax._analysis.domain import identities, pytrees, sizes, values
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.plans import Stage
@@ -34,12 +34,14 @@ from substrax._analysis.libraries.flax.linen_binding import (
     refuse,
     use_collection,
 )
-from substrax._analysis.libraries.jax import keys, tracing
+from substrax._analysis.libraries.jax import initializers, keys, tracing
 from substrax._analysis.libraries.numerics import recording
 from substrax._analysis.libraries.python import functions
+from substrax._analysis.libraries.refusing import refusal
 from substrax._analysis.libraries.rows import Arguments, Row, as_shape, computed, forwarding
 from substrax._analysis.libraries.scoping import Scopes
 from substrax._analysis.libraries.traits import Trait
+from substrax._analysis.project import surroundings
 from substrax._spec import dtypes
 
 LINEN = ("flax.linen",)
@@ -52,11 +54,30 @@ def _collection(variables: Object, call: Arguments) -> Value:
     return Object(VARIABLES, variables.origin, slots, is_exact=False)
 
 
+def _as_if_frozen(variables: Object, call: Arguments) -> Value:
+    """A method that a `FrozenDict` has in another form than a dict."""
+    method, (module, span, *_) = call.qualified.rpartition(".")[2], call.call.host.sites[-1]
+    is_wrong = {
+        "unfreeze": True,
+        "copy": bool(call.rest),
+        "pop": surroundings.is_unpacked(module, span),
+    }
+    if is_wrong[method] and variables.slots.get("_is_plain") == values.TRUE:
+        problem = (
+            f'Since Flax 0.7.1 init gives a plain dict, and this is the "{method}" of FrozenDict'
+        )
+        call.call.host.record(refusal(problem, f"Call flax.core.{method}(variables, ...)"))
+    raise Unsure
+
+
 VARIABLES = LibraryClass(
     "variables",
     "",
     lambda _: {},
-    {"__getitem__": Method("key", _collection, computes=False)},
+    {
+        "__getitem__": Method("key", _collection, computes=False),
+        **dict.fromkeys(("unfreeze", "copy", "pop"), Method("*", _as_if_frozen, computes=False)),
+    },
     fields=("leaves", "_widths"),  # A map over the leaves may change their shapes and dtypes.
     changing=("_widths", "_collection"),
 )
@@ -99,8 +120,16 @@ def _run(module: Object, call: Arguments, binding: Binding, own: str, scopes: Sc
         return place.given(call.rest, keywords).to(_method(module, call))
 
 
+def _check_keys(call: Arguments) -> None:
+    given = call.get("rngs")
+    for each in given.content.entries.values() if isinstance(given, Dict) else [given]:
+        if sizes.number_of(each) is not None:
+            keys.consume(call.call, each, call.name)
+
+
 def _init(module: Object, call: Arguments) -> Items:
     widths, origin, scopes = Widths(), call.call.origin, Scopes()
+    _check_keys(call)
     output = _run(module, call, Binding(is_initialising=True, widths=widths), "rngs", scopes)
     if planning.is_launched(call.call):
         is_plain = not call.has("mutable") and not call.has("capture_intermediates")
@@ -112,6 +141,8 @@ def _init(module: Object, call: Arguments) -> Items:
         if made:
             return Items((output, made))
     slots: dict[str, Value] = {"leaves": identities.identified(UNKNOWN, origin), "_widths": widths}
+    if call.call.host.versions.at_least("flax", 0, 7, 1):
+        slots["_is_plain"] = values.TRUE
     return Items((output, Object(VARIABLES, origin, slots, is_exact=False)))
 
 
@@ -148,6 +179,7 @@ def _apply(module: Object, call: Arguments) -> Value:
     parameters, collections = _parameters_in(variables, call)
     widths = parameters.slots.get("_widths") if isinstance(parameters, Object) else None
     streams = _streams(call.get("rngs"))
+    _check_keys(call)
     is_captured = values.truth(call.get("capture_intermediates", FALSE))
     changed = _mutable(mutable) if is_captured is False else None
     binding = Binding(
@@ -192,6 +224,7 @@ def _param(module: Object, call: Arguments) -> Value:
     initialise = call.get("init_fn")
     made = _made_by(call, initialise, keys.fresh(call.call))
     shape = next(iter(call.rest), call.call.keywords.get("shape", UNKNOWN))
+    initializers.check_axes(call.call, initialise, shape)
     if isinstance(made, Unknown) and isinstance(initialise, Unknown) and values.items_of(shape):
         made = Array(as_shape(shape), library=Library.JAX)  # As jax's `Initializer` promises.
     if planning.is_launched(call.call):

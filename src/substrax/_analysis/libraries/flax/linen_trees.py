@@ -79,7 +79,10 @@ _FROZEN: LibraryClass = LibraryClass(
 def _converting(convert: Callable[[Arguments, Value], Value]) -> Rule:
     def rule(call: Arguments) -> Value:
         given = call.get("x")
-        return given if _is(given, VARIABLES) else convert(call, Dict(_entries(given)))
+        if not isinstance(given, Object) or given.cls is not VARIABLES:
+            return convert(call, Dict(_entries(given)))
+        slots = given.slots | {"_is_plain": values.Constant(call.function == "unfreeze")}
+        return Object(VARIABLES, given.origin, slots, is_exact=False)
 
     return rule
 

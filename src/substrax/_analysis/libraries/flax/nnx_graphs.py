@@ -98,7 +98,7 @@ def _takes_the_model(call: Arguments) -> bool:
 def _new_optimizer(made: Arguments) -> dict[str, Value]:
     if _takes_the_model(made) and not made.has("wrt") and not made.rest:
         problem = f"Since Flax 0.11, {made.name} needs to be told which variables it trains"
-        made.call.host.record(Misuse(Code.MODULE_STATE, problem, "Pass wrt=nnx.Param"))
+        made.call.host.record(Misuse(Code.LIBRARY_CALL, problem, "Pass wrt=nnx.Param"))
     if not planning.is_launched(made.call):
         return {}
     wrt = made.get("wrt", next(iter(made.rest), values.Name("flax.nnx.Param")))
@@ -120,7 +120,10 @@ def _trained(call: Arguments, model: Value, wrt: Value) -> Value:
 def _step(optimizer: Object, call: Arguments) -> Value:
     if _takes_the_model(call) and not call.call.is_open and len(call.call.everything) == 1:
         problem = f"Since Flax 0.11, the update of {call.name} needs the model and the gradients"
-        call.call.host.record(Misuse(Code.MODULE_STATE, problem, "Call update(model, grads)"))
+        call.call.host.record(Misuse(Code.LIBRARY_CALL, problem, "Call update(model, grads)"))
+    elif call.call.host.versions.below("flax", 0, 11) and len(call.call.arguments) == 2:
+        problem = f"Before Flax 0.11, the update of {call.name} takes only the gradients"
+        call.call.host.record(Misuse(Code.LIBRARY_CALL, problem, "Call update(grads)"))
     model = optimizer.slots.get("model") or call.get("model")
     parameters = _trained(call, model, layers.slot(optimizer, "_wrt"))
     optimizers.next_state(call.call, layers.slot(optimizer, "_state"), parameters)

@@ -2,6 +2,7 @@
 
 from substrax._analysis.libraries.classes import with_base
 from substrax._analysis.libraries.flax import (
+    checkpoints,
     linen_layers,
     linen_lifting,
     linen_module,
@@ -11,6 +12,7 @@ from substrax._analysis.libraries.flax import (
     nnx_state,
     nnx_transforms,
     pooling,
+    refusals,
     train_state,
 )
 from substrax._analysis.libraries.jax.package import PACKAGE as JAX
@@ -27,6 +29,7 @@ PACKAGE = Package(
         + linen_lifting.ROWS
         + linen_trees.ROWS
         + train_state.ROWS,
+        "Checkpoints in Flax": checkpoints.ROWS,
     },
     builds_on=[JAX],
     homes={
@@ -45,4 +48,5 @@ PACKAGE = Package(
     decorators={"flax.struct.dataclass": FIXED_TREE, "flax.nnx.dataclass": Trait.RECORD},
     errors=("flax.errors.",),
     hooks=ScopeHooks(),
+    refusals=refusals.REFUSALS,
 )

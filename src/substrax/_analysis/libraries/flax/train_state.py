@@ -3,7 +3,7 @@
 from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call
 from substrax._analysis.domain.hazards import Update
 from substrax._analysis.domain.values import UNKNOWN, Object, Type, Value
-from substrax._analysis.libraries import layers, optimizers
+from substrax._analysis.libraries import layers, optimizer_calls, optimizers
 from substrax._analysis.libraries.classes import LibraryClass, Method, rows_of
 from substrax._analysis.libraries.jax import tracing
 from substrax._analysis.libraries.rows import Arguments
@@ -29,6 +29,9 @@ def _with(state: Object, call: Arguments, changed: dict[str, Value]) -> Value:
 
 def _apply_gradients(state: Object, call: Arguments) -> Value:
     before = layers.slot(state, "params")
+    optimizer_calls.check_state(
+        layers.slot(state, "tx"), call.call, layers.slot(state, "opt_state")
+    )
     moments = optimizers.next_state(call.call, layers.slot(state, "opt_state"), before)
     parameters = tracing.renewed(call.call, before, keeps_dtypes=True)
     return _with(state, call, {"params": parameters, "step": UNKNOWN, "opt_state": moments})

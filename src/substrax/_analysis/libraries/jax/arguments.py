@@ -8,6 +8,7 @@ from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import Array, Dict, Items, Library, List, Object, Value
 from substrax._analysis.libraries.jax.tracing import refuse
 from substrax._analysis.libraries.python import functions, literals
+from substrax._analysis.libraries.refusing import refusal
 from substrax._analysis.libraries.rows import Arguments
 
 type Place = int | str
@@ -105,7 +106,26 @@ def _untraceable(leaf: Value) -> str | None:
     return "a function" if is_an_activation or is_ours else None
 
 
+def check_filtered(call: Call, tree: Value, user: str) -> bool:
+    """Returns whether it is refused, as an optimizer, or as a model with its functions in it."""
+    for leaf in pytrees.flatten(tree):
+        if isinstance(leaf, Object) and leaf.cls.is_made_of_functions:
+            problem = f"{user} takes only arrays, and is given an optimizer, which is functions"
+            call.host.record(refusal(problem, "Pass its state, and close over the optimizer"))
+            return True
+    for part in tree.items if isinstance(tree, Items) else (tree,):
+        is_a_model = isinstance(part, Object) and part.cls.has_modes and not part.cls.is_module
+        if is_a_model and "a function" in map(_untraceable, pytrees.flatten(part)):
+            problem = f"{user} takes only arrays, and is given a model that holds a function"
+            fix = "Filter it with eqx.filter(model, eqx.is_array), or use Equinox's own transform"
+            call.host.record(refusal(problem, fix))
+            return True
+    return False
+
+
 def check_traced(made: Arguments, call: Call, place: Place, function: Value) -> None:
+    if check_filtered(call, call.at(place), made.name):
+        return
     leaves = pytrees.flatten(call.at(place))
     if kind := next(filter(None, map(_untraceable, leaves)), None):
         problem = f"{title(place, function)} holds {kind}, which {made.name} cannot trace"

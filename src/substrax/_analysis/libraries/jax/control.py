@@ -12,7 +12,7 @@ from substrax._analysis.domain.state import Outcome
 from substrax._analysis.domain.traces import Trace
 from substrax._analysis.domain.values import UNKNOWN, Array, Items, Library, Object, Unknown, Value
 from substrax._analysis.libraries import donation
-from substrax._analysis.libraries.jax import key_arrays, tracing
+from substrax._analysis.libraries.jax import arguments, compiling, key_arrays, tracing
 from substrax._analysis.libraries.jax.mapping import MappedAxis
 from substrax._analysis.libraries.jax.tracing import refuse
 from substrax._analysis.libraries.numerics import recording, widths
@@ -77,7 +77,19 @@ def _agreed(call: Call, trees: Sequence[Value], what: str, *, is_carry: bool) ->
             recording.noted(recording.EITHER, call.given((a, b), {}), agreed) if is_new else agreed
         )
 
+    _compare_static_fields(call, trees, what)
     return pytrees.mapped(either, *map(tracing.on_device, trees), on_difference=differ)
+
+
+def _compare_static_fields(call: Call, trees: Sequence[Value], what: str) -> None:
+    first, second = ({each[:2]: each[2] for each in pytrees.static_fields(e)} for e in trees)
+    for place, a in first.items():
+        b = second.get(place)
+        is_other = all(isinstance(each, values.Constant) for each in (a, b)) and a != b
+        if is_other or sizes.number_of(sizes.subtract(dims.size(a), dims.size(b))):
+            fix = "Make it an ordinary field, or keep it the same"
+            refuse(call, f'{what} in the static field "{place[1]}"', fix)
+            return
 
 
 def _dtype_of(array: Array) -> str:
@@ -101,6 +113,8 @@ def carry_out(call: Call, trace: Trace, initial: Value, result: Value) -> Value:
 
 def loop_trace(made: Arguments, call: Call, *given: Value) -> Trace:
     donation.read(call, given)
+    if made.qualified.startswith("jax."):
+        arguments.check_filtered(call, Items(given), made.name)
     return tracing.begin(made, call.given(given, {}), stages=True, repeats=True)
 
 
@@ -123,6 +137,7 @@ def _scan(made: Arguments) -> Value:
     turn = widths.Carried(initial, step.arguments[0], carry)
     widths.check_loop(call.host, [turn], sizes.number_of(axis.length))
     final = carry_out(call, trace, initial, carry)
+    compiling.look_up_a_body(made, made.get("f"), [initial, made.get("xs")], output)
     return tracing.returned(
         Items((final, axis.stacked(sizes.ZERO, output))), call, is_as_computed=True
     )
@@ -133,6 +148,7 @@ def _map(made: Arguments) -> Value:
     axis = MappedAxis(made.call, trace)
     step = made.call.given([axis.sliced(sizes.ZERO, made.get("xs"))], {})
     result = tracing.run(trace, step, made.get("f"))
+    compiling.look_up_a_body(made, made.get("f"), [made.get("xs")], result)
     return tracing.returned(axis.stacked(sizes.ZERO, result), made.call, is_as_computed=True)
 
 
@@ -148,6 +164,7 @@ def _fori_loop(made: Arguments) -> Value:
     result = tracing.run(trace, step, made.get("body_fun"))
     count = sizes.number_of(sizes.subtract(made.size("upper"), made.size("lower")))
     widths.check_loop(call.host, [widths.Carried(initial, step.arguments[1], result)], count)
+    compiling.look_up_a_body(made, made.get("body_fun"), [initial], result)
     return tracing.returned(carry_out(call, trace, initial, result), call, is_as_computed=True)
 
 
@@ -155,8 +172,15 @@ def _while_loop(made: Arguments) -> Value:
     call, initial = made.call, made.get("init")
     trace = loop_trace(made, call, initial)
     goes_on = tracing.run(trace, call.given([carry_in(initial, trace)], {}), made.get("cond_fun"))
+    if isinstance(goes_on, Array) and (
+        {*goes_on.dims} == {sizes.ONE} or goes_on.dtype.isdisjoint(promotion.BOOL)
+    ):
+        refuse(
+            call, f"The condition of {made.name} must be one bool", "Compare it, and drop its axes"
+        )
     require_one_element(goes_on, f"The condition of {made.name}", "Reduce it with .any() or .all()")
     result = tracing.run(trace, call.given([carry_in(initial, trace)], {}), made.get("body_fun"))
+    compiling.look_up_a_body(made, made.get("body_fun"), [initial], result)
     return tracing.returned(carry_out(call, trace, initial, result), call)
 
 
@@ -174,6 +198,7 @@ def _branches(made: Arguments, functions: Sequence[Value]) -> Value:
     state.join(mark, outcomes)
     what = f"The branches of {made.name} differ"
     agreed = reduce(lambda a, b: _agreed(call, (a, b), what, is_carry=False), results)
+    compiling.look_up_a_body(made, functions[0], list(given), agreed)
     return tracing.returned(agreed, call, is_as_computed=True)
 
 

@@ -40,6 +40,7 @@ def _check_point(made: Arguments, function: Value, call: Call, place: int) -> No
         problem = f"{made.name} differentiates by argument {place}, which is not given by position"
         refuse(call, problem, "Pass it by position, and count argnums from 0", made, "argnums")
         return
+    arguments.check_filtered(call, _point(call, place), made.name)
     if values.truth(made.get("allow_int", values.FALSE)) is not False:
         return
     for leaf in map(tracing.as_jax, pytrees.flatten(_point(call, place))):

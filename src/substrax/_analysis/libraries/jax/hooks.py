@@ -6,7 +6,16 @@ from substrax._analysis.domain.state import Mark
 from substrax._analysis.domain.streams import Stream
 from substrax._analysis.domain.values import Value
 from substrax._analysis.libraries import effects, table
-from substrax._analysis.libraries.jax import concreteness, key_arrays, keys, layouts
+from substrax._analysis.libraries.jax import (
+    concreteness,
+    key_arrays,
+    keys,
+    layouts,
+    refusals,
+    staleness,
+    starting,
+    weak_types,
+)
 from substrax._analysis.libraries.package import Hooks
 from substrax._analysis.libraries.rows import METHOD, Arguments
 
@@ -30,11 +39,16 @@ class JaxHooks(Hooks):
 
     def on_index(self, host: Host, owner: Value, index: Value) -> None:
         concreteness.check_index(host, owner, index)
+        refusals.check_index(host, owner, index)
+
+    def on_store(self, host: Host, owner: values.Object, name: str, value: Value) -> None:
+        staleness.note_store(host, owner, name, value)
 
     def method(self, owner: Value, name: str) -> Value | None:
         return concreteness.method_of_a_tracer(owner, name)
 
     def after_row(self, name: str, call: Call, result: Value) -> Value:
+        weak_types.note_row(name, call, result)
         return layouts.of_result(name, call, key_arrays.with_its_keys(name, call, result))
 
     def after_index(self, owner: Value, index: Value, result: Value) -> Value:
@@ -44,6 +58,8 @@ class JaxHooks(Hooks):
 
     def after_method(self, name: str, call: Call, result: Value, start: Mark) -> None:
         """A sampler uses up its `seed`, even where the way from that to the draw is lost."""
+        if name in staleness.CLEARING:
+            staleness.note_clearing(call.host)
         seed, state = call.keywords.get("seed"), call.host.state
         if seed is None or (state.last_draw < start.time and type(result) is not values.Unknown):
             return
@@ -61,6 +77,7 @@ class JaxHooks(Hooks):
         return is_refused
 
     def on_call(self, name: str, call: Call) -> None:
+        starting.note_call(name, call)
         if name.endswith(_COMPARISONS) or name.startswith(_ASSERTING):
             keys.note_comparison(call)
         if call.host.traces:

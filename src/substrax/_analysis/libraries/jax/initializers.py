@@ -8,10 +8,11 @@ from substrax._analysis.domain.values import Array, Library, Value
 from substrax._analysis.libraries import precision
 from substrax._analysis.libraries.jax import keys, layouts
 from substrax._analysis.libraries.python import functions
+from substrax._analysis.libraries.refusing import named, refusal, sequence_kind
 from substrax._analysis.libraries.rows import Arguments, Row, computed, forwarding
 
 _PARAMETERS = "key shape dtype out_sharding"
-_PARTITIONING = "_partitioning"
+_PARTITIONING, _FOR_MATRICES = "_partitioning", "_for_matrices"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,10 +41,35 @@ def _initializer(made: Arguments) -> Value:
         given.name = call.origin.what
         if is_random:
             keys.draw(given)
-        named = call.given(call.arguments[:2], {**call.keywords, **given.given})
-        return layouts.of_result("zeros", named, computed(_filled(given, default), call))
+        check_axes(call, initializer, given.get("shape"))
+        shaped = call.given(call.arguments[:2], {**call.keywords, **given.given})
+        return layouts.of_result("zeros", shaped, computed(_filled(given, default), call))
 
-    return Operation(run)
+    initializer = Operation(run, attributes={_FOR_MATRICES: values.Constant(_is_scaled(made))})
+    return initializer
+
+
+def _is_scaled(made: Arguments) -> bool:
+    """Whether it counts inputs and outputs. Given axes of its own, it may take a vector."""
+    count = 3 if made.function == "variance_scaling" else int(made.function == "orthogonal")
+    has_axes = len(made.call.arguments) > count or any("axis" in e for e in made.call.keywords)
+    return made.function in _SCALED.split() and not has_axes and not made.call.is_open
+
+
+def needs_a_matrix(initialise: Value) -> bool:
+    if isinstance(initialise, Operation) and partitioning_of(initialise):
+        return needs_a_matrix(initialise.holds[0])
+    return (
+        isinstance(initialise, Operation)
+        and initialise.attributes.get(_FOR_MATRICES) == values.TRUE
+    )
+
+
+def check_axes(call: Call, initialise: Value, shape: Value) -> None:
+    axes = values.fixed_items(shape)
+    if needs_a_matrix(initialise) and axes is not None and len(axes) < 2 and sequence_kind(shape):
+        problem = f"The initializer needs two axes, and the weight has {'one' if axes else 'none'}"
+        call.host.record(refusal(problem, "Use zeros, ones or normal for a vector"))
 
 
 def _partitioned(made: Arguments) -> Value:
@@ -67,17 +93,18 @@ _DTYPE_AT: dict[str, int] = dict.fromkeys(
 _PLAIN = {"fn", "initializer", "names", "sharding", "mesh"}
 _BOXED = "fn|initializer names|sharding mesh * **"
 _HOME = ("jax.nn.initializers",)
-_SCALED = (
+_SCALED = "variance_scaling orthogonal " + " ".join(
     f"{a}_{b}"
     for a in ("lecun", "he", "kaiming", "glorot", "xavier")
     for b in ("normal", "uniform")
 )
-_RANDOM = "normal uniform truncated_normal variance_scaling orthogonal delta_orthogonal"
+_RANDOM = "normal uniform truncated_normal delta_orthogonal"
+FACTORIES = frozenset(named(_HOME[0], f"{_SCALED} {_RANDOM}"))
 
 ROWS = (
     Row("zeros ones", "key shape dtype", lambda call: _filled(call, values.PYTHON_NONE), _HOME),
     *forwarding(
-        Row(f"{_RANDOM} {' '.join(_SCALED)}", "* **", _initializer, _HOME),
+        Row(f"{_RANDOM} {_SCALED}", "* **", _initializer, _HOME),
         Row(_CONSTANT, "* **", _initializer, _HOME),
         Row("with_partitioning with_logical_partitioning", _BOXED, _partitioned, ("flax.linen",)),
         Row("with_partitioning", _BOXED, _partitioned, ("flax.nnx",)),

@@ -36,6 +36,7 @@ from substrax._analysis.libraries import donation
 from substrax._analysis.libraries.arrays.rearranging import inserted
 from substrax._analysis.libraries.jax import (
     arguments,
+    compiling,
     devices,
     key_arrays,
     keys,
@@ -188,6 +189,10 @@ def vmap(made: Arguments, function: Value, call: Call) -> Value:
     result = tracing.run(trace, call.given(inside.items, keywords), function)
     stacked = axis.stacked(made.get("out_axes", sizes.ZERO), result)
     stacked = tracing.returned(stacked, call, converts=not axis.is_filtered, is_as_computed=True)
+    if is_parallel:
+        compiling.look_up(
+            made, function, call, stacked, arguments.selected(made, "static", function, call)
+        )
     donation.donate(call, transforms.donated(made, function, call), stacked, may_copy=True)
     return stacked
 

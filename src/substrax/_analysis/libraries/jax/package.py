@@ -14,8 +14,10 @@ from substrax._analysis.libraries.jax import (
     keys,
     linearizing,
     mapping,
+    refusals,
     sampling,
     sharding,
+    starting,
     transforms,
     trees,
 )
@@ -60,4 +62,5 @@ PACKAGE = Package(
     array_classes=dict.fromkeys(("jax.Array", "jax.numpy.ndarray"), Library.JAX),
     errors=("jax.errors.",),
     hooks=JaxHooks(),
+    refusals=(*refusals.REFUSALS, *starting.REFUSALS),
 )

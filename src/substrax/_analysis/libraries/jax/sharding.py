@@ -168,7 +168,7 @@ def shards(partition: Partition, mesh: Value) -> Iterator[Size | None]:
 
 def fits(call: Call, partition: Partition, mesh: Value, array: Array, *, is_even: bool) -> bool:
     shape, spare = array.dims, partition.entries[len(array.dims) :]
-    if dims.rank(shape) is not None and any(spare):
+    if dims.rank(shape) is not None and spare:
         problem = f"{partition} has {len(partition.entries)} entries for an array {show(shape)}"
         refuse(call, problem, "Give at most one entry for each axis of the array")
         return False

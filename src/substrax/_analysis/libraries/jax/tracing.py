@@ -51,17 +51,34 @@ def transform(apply: Transform, check: Callable[[Arguments, Value], None] | None
         axes = values.fixed_items(made.get("in_axes")) or ()
         fewest = len(axes) or (function.fewest_arguments if isinstance(function, Operation) else 0)
         is_compiled = made.function.endswith(("jit", "pmap"))
-        return replace(wrapper, fewest_arguments=fewest, is_compiled=is_compiled)
+        # What Equinox's transforms make is compared by its fields.
+        is_closure = not made.qualified.startswith("equinox.")
+        has_shardings = is_compiled and _is_given(made.get("in_shardings"))
+        return replace(
+            wrapper,
+            fewest_arguments=fewest,
+            is_compiled=is_compiled,
+            is_closure=is_closure,
+            refuses_keywords=made.call.origin._replace(what=made.name)
+            if has_shardings and made.qualified.startswith("jax.")
+            else None,
+        )
 
     def rule(made: Arguments) -> Value:
-        made.setup = Setup(made.call.host.sites)
+        made.setup = Setup(made.call.host.sites, made.call.host.path.guards)
         return functions.decorator(wrap)(made)
 
     return rule
 
 
+def _is_given(option: Value) -> bool:
+    return isinstance(option, Object | values.Items | values.List)
+
+
 def _call(apply: Transform, made: Arguments, function: Value, call: Call) -> Value:
     refusals = made.setup and made.setup.refusals
+    if made.qualified.startswith("jax.") and _is_given(made.get("in_shardings")):
+        functions.refuse_keywords(call, made.call.origin._replace(what=made.name))
     result = apply(made, function, call)
     if made.setup and not made.setup.has_fitted and made.setup.refusals == refusals:
         made.setup.has_fitted = _is_known(call)

@@ -7,14 +7,23 @@ from substrax._analysis.domain import joins, pytrees
 from substrax._analysis.domain.calls import Call, Operation
 from substrax._analysis.domain.escaping import escape
 from substrax._analysis.domain.quiet import Quiet
-from substrax._analysis.domain.values import PYTHON_NONE, UNKNOWN, Array, Passing, Unknown, Value
+from substrax._analysis.domain.values import (
+    PYTHON_NONE,
+    UNKNOWN,
+    Array,
+    Invocable,
+    Passing,
+    Unknown,
+    Value,
+)
 from substrax._analysis.libraries import donation
-from substrax._analysis.libraries.jax import arguments, sharding, tracing
+from substrax._analysis.libraries.jax import arguments, compiling, sharding, staleness, tracing
 from substrax._analysis.libraries.jax.arguments import Place
 from substrax._analysis.libraries.jax.tracing import JAX_AND_NNX, transform
 from substrax._analysis.libraries.numerics import recording
 from substrax._analysis.libraries.python import functions
 from substrax._analysis.libraries.rows import Arguments, Eager, Row, Rule, always, forwarding
+from substrax._analysis.project import counting
 
 
 def donated(made: Arguments, function: Value, call: Call) -> dict[Place, Value]:
@@ -24,6 +33,19 @@ def donated(made: Arguments, function: Value, call: Call) -> dict[Place, Value]:
     if made.qualified.startswith(tracing.NNX_TRANSFORM):  # An unknown value may be a module.
         return {place: donation.arrays_in(tree) for place, tree in trees.items()}
     return trees
+
+
+def _read_by(function: Value, call: Call) -> dict[Place, Value]:
+    """The arguments that the function reads. jax drops the others before it runs."""
+    syntax = function.syntax if isinstance(function, Invocable) else None
+    if syntax is None or call.is_open:
+        return {}
+    names = dict(enumerate(functions.parameter_names(function) or ()))
+    given: list[tuple[Place, str, Value]] = [
+        (at, names.get(at, ""), e) for at, e in enumerate(call.arguments)
+    ]
+    given += [(name, name, e) for name, e in call.keywords.items()]
+    return {at: e for at, name, e in given if counting.reads(syntax, name)}
 
 
 def _jit(made: Arguments, function: Value, call: Call) -> Value:
@@ -49,7 +71,12 @@ def _jit(made: Arguments, function: Value, call: Call) -> Value:
         inside = tracing.entering(inside, lambda _, e: pytrees.mapped(sharding.laid_out_as, e))
     result = tracing.returned(tracing.run(trace, inside, function), call, is_as_computed=True)
     result = sharding.placed(call, made.get("out_shardings"), result)
-    donation.donate(call, donated(made, function, call), result, may_copy=made.has("in_shardings"))
+    if is_compiled and static is not None:
+        compiling.look_up(made, function, call, result, static)
+        staleness.check(made, function, call, trace, static)
+    if trees := donated(made, function, call):
+        donation.check_shared(call, trees, _read_by(function, call), result)
+    donation.donate(call, trees, result, may_copy=made.has("in_shardings"))
     return result
 
 

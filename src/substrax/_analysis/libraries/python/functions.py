@@ -1,12 +1,15 @@
 """Functions of functions, which are also what decorators are."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from substrax._analysis.domain import values
-from substrax._analysis.domain.calls import Call, Operation
+from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call, Operation
 from substrax._analysis.domain.mismatch import Mismatch, Unsure
+from substrax._analysis.domain.places import Origin
 from substrax._analysis.domain.values import UNKNOWN, Object, Unknown, Value
+from substrax._analysis.libraries.refusing import refusal
 from substrax._analysis.libraries.rows import Arguments, Row, Rule, always, forwarding
 
 
@@ -48,7 +51,21 @@ def parameter_names(function: Value) -> Sequence[str] | None:
 def _partial(call: Arguments) -> Value:
     if isinstance(call.get("function"), Unknown):
         raise Unsure
-    return partial(call.get("function"), call.rest, call.call.keywords)
+    function = call.get("function")
+    if isinstance(function, Operation) and function.refuses_keywords:
+        refuse_keywords(call.call, function.refuses_keywords)
+        if call.call.keywords:
+            raise Unsure  # Each call of it would be reported again.
+    made = partial(function, call.rest, call.call.keywords)
+    return replace(made, is_closure=call.qualified == "functools.partial")
+
+
+def refuse_keywords(call: Call, compiler: Origin) -> None:
+    if keyword := next((each for each in call.keywords if each != UNKNOWN_KEYWORDS), None):
+        problem = (
+            f'"{keyword}" is given by keyword, and {compiler.what} takes none beside in_shardings'
+        )
+        call.host.record(refusal(problem, "Pass it by position", compiler))
 
 
 def decorator(wrap: Callable[[Arguments, Value], Value]) -> Rule:

@@ -66,7 +66,11 @@ def concatenated(parts: Sequence[Items]) -> Items:
 
 
 def like(sequence: Value, series: Items) -> Value:
-    return List(series) if isinstance(sequence, List) else series
+    if not isinstance(sequence, List):
+        return series
+    made = List(series)
+    made.is_promised = sequence.is_promised
+    return made
 
 
 def combined(symbol: str, a: Value, b: Value) -> Value:
