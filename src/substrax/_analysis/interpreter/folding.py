@@ -48,7 +48,7 @@ def _is_new(layer: Value, since: int) -> bool:
 def _changed(frame: Frame, since: Mark) -> set[Cell]:
     """What holds values, was there before, and has been written, other than the frame's scope."""
     older = {cell for cell, _ in frame.state.written(since) if cell.born < since.time}
-    held = {e for e in older if isinstance(e, Scope | Container | Object | Ledger)}
+    held: set[Cell] = {e for e in older if isinstance(e, Scope | Container | Object | Ledger)}
     # What a layer's making changes in a library's own object is a stream of keys.
     streams = {e for e in held if isinstance(e, Object) and isinstance(e.cls, LibraryClass)}
     return held - streams - {frame.scope}

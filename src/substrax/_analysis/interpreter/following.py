@@ -197,9 +197,18 @@ def _follow(
             goes_on = frame.execute(function.body)
     finally:
         caller.run.running.pop()
+    if is_listed and not goes_on and not frame.returned:
+        _note_a_refusal(caller, function, frame)
     if function.name == "__init__":
         placement.end_the_constructor(frame)
     return _leave(caller, frame, start, goes_on=goes_on)
+
+
+def _note_a_refusal(caller: Place, function: Function, frame: Frame) -> None:
+    """A listed library is quiet inside, so a guard that refuses an argument counts at the call."""
+    if frame.refusal and caller.program.launch:
+        problem, fix, origin = frame.refusal
+        failures.fail(caller, f'"{function.title}" refuses its argument. {problem}', fix, origin)
 
 
 def _leave(caller: Place, frame: Frame, start: Mark, *, goes_on: bool) -> Value:

@@ -241,6 +241,8 @@ class Frame:
     """What libraries have asked to run when it ends, if it is a constructor."""
     decided: list[tuple[ast.expr, bool]] = field(default_factory=list[tuple[ast.expr, bool]])
     """The tests of the `if` statements that it has just passed, and how each came out."""
+    refusal: tuple[str, str, Origin | None] | None = None
+    """The problem, the fix and the origin, if a guard has refused one of its arguments."""
 
     @property
     def state(self) -> State:

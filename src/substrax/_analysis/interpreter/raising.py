@@ -12,6 +12,7 @@ from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import Constant, Dict, Name, Value
 from substrax._analysis.interpreter import failures, settings
 from substrax._analysis.interpreter.frame import Frame
+from substrax._analysis.interpreter.functions import Function
 
 _LONGEST, _MOST_SHOWN = 120, 4
 _PLACEHOLDERS = (Constant("???"), sizes.exactly(-1))
@@ -105,6 +106,15 @@ def _is_given(frame: Frame, read: _Read) -> bool:
     return any(map(frame.scope.holder, names))
 
 
+def _is_an_argument(frame: Frame, read: _Read) -> bool:
+    """Whether it is a parameter that holds a text or a number."""
+    is_plain = values.text_of(read.value) is not None or sizes.number_of(read.value) is not None
+    names = (
+        [e.arg for e in frame.function.parameters] if isinstance(frame.function, Function) else []
+    )
+    return is_plain and isinstance(read.node, ast.Name) and read.node.id in names
+
+
 def _is_known(value: Value) -> bool:
     return _shown(value) is not None or (isinstance(value, Dict) and value.content.is_complete)
 
@@ -148,7 +158,10 @@ def _fail(frame: Frame, node: ast.stmt, what: str, tests: Sequence[tuple[ast.exp
         problem = f"{what}, as {' and '.join(shown)}" if shown else what
         names = {ast.dump(each.node) for each in reads}
         kin = [e for e, _ in tests if names & {ast.dump(each) for each in _operands(e)}]
-        failures.fail(frame.at(node), problem, _fix(frame, kin, reads), _origin(frame, reads))
+        fix, origin = _fix(frame, kin, reads), _origin(frame, reads)
+        failures.fail(frame.at(node), problem, fix, origin)
+        if any(_is_an_argument(frame, each) for each in reads):
+            frame.refusal = problem, fix, origin
 
 
 def assertion(frame: Frame, node: ast.Assert) -> None:

@@ -85,8 +85,6 @@ class Package:
     """A pattern of the modules whose source is not followed, as it would tell nothing."""
     constants: Mapping[str, Value] = field(default_factory=dict[str, Value])
     variables: Mapping[str, Variable] = field(default_factory=dict[str, Variable])
-    command_line: Collection[str] = ()
-    """Its modules that read one. A launch runs all the statements of code that imports these."""
     bases: Mapping[str, Trait] = field(default_factory=dict[str, Trait])
     """Base classes that give a class only traits. One with methods is a `LibraryClass` in a row."""
     decorators: Mapping[str, Trait] = field(default_factory=dict[str, Trait])

@@ -322,7 +322,6 @@ PACKAGE = Package(
     {"Configs": ROWS},
     builds_on=(python.PACKAGE,),
     homes={r"absl\.app\.flags": "absl.flags"},
-    command_line=("absl.flags", "absl.app"),
     variables={
         f"absl.{home}.FLAGS": Variable(_flags, _replace_flags)
         for home in ("flags", "app", "app.flags")

@@ -86,7 +86,7 @@ def _parse(parser: Object, given: Arguments) -> Value:
     try:
         found, rest = argparse_replay.parse(parser, method, words, namespace.slots, call)
     except reading.Refusal as refusal:
-        refusal.record(call)
+        refusal.end(call)
         raise Unsure from None
     for name, value in found.items():
         given.state.write(namespace, name, value)
@@ -130,7 +130,6 @@ _NAMESPACE = namespaces.Bag("Namespace", "**", namespaces.keywords_as_attributes
 
 PACKAGE = Package(
     {"Configs": rows_of(("argparse",), _PARSER, _NAMESPACE)},
-    command_line=("argparse",),
     constants={
         f"argparse.{name}": Constant(value) for name, value in argparse_replay.CONSTANTS.items()
     },

@@ -195,7 +195,7 @@ def parse(call: Call, given: Value, *, known_only: bool = False) -> Value:
         parsing.run(known_only=known_only)
     except (Refusal, Unsure) as error:
         if isinstance(error, Refusal):
-            error.record(call)
+            error.end(call)
         forget(call)
         return UNKNOWN
     for name, flag in parsing.flags.items():

@@ -36,5 +36,4 @@ ROWS = (
 PACKAGE = Package(
     {"Configs": ROWS},
     homes={r"(ml_collections\.(config_dict|config_flags))\.\2": r"\1"},
-    command_line=_FLAGS,
 )

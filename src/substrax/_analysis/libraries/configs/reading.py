@@ -31,6 +31,12 @@ class Refusal(Exception):
         if all(each.is_flag for each in call.host.path.guards):
             call.host.record(Misuse(code, self.problem, self.fix))
 
+    def end(self, call: Call) -> None:
+        """Records it, and ends the launch if that is sure to get here."""
+        self.record(call)
+        if not call.host.path.guards:
+            call.host.stop()
+
 
 def launch_of(call: Call) -> Launch:
     """Raises `Unsure` in code that is checked by itself, which any command line may reach."""

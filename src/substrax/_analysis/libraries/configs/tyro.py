@@ -275,7 +275,7 @@ def _cli(given: Arguments) -> Value:
             parser.refuse_what_is_left()
         result = make()
     except Refusal as refusal:
-        refusal.record(call)
+        refusal.end(call)
         return UNKNOWN
     rest = UNKNOWN if parser.unknown else reading.list_of(parser.left, launch)
     return Items((result, rest)) if returns_rest else result
@@ -294,4 +294,4 @@ ROWS = forwarding(
     Row("PrimitiveConstructorSpec", "* **", _described, ("tyro.constructors",)),
 )
 
-PACKAGE = Package({"Configs": ROWS}, command_line=("tyro",))
+PACKAGE = Package({"Configs": ROWS})

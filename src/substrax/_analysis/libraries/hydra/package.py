@@ -14,7 +14,6 @@ PACKAGE = Package(
     builds_on=[FILES],
     homes={r"omegaconf\.(?:omegaconf|dictconfig|listconfig)": "omegaconf"},
     constants={"omegaconf.MISSING": MISSING},
-    command_line=("hydra.core.config_store",),
     containers=("omegaconf.DictConfig", "omegaconf.ListConfig"),
     errors=("omegaconf.", "hydra.errors."),
 )

@@ -36,6 +36,11 @@ def _listed(count: Size | None) -> Value:
     return List(Items((VARIADIC,), DEVICE))
 
 
+def local_among(call: Arguments, count: Size | None) -> Value:
+    """Those of so many devices that belong to this process."""
+    return _listed(count if _is_alone(call) else None)
+
+
 def _join_others(call: Arguments) -> Value:
     call.state.write(call.state.options, _IS_DISTRIBUTED, values.TRUE)
     return values.PYTHON_NONE
@@ -52,7 +57,9 @@ def require(
 ) -> None:
     """The devices that `made` is given, or else all, must fill this shape."""
     needed, count = sizes.number_of(sizes.product_of(shape)), sizes.number_of(_given(made))
-    if needed and count and (needed > count or (needed < count and not may_leave_some)):
+    if needed is None or not count:
+        return
+    if needed > count or (needed < count and not may_leave_some):
         problem = f"{made.name} needs {needed} devices for {dims.show(shape)}, and has {count}"
         fix = "Make the product of the sizes the number of devices"
         (place or made.call).host.record(Misuse(Code.SHARDING_SPEC, problem, fix))

@@ -97,6 +97,7 @@ def _mesh_attributes(made: Arguments, shape: dims.Dims) -> dict[str, Value]:
         "axis_names": Items(tuple(known)),
         "shape": Dict(Entries(dict[Hashable, Value](known.items()))),
         "size": sizes.product_of(lengths) or values.INT,
+        "local_devices": devices.local_among(made, sizes.product_of(lengths)),
         "_lengths": Items(tuple(known.values())),
         "_is_explicit": _is_explicit(made),
     }

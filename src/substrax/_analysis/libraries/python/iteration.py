@@ -165,7 +165,7 @@ def _refuse_a_float(call: Arguments) -> None:
     """As a count from a config is, if it is written as 1e5."""
     given = (each.value for each in call.rest if isinstance(each, values.Constant))
     count = next((each for each in given if isinstance(each, float)), None)
-    if count is not None and call.call.context(Launch):
+    if count is not None and call.call.context(Launch) is not None:
         problem = f'"range" needs an int, and is given {count!r}'
         call.call.host.record(Misuse(Code.RUNTIME_ERROR, problem, "Convert it with int()"))
 
@@ -217,8 +217,8 @@ def _enumerate(call: Arguments) -> Value:
         return _zipped([places, series])
     if not isinstance(series, Yielded):
         return replace(_zipped([Items((VARIADIC,), INT), series]), length=length_of(series))
-    places = (INT if start is None else sizes.exactly(start), *(INT for _ in series.items[1:]))
-    pairs = zip(places, series.items, strict=True)
+    counts = (INT if start is None else sizes.exactly(start), *(INT for _ in series.items[1:]))
+    pairs = zip(counts, series.items, strict=True)
     items = tuple(e if isinstance(e, dims.Variadic) else Items((n, e)) for n, e in pairs)
     return Yielded(items, Items((INT, series.each)))
 
