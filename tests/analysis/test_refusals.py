@@ -126,3 +126,9 @@ _ALONE = ", options=ocp.CheckpointManagerOptions(multiprocessing_options=state)"
 )
 def test_orbax_waits_for_every_process(test, options, count):
     assert codes(_SAVING.format(test=test, options=options)) == ["library-call"] * count
+
+
+def test_every_name_of_a_dtype_is_taken(names):
+    known = [each for each in names["np"].sctypeDict if isinstance(each, str)]
+    assert "bfloat16" in known
+    assert not codes("import numpy as np\n" + "".join(f"np.dtype({e!r})\n" for e in known))

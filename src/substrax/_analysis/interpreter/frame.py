@@ -362,6 +362,7 @@ class Place:
         return (self.program.modules.global_name(source, name) or UNKNOWN) if source else None
 
     def stop(self) -> NoReturn:
+        self.run.stop = self
         raise Unreachable
 
     def origin(self, what: str) -> Origin:

@@ -3,6 +3,7 @@
 from substrax._analysis.domain import dims, sizes, values
 from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.values import Array, Library, Value
+from substrax._analysis.libraries.arrays import dtype_names
 from substrax._analysis.libraries.refusing import (
     Check,
     Given,
@@ -88,4 +89,5 @@ REFUSALS: Refusals = (
     (named(_BOTH, "zeros ones empty"), _dtype),
     (named(_BOTH, "concatenate stack"), _axis),
     (named(f"{METHOD} numpy", _REDUCTIONS), _keywords_of_torch),
+    *dtype_names.REFUSALS,
 )

@@ -2,8 +2,8 @@
 
 from substrax._analysis.domain import values
 from substrax._analysis.domain.hazards import Misuse
-from substrax._analysis.libraries.jax.refusals import key_to_numpy
-from substrax._analysis.libraries.refusing import Given, Refusals, refusal
+from substrax._analysis.libraries.jax.refusals import key_to_numpy, needs_integers
+from substrax._analysis.libraries.refusing import Given, Refusals, named, refusal
 from substrax._analysis.project import counting
 
 
@@ -27,7 +27,13 @@ def _serialised(given: Given) -> Misuse | None:
     return key_to_numpy(given) if len(given.call.everything) == 2 else None
 
 
+_LAYERS = "equinox.nn"
+
 REFUSALS: Refusals = (
+    (named(_LAYERS, "Linear"), needs_integers("in_features out_features")),
+    (named(_LAYERS, "MLP"), needs_integers("in_size out_size width_size depth")),
+    (named(_LAYERS, "Conv Conv1d Conv2d Conv3d"), needs_integers("in_channels out_channels")),
+    (named(_LAYERS, "GRUCell LSTMCell"), needs_integers("input_size hidden_size")),
     (["equinox.tree_at"], _tree_at),
     (["equinox.tree_serialise_leaves"], _serialised),
 )

@@ -59,7 +59,7 @@ def require(
     needed, count = sizes.number_of(sizes.product_of(shape)), sizes.number_of(_given(made))
     if needed is None or not count:
         return
-    if needed > count or (needed < count and not may_leave_some):
+    if not 0 < needed <= count or (needed < count and not may_leave_some):
         problem = f"{made.name} needs {needed} devices for {dims.show(shape)}, and has {count}"
         fix = "Make the product of the sizes the number of devices"
         (place or made.call).host.record(Misuse(Code.SHARDING_SPEC, problem, fix))

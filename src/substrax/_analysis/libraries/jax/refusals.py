@@ -62,7 +62,7 @@ def _needs_floats(given: Given) -> Misuse | None:
     return refusal(problem, "Convert it with astype, or use the function of jax.numpy")
 
 
-def _needs_integers(parameters: str) -> Check:
+def needs_integers(parameters: str) -> Check:
     def check(given: Given) -> Misuse | None:
         for place, name in enumerate(parameters.split()):
             value = given.get(name, None if given.signature else place)
@@ -207,9 +207,15 @@ REFUSALS: Refusals = (
     (named(_LAX, "conv conv_general_dilated conv_transpose"), _of_one_dtype("lhs rhs")),
     (named(_LAX, "concatenate"), _concatenated),
     (named(_LAX, "exp log log1p sqrt rsqrt sin cos tanh erf logistic"), _needs_floats),
-    (named(_LAX, "dynamic_slice dynamic_update_slice"), _needs_integers("start_indices")),
-    (named(_LAX, "fori_loop"), _needs_integers("upper")),
-    (named(_LAX, "switch"), _needs_integers("index")),
+    (named(_LAX, "dynamic_slice dynamic_update_slice"), needs_integers("start_indices")),
+    (named(_LAX, "fori_loop"), needs_integers("upper")),
+    (named(_LAX, "switch"), needs_integers("index")),
+    (named(_LAX, "top_k"), needs_integers("k")),
+    (named(_RANDOM, "split"), needs_integers("num")),
+    (named("numpy jax.numpy", "eye"), needs_integers("N M")),
+    (named("numpy jax.numpy", "identity"), needs_integers("n")),
+    (named("jax.numpy", "linspace"), needs_integers("num")),
+    (named("jax.numpy", "tile"), needs_integers("reps")),
     (named(_LAX, "cond switch"), _chooser),
     (named(_LAX, "scan"), _scan),
     (named(_RANDOM, "key PRNGKey"), _seed),
