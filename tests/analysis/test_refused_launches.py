@@ -67,3 +67,11 @@ def test_a_guard_of_a_followed_library_is_reported_at_the_call(tmp_path, call, i
     assert ['"make" refuses its argument' in each.message for each in findings] == (
         [True] if is_refused else []
     )
+
+
+@pytest.mark.parametrize(
+    ("library", "length", "count"), [("jax.numpy", 10, 1), ("jax.numpy", 12, 0), ("numpy", 10, 0)]
+)
+def test_only_an_array_of_jax_gives_itself_sorted(tmp_path, library, length, count):
+    text = f"import {library} as xp\nx = xp.ones({length}).sort()\nxp.array(x).reshape(4, -1)"
+    assert len(followed(tmp_path, text)[1]) == count

@@ -137,7 +137,7 @@ def with_launches(
         run = launching.record(script, find, versions, launch, shown=script, poll=poll)
         is_a_driver = not command.is_listed and not scripts.reads_settings(script)
         given, others = launched.of_a_driver(run) if is_a_driver else ((), run.events)
-        whole.events += [*given, *run.of(Fault), *run.of(Spent)]
+        whole.events += [*given, *(e for e in run.events if isinstance(e.about, Fault | Spent))]
         whole.traced_bodies |= run.traced_bodies
         for node, loss in run.operations.items():
             whole.operations[node] = loss and whole.operations.get(node, loss)

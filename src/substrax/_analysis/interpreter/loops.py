@@ -11,7 +11,7 @@ from substrax._analysis.domain.events import Assigned, Spent
 from substrax._analysis.domain.hazards import Differentiated
 from substrax._analysis.domain.plans import Compiled
 from substrax._analysis.domain.sizes import Kind, Symbol
-from substrax._analysis.domain.state import Cell, Outcome, Writes, now
+from substrax._analysis.domain.state import Cell, Mark, Outcome, Writes, now
 from substrax._analysis.domain.values import (
     MOST_ITEMS,
     UNKNOWN,
@@ -391,7 +391,11 @@ def _generate(
             made, again = len(results), partial(turn, joins.element_of(series))
             frame.run.events.extend(repeating.once_more(frame, start, again))
             del results[made:]
-            # It is not known how many modules it has made.
-            for cell, key in [e for e in frame.state.written(start) if isinstance(e[0], Ledger)]:
-                frame.state.write(cell, key, UNKNOWN)
+            _forget_the_modules(frame, start)
     return exact[0] and items is not None
+
+
+def _forget_the_modules(frame: Frame, since: Mark) -> None:
+    """It is not known how many a loop of unknown length has made."""
+    for cell, key in [e for e in frame.state.written(since) if isinstance(e[0], Ledger)]:
+        frame.state.write(cell, key, UNKNOWN)

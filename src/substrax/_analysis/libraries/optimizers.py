@@ -94,8 +94,8 @@ _OPTIMIZER = LibraryClass(
     traits=Trait.FUNCTIONS,
 )
 _WITH_UNKNOWN_STATE = (
-    "adadelta adafactor adan apply_every apply_if_finite fromage lars multi_transform novograd partition "
-    "yogi zero_nans"
+    "adadelta adafactor adan apply_every apply_if_finite fromage lars multi_transform novograd "
+    "partition yogi zero_nans"
 )
 _NAMES = sorted({*optimizer_states.NAMES, *_WITH_UNKNOWN_STATE.split()} - {"inject_hyperparams"})
 

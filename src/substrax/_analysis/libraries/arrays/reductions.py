@@ -8,7 +8,7 @@ from substrax._analysis.domain.mismatch import Mismatch, Unsure
 from substrax._analysis.domain.promotion import Policy
 from substrax._analysis.domain.values import Array, Items, Library, Value
 from substrax._analysis.libraries.arrays.elementwise import ACTIVATIONS
-from substrax._analysis.libraries.rows import BOTH, LINALG, Arguments, Row, broadcast_all
+from substrax._analysis.libraries.rows import BOTH, LINALG, METHOD, Arguments, Row, broadcast_all
 from substrax._spec import dtypes
 from substrax._spec.dtypes import Names
 
@@ -121,6 +121,16 @@ def _minmax(call: Arguments) -> Value:
     return Items((_reduction(promotion.kept)(call),) * 2)
 
 
+_SORTED = _running(promotion.kept, -1)
+
+
+def _sort_method(call: Arguments) -> Value:
+    """That of NumPy sorts in place."""
+    if call.array("a").library is not Library.JAX:
+        raise Unsure
+    return _SORTED(call)
+
+
 def _any_dtype(_: Names, __: Library) -> Names:
     return dtypes.ALL
 
@@ -180,7 +190,8 @@ ROWS = (
     ),
     Row("logsumexp", "a axis b keepdims return_sign where", _weighted, _LOGSUMEXP),
     Row("cumsum cumprod", "a axis dtype", _running(promotion.summed, None), BOTH),
-    Row("sort", "a axis * kind stable descending", _running(promotion.kept, -1)),
+    Row("sort", "a axis * kind stable descending", _SORTED),
+    Row("sort", "a axis * kind stable descending", _sort_method, (METHOD,)),
     Row("argsort", "a axis * kind stable descending", _running(promotion.index, -1), BOTH),
     Row("diff", "a n axis", _diff),
     Row("top_k", "operand|a k * axis", _top_k, ("jax.lax", "jax.numpy")),
