@@ -20,16 +20,18 @@ _MOST_LISTED = 8
 
 
 class Refusal(Exception):
-    """A reader is sure to end the program on what it is given."""
+    """A reader of a command line or of a config is sure to raise on what it is given."""
 
-    def __init__(self, problem: str, fix: str) -> None:
+    code = Code.CONFIG_VALUE
+
+    def __init__(self, problem: str, fix: str, origin: Origin | None = None) -> None:
         super().__init__(problem)
-        self.problem, self.fix = problem, fix
+        self.problem, self.fix, self.origin = problem, fix, origin
 
-    def record(self, call: Call, code: Code = Code.CONFIG_VALUE) -> None:
+    def record(self, call: Call, code: Code | None = None) -> None:
         """Not inside a `try`, which may catch it."""
         if all(each.is_flag for each in call.host.path.guards):
-            call.host.record(Misuse(code, self.problem, self.fix))
+            call.host.record(Misuse(code or self.code, self.problem, self.fix, self.origin))
 
     def end(self, call: Call) -> None:
         """Records it, and ends the launch if that is sure to get here."""

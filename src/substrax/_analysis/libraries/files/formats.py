@@ -8,11 +8,11 @@ from collections.abc import Callable
 from substrax._analysis.domain.calls import Call
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import TRUE, Name, Value
-from substrax._analysis.libraries.configs.reading import launch_of
+from substrax._analysis.libraries.configs.reading import Refusal, launch_of
 from substrax._analysis.libraries.files import data, opening, paths
 from substrax._analysis.libraries.files.data import DEEPEST, MOST_VALUES, Datum
 from substrax._analysis.libraries.files.opening import NoSuchFile, Text
-from substrax._analysis.libraries.files.refusals import Refused, reporting
+from substrax._analysis.libraries.files.refusals import reporting
 from substrax._analysis.libraries.rows import Arguments, Row, Rule, forwarding
 from substrax._spec import places
 
@@ -43,7 +43,7 @@ def parse_json(text: Text) -> Datum:
     except json.JSONDecodeError as error:
         problem = f'"{text.spot.source.name}" is not valid JSON: {error.msg}'
         fix = "JSON has no comments, trailing commas or single quotes"
-        raise Refused(problem, fix, text.spot.origin(error.lineno)) from None
+        raise Refusal(problem, fix, text.spot.origin(error.lineno)) from None
     except ValueError:
         raise Unsure from None
     return data.located(content, text.spot, places.in_json(text.text, _AnyStep()))
@@ -57,7 +57,7 @@ def parse_toml(text: Text) -> Datum:
         cause, _, line = re.sub(r", column \d+\)$", "", str(error)).partition(" (at line ")
         problem = f'"{text.spot.source.name}" is not valid TOML: {cause}'
         fix = "Text needs quotes, booleans are true and false, and there is no null"
-        raise Refused(problem, fix, text.spot.origin(int(line or 1))) from None
+        raise Refusal(problem, fix, text.spot.origin(int(line or 1))) from None
     return data.located(content, text.spot, places.in_toml(text.text, _AnyStep()))
 
 
@@ -118,7 +118,7 @@ def _any_toml(is_path: bool) -> Rule:
             text = opening.content(call, source)
         try:
             return parse_toml(text)
-        except Refused:
+        except Refusal:
             raise Unsure from None
 
     return _loading(parse)

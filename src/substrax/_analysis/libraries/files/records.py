@@ -10,11 +10,11 @@ from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.places import Origin
 from substrax._analysis.domain.sizes import Size
 from substrax._analysis.domain.values import UNKNOWN, Constant, Items, Object, Value
-from substrax._analysis.libraries.configs.reading import launch_of, words_of
+from substrax._analysis.libraries.configs.reading import Refusal, launch_of, words_of
 from substrax._analysis.libraries.files import data, formats, opening, paths, schemas, typed_data
 from substrax._analysis.libraries.files.data import DEEPEST, MOST_VALUES, Datum, Spot
 from substrax._analysis.libraries.files.opening import Text
-from substrax._analysis.libraries.files.refusals import Refused, report
+from substrax._analysis.libraries.files.refusals import report
 from substrax._analysis.libraries.files.typed_data import Reader
 from substrax._analysis.libraries.rows import Arguments, Row, Rule, always, forwarding
 from substrax._spec import flow, overrides
@@ -30,7 +30,7 @@ def _parsed(call: Call, file: Value) -> Datum:
     if suffix not in (".yaml", ".yml", ".toml") or re.match(r'\s*\{\s*["}]', text.text):
         try:
             return formats.parse_json(text)
-        except Refused:
+        except Refusal:
             if suffix not in (".yaml", ".yml"):
                 raise
     datum = formats.parse_toml(text) if suffix == ".toml" else formats.parse_yaml(text, "RECORDS")
@@ -81,13 +81,13 @@ def _overridden(
         items, count = list(old.items), len(old.items)
         if not re.fullmatch(r"-?\d{1,9}", step) or not -count <= int(step) < count:
             problem = f'"{step}" is no index of these {count} items'
-            raise Refused(problem, "Override the whole list", spot.origin())
+            raise Refusal(problem, "Override the whole list", spot.origin())
         index = int(step) % count
         inner = wanted.args[min(index, len(wanted.args) - 1)] if wanted.args else schemas.UNTOLD
         items[index] = _overridden(call, items[index], inner, steps[1:], text, spot)
         return old._replace(content=items)
     if all(each.form in _LEAVES for each in bare_members(node)):
-        raise Refused(f'{node.text} has no part "{step}"', "Override it as a whole", spot.origin())
+        raise Refusal(f'{node.text} has no part "{step}"', "Override it as a whole", spot.origin())
     entries = {} if typed_data.settled(old.content, node) is None else old.entries
     record = None if entries is None else typed_data.record_for(node, entries)
     if entries is None or record is None or step == typed_data.tag_of(node):
@@ -122,11 +122,11 @@ def _loaded(given: Arguments, root: Node) -> Datum:
     for text, found in zip(listed, parsed, strict=True):
         if found is None or len(found[0]) > DEEPEST:
             fix = "Write name=value, such as optimizer.rate=3e-4"
-            raise Refused(f'"{text}" is no override', fix, data.argument(text).origin())
+            raise Refusal(f'"{text}" is no override', fix, data.argument(text).origin())
         spot = data.argument(text, ".".join(found[0]))
         try:
             merged = _overridden(call, merged, root, *found, spot)
-        except Refused:
+        except Refusal:
             if any(found[0][: len(each)] == each for each in switched):
                 raise Unsure from None
             raise
@@ -179,7 +179,7 @@ def _reading(get: Callable[[Arguments, Node], Datum], *, is_closed: bool) -> Rul
             reader, root = Reader(call), schemas.lowered(cls)
             if root.form is Form.RECORD:
                 made = reader.read(get(given, root), root, "", is_closed=is_closed)
-        except Refused as refused:
+        except Refusal as refused:
             report(call, refused)
         except Unsure:
             made = UNKNOWN

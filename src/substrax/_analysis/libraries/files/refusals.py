@@ -8,32 +8,23 @@ from substrax._analysis.domain.hazards import Misuse
 from substrax._analysis.domain.launches import Launch
 from substrax._analysis.domain.places import Origin
 from substrax._analysis.domain.values import Unknown, Value
+from substrax._analysis.libraries.configs.reading import Refusal
 from substrax._analysis.libraries.rows import Arguments, Rule
 from substrax._spec.codes import Code
 from substrax._spec.tree import Node
 
 
-class Refused(Exception):
-    """The real library would raise."""
-
-    code = Code.CONFIG_VALUE
-
-    def __init__(self, problem: str, fix: str, origin: Origin | None = None) -> None:
-        super().__init__(problem)
-        self.problem, self.fix, self.origin = problem, fix, origin
-
-
-class Lacking(Refused):
+class Lacking(Refusal):
     """A value or a file is not there, which a command line may yet put right."""
 
 
-class NoSuchKey(Refused):
+class NoSuchKey(Refusal):
     """The code, and not a file or an argument, names a key that a config lacks."""
 
     code = Code.RUNTIME_ERROR
 
 
-def report(call: Call, refused: Refused) -> Unknown:
+def report(call: Call, refused: Refusal) -> Unknown:
     """Returns what stands for the value that could not be had."""
     launch = call.context(Launch)
     if launch and (launch.is_whole or not isinstance(refused, Lacking)):
@@ -46,12 +37,12 @@ def reporting(rule: Callable[[Arguments], Value]) -> Rule:
     def run(given: Arguments) -> Value:
         try:
             return rule(given)
-        except Refused as refused:
+        except Refusal as refused:
             return report(given.call, refused)
 
     return run
 
 
-def wrong_type(name: str, hint: Node, given: str, origin: Origin | None) -> Refused:
+def wrong_type(name: str, hint: Node, given: str, origin: Origin | None) -> Refusal:
     problem = f'"{name}" is declared as {hint.text}, and is given {given}'
-    return Refused(problem, "Give it a value of that type, or change the annotation", origin)
+    return Refusal(problem, "Give it a value of that type, or change the annotation", origin)

@@ -17,10 +17,10 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries.configs.reading import launch_of, nearest
+from substrax._analysis.libraries.configs.reading import Refusal, launch_of, nearest
 from substrax._analysis.libraries.files import data, schemas
 from substrax._analysis.libraries.files.data import Datum
-from substrax._analysis.libraries.files.refusals import Lacking, Refused, report, wrong_type
+from substrax._analysis.libraries.files.refusals import Lacking, report, wrong_type
 from substrax._spec import unions, words
 from substrax._spec.marks import MISSING, Doubt, OutOfRange
 from substrax._spec.tree import Form, Node, bare_members
@@ -88,10 +88,10 @@ class Reader:
         """With `is_closed`, a key that is no field is refused unless a record says otherwise."""
         try:
             return self._value(datum, node, name, is_closed)
-        except Refused as refused:
+        except Refusal as refused:
             return self._report(refused)
 
-    def _report(self, refused: Refused) -> Value:
+    def _report(self, refused: Refusal) -> Value:
         self._reports += 1
         is_shown = self._reports <= _MOST_REPORTS
         return report(self._call, refused) if is_shown else Unknown(refused.origin)
@@ -129,7 +129,7 @@ class Reader:
             # Text may be such a word in a file that release 0.1 saved, which has every field.
             if isinstance(content, OutOfRange) or (wanted.takes("") and self._has_every_field):
                 return Unknown(datum.origin)
-            kind = Lacking if content == MISSING else Refused
+            kind = Lacking if content == MISSING else Refusal
             raise kind(
                 f'"{name}" is {content}, which is not resolved', "Give its value", datum.origin
             )
@@ -200,9 +200,9 @@ class Reader:
         return self._call.given((), given).to(record.source)
 
 
-def no_such_field(record: Node, key: object, origin: Origin) -> Refused:
+def no_such_field(record: Node, key: object, origin: Origin) -> Refusal:
     fix = nearest(str(key), [each.name for each in record.fields if each.init], "Remove it")
-    return Refused(f'"{record.name}" has no field "{key}"', fix, origin)
+    return Refusal(f'"{record.name}" has no field "{key}"', fix, origin)
 
 
 def _as_json(datum: Datum) -> Datum:

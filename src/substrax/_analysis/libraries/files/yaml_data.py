@@ -7,8 +7,8 @@ from typing import Any
 import yaml
 
 from substrax._analysis.domain.mismatch import Unsure
+from substrax._analysis.libraries.configs.reading import Refusal
 from substrax._analysis.libraries.files.data import DEEPEST, MOST_VALUES, Datum, Spot
-from substrax._analysis.libraries.files.refusals import Refused
 from substrax._spec.words import Word
 
 _LIBRARY: Any = yaml  # Its stubs leave the nodes and the loaders' methods untyped.
@@ -51,7 +51,7 @@ class _Reader:
                 if key.value in seen:
                     origin = spot.under(key.value).origin(key.start_mark.line + 1)
                     problem = f'The key "{key.value}" appears twice in one mapping'
-                    raise Refused(problem, "Keep one of them", origin)
+                    raise Refusal(problem, "Keep one of them", origin)
                 seen.add(key.value)
             self._check_keys(value, spot)
 
@@ -138,12 +138,12 @@ def parse(text: str, spot: Spot, dialect: Dialect) -> Datum:
         raise Unsure from None
 
 
-def _malformed(text: str, error: Any, spot: Spot) -> Refused | Unsure:
+def _malformed(text: str, error: Any, spot: Spot) -> Refusal | Unsure:
     """PyYAML's two parsers differ a little, and the program may use either."""
     try:
         _check_size(text, yaml.SafeLoader)
     except yaml.YAMLError:
         origin = spot.origin(error.problem_mark.line + 1)
         fix = "Check its indentation, brackets and quotes"
-        return Refused(f'"{spot.source.name}" is not valid YAML: {error.problem}', fix, origin)
+        return Refusal(f'"{spot.source.name}" is not valid YAML: {error.problem}', fix, origin)
     return Unsure()

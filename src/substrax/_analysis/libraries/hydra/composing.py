@@ -21,9 +21,9 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries.configs.reading import launch_of, nearest
+from substrax._analysis.libraries.configs.reading import Refusal, launch_of, nearest
 from substrax._analysis.libraries.files import paths
-from substrax._analysis.libraries.files.refusals import Lacking, Refused, report, reporting
+from substrax._analysis.libraries.files.refusals import Lacking, report, reporting
 from substrax._analysis.libraries.hydra import omegaconf, overrides, repository, sections
 from substrax._analysis.libraries.hydra.converting import MISSING, is_interpolation
 from substrax._analysis.libraries.hydra.defaults import Expansion, Part
@@ -100,7 +100,7 @@ def _check_sweeps(given: Sequence[Override], settings: Value | None, request: _R
     for each in given:
         if each.is_sweep and not request.is_sweep and not has_mode:
             fix = f"Write a list as {each.key}=[a,b], or sweep over the values with --multirun"
-            raise Refused(f'The override "{each.text}" has several values', fix, each.origin)
+            raise Refusal(f'The override "{each.text}" has several values', fix, each.origin)
 
 
 def _packaged(editor: Editor, part: Part) -> Section:
@@ -137,7 +137,7 @@ def _apply(editor: Editor, config: Section, override: Override, *, is_sure: bool
         raise Unsure
     if override.package is not None:
         problem = f'"{override.text}" names a package, but there is no config group "{key}"'
-        raise Refused(problem, "Correct the name of the group", origin)
+        raise Refusal(problem, "Correct the name of the group", origin)
     if override.sign == "~":
         _delete(editor, section, old, override)
         return
@@ -145,19 +145,19 @@ def _apply(editor: Editor, config: Section, override: Override, *, is_sure: bool
     is_scalar = not isinstance(value, List) and sections.of(value) is None
     if override.sign == "+" and is_there and is_scalar and not is_interpolation(old):
         fix = f"Write {override.text[1:]}, or +{override.text} to add or replace it"
-        raise Refused(f'"{key}" is in the config already, so "+" cannot add it', fix, origin)
+        raise Refusal(f'"{key}" is in the config already, so "+" cannot add it', fix, origin)
     try:
         editor.update(config, key, value, origin, may_add=bool(override.sign))
     except NewKey as refused:
         fix = refused.close or f"To add it, write +{override.text}"
-        raise Refused(f'The config has no key "{refused.name}" to override', fix, origin) from None
+        raise Refusal(f'The config has no key "{refused.name}" to override', fix, origin) from None
 
 
 def _delete(editor: Editor, section: Section | None, old: Value | None, override: Override) -> None:
     last = override.key.rpartition(".")[2]
     if old is None:
         fix = nearest(last, section.keys if section else (), "Remove the override")
-        raise Refused(f'The config has no key "{override.key}" to delete', fix, override.origin)
+        raise Refusal(f'The config has no key "{override.key}" to delete', fix, override.origin)
     if section is None:
         raise Unsure
     editor.delete(section, last)
@@ -181,7 +181,7 @@ class _Options(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         fix = "Write an override as key=value with no dashes, and keep the overrides together"
-        raise Refused(f"Hydra refuses the command line: {message}", fix)
+        raise Refusal(f"Hydra refuses the command line: {message}", fix)
 
 
 def _is_old(given: Arguments) -> bool:
@@ -232,7 +232,7 @@ def _main(made: Arguments) -> Value:
                 return call.of(task, call.everything[0])
             try:
                 config = _from_the_command_line(made, call)
-            except Refused as refused:
+            except Refusal as refused:
                 config = report(call, refused)
             except Unsure:
                 config = Unknown(made.call.origin)

@@ -39,7 +39,7 @@ def is_interpolation(value: Value | None) -> bool:
 
 
 def scalar(value: Value, hint: Node, name: str, origin: Origin) -> Value:
-    """Raises `Refused`."""
+    """Raises `Refusal`."""
     wanted, is_optional = schemas.without_none(hint)
     if wanted.form is Form.JSON or value == MISSING or is_interpolation(value):
         return value

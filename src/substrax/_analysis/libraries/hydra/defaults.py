@@ -10,8 +10,8 @@ from substrax._analysis.domain import values
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.places import Origin
 from substrax._analysis.domain.values import PYTHON_NONE, Value
-from substrax._analysis.libraries.configs.reading import nearest
-from substrax._analysis.libraries.files.refusals import Lacking, Refused
+from substrax._analysis.libraries.configs.reading import Refusal, nearest
+from substrax._analysis.libraries.files.refusals import Lacking
 from substrax._analysis.libraries.hydra import sections
 from substrax._analysis.libraries.hydra.omegaconf import text_of, texts_of
 from substrax._analysis.libraries.hydra.overrides import Override
@@ -96,7 +96,7 @@ def _choice_of(override: Override) -> _Choice:
     if value and value.items != [] and not all(isinstance(each, str) for each in options):
         fix = f"Name one of its options, or leave it out with ~{override.key}"
         problem = f'"{override.key}" is a config group, which takes only names'
-        raise Refused(problem, fix, override.origin)
+        raise Refusal(problem, fix, override.origin)
     return None if value is None else value.content if value.items is None else options
 
 
@@ -121,7 +121,7 @@ class Expansion:
             key = each.key if each.package is None else f"{each.key}@{each.package}"
             if each.sign == "++":
                 problem = f'"{each.key}" is a config group, which "++" cannot add'
-                raise Refused(problem, f"Write +{each.text[2:]}, or no plus at all", each.origin)
+                raise Refusal(problem, f"Write +{each.text[2:]}, or no plus at all", each.origin)
             if each.sign == "+":
                 added.append(_Entry(each.key, _choice_of(each), each.origin, each.package))
             else:
@@ -144,8 +144,8 @@ class Expansion:
             ]
             fix = f'Did you mean "{others[0]}"?' if others else f"To add it, write +{key}=OPTION"
             if key in self._deleted:
-                raise Refused(f'No defaults list has that "{key}" to delete', "Remove it", origin)
-            raise Refused(f'No defaults list has the group "{key}"', fix, origin)
+                raise Refusal(f'No defaults list has that "{key}" to delete', "Remove it", origin)
+            raise Refusal(f'No defaults list has the group "{key}"', fix, origin)
 
     def _expanded(self, entry: _Entry, added: Sequence[_Entry] = ()) -> list[Part]:
         self._count += 1
@@ -180,7 +180,7 @@ class Expansion:
             if self._seen[key] == entry.choice:
                 raise Unsure  # Hydra refuses some such repeats, and not others.
             fix = f'Write "override {entry.folder}:" in a file, or no plus on the command line'
-            raise Refused(f'The group "{key}" is given two options', fix, entry.origin)
+            raise Refusal(f'The group "{key}" is given two options', fix, entry.origin)
         self._seen[key] = entry.choice
         return True
 

@@ -19,10 +19,10 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries.configs.reading import launch_of
+from substrax._analysis.libraries.configs.reading import Refusal, launch_of
 from substrax._analysis.libraries.files import data, schemas
 from substrax._analysis.libraries.files.data import DEEPEST, MOST_VALUES, Datum
-from substrax._analysis.libraries.files.refusals import Refused, wrong_type
+from substrax._analysis.libraries.files.refusals import wrong_type
 from substrax._analysis.libraries.hydra import converting, sections
 from substrax._analysis.libraries.hydra.converting import MISSING, is_interpolation
 from substrax._analysis.libraries.hydra.sections import (
@@ -41,7 +41,7 @@ from substrax._spec.tree import Form, Node
 _FLAGS = (STRUCT, OPEN, EXTENSIBLE, SCHEMA)
 
 
-class NewKey(Refused):
+class NewKey(Refusal):
     """A section that takes no new keys is given one."""
 
     def __init__(self, section: Section, key: str, origin: Origin) -> None:
@@ -54,7 +54,7 @@ class NewKey(Refused):
 
 
 class Editor:
-    """Each method raises `Refused` where OmegaConf would raise."""
+    """Each method raises `Refusal` where OmegaConf would raise."""
 
     def __init__(self, call: Call) -> None:
         self.call, self.state, self.launch = call, call.host.state, launch_of(call)
@@ -303,7 +303,7 @@ def _fill(section: Section, key: str, value: Value, origin: Origin) -> None:
     section.adopt(value, key)
 
 
-def _mixed(name: str, old: str, new: str, origin: Origin) -> Refused:
-    return Refused(
+def _mixed(name: str, old: str, new: str, origin: Origin) -> Refusal:
+    return Refusal(
         f'"{name}" is {old}, and {new} cannot be merged into it', f"Give it {old}", origin
     )

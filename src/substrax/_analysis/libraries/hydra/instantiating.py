@@ -23,9 +23,9 @@ from substrax._analysis.domain.values import (
     Unknown,
     Value,
 )
-from substrax._analysis.libraries.configs.reading import launch_of, nearest
+from substrax._analysis.libraries.configs.reading import Refusal, launch_of, nearest
 from substrax._analysis.libraries.files.data import DEEPEST
-from substrax._analysis.libraries.files.refusals import Refused, reporting
+from substrax._analysis.libraries.files.refusals import reporting
 from substrax._analysis.libraries.hydra import omegaconf, sections
 from substrax._analysis.libraries.hydra.editing import Editor
 from substrax._analysis.libraries.hydra.plain import Plain
@@ -75,7 +75,7 @@ def _check_defined(call: Call, module: str, name: str, origin: Origin | None) ->
     )
     if not is_dynamic and names.isdisjoint((name, "*", "__getattr__")):
         fix = nearest(name, names, "Name a class or a function of that module")
-        raise Refused(f'The module "{module}" has no "{name}" to instantiate', fix, origin)
+        raise Refusal(f'The module "{module}" has no "{name}" to instantiate', fix, origin)
 
 
 def _known(section: Section, key: str) -> Value | None:

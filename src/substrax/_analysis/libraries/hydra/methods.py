@@ -16,7 +16,8 @@ from substrax._analysis.domain.values import (
     Value,
 )
 from substrax._analysis.libraries.classes import Method
-from substrax._analysis.libraries.files.refusals import NoSuchKey, Refused, report
+from substrax._analysis.libraries.configs.reading import Refusal
+from substrax._analysis.libraries.files.refusals import NoSuchKey, report
 from substrax._analysis.libraries.hydra import omegaconf, sections
 from substrax._analysis.libraries.hydra.editing import Editor, NewKey
 from substrax._analysis.libraries.hydra.omegaconf import section_of, text_of
@@ -31,7 +32,7 @@ def _method(parameters: str, rule: _Rule) -> Method:
     def run(config: Object, given: Arguments) -> Value:
         try:
             return rule(Section(config), given)
-        except Refused as refused:
+        except Refusal as refused:
             return report(given.call, refused)
 
     return Method(parameters, run, computes=False)

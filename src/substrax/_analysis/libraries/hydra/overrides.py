@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.places import Origin
+from substrax._analysis.libraries.configs.reading import Refusal
 from substrax._analysis.libraries.files import data
 from substrax._analysis.libraries.files.data import DEEPEST, Datum
-from substrax._analysis.libraries.files.refusals import Refused
 
 _OVERRIDE = re.compile(r"(~|\+{0,2})([\w$./-]*)(?:@([\w$.-]*))?(?:=[ \t]*(.*))?", re.DOTALL)
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
@@ -46,8 +46,8 @@ class _Parser:
     def __init__(self, text: str, written: str, origin: Origin) -> None:
         self._text, self.rest, self._origin = text, written, origin
 
-    def refusal(self) -> Refused:
-        return Refused(f'Hydra cannot parse the override "{self._text}"', _QUOTE_IT, self._origin)
+    def refusal(self) -> Refusal:
+        return Refusal(f'Hydra cannot parse the override "{self._text}"', _QUOTE_IT, self._origin)
 
     def skip(self, mark: str) -> bool:
         is_there = self.rest.lstrip(" \t").startswith(mark)
@@ -97,7 +97,7 @@ def parse(text: str) -> Override:
     origin = data.argument(text, found[2] if found else "").origin()
     if found is None or (found[4] is None and found[1] != "~"):
         fix = "Write key=value with no spaces, and an index as key.0"
-        raise Refused(f'Hydra cannot parse the override "{text}"', fix, origin)
+        raise Refusal(f'Hydra cannot parse the override "{text}"', fix, origin)
     sign, key, package, written = found.groups()
     # Escapes, and functions such as `range(1,4)`, are not followed.
     if not key or re.search(r"\\|\w\s*\(", _QUOTED.sub("", written or "")) or "\\" in text:

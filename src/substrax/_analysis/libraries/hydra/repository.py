@@ -9,9 +9,8 @@ from typing import NamedTuple
 from substrax._analysis.domain import values
 from substrax._analysis.domain.mismatch import Unsure
 from substrax._analysis.domain.values import PYTHON_NONE, TRUE, Value
-from substrax._analysis.libraries.configs.reading import launch_of
+from substrax._analysis.libraries.configs.reading import Refusal, launch_of
 from substrax._analysis.libraries.files import opening
-from substrax._analysis.libraries.files.refusals import Refused
 from substrax._analysis.libraries.hydra import omegaconf
 from substrax._analysis.libraries.hydra.editing import Editor
 from substrax._analysis.libraries.rows import Arguments
@@ -52,7 +51,7 @@ def store(given: Arguments) -> Value:
         path = posixpath.join(values.text_of(group) or "", values.text_of(name) or "")
         try:
             content = Editor(call).made(given.get("node"))
-        except (Unsure, Refused):
+        except (Unsure, Refusal):
             content = values.UNKNOWN
     key = _Stored(path and path.removesuffix(".yaml"))
     state.write(state.options, key, Config(content, values.text_of(package)))

@@ -28,9 +28,9 @@ from substrax._analysis.domain.values import (
     Value,
 )
 from substrax._analysis.libraries.classes import LibraryClass
-from substrax._analysis.libraries.configs.reading import nearest
+from substrax._analysis.libraries.configs.reading import Refusal, nearest
 from substrax._analysis.libraries.files import schemas
-from substrax._analysis.libraries.files.refusals import Lacking, NoSuchKey, Refused
+from substrax._analysis.libraries.files.refusals import Lacking, NoSuchKey
 from substrax._analysis.libraries.hydra import converting
 from substrax._analysis.libraries.hydra.converting import MISSING, is_interpolation
 from substrax._analysis.libraries.python import literals
@@ -234,13 +234,13 @@ class Section:
         return NoSuchKey(f'The config has no key "{self.name_of(key)}"', fix, self.held.origin)
 
     def read(self, key: str) -> Value:
-        """As `config[key]` gives it. Raises `Refused`."""
+        """As `config[key]` gives it. Raises `Refusal`."""
         return _Lookup().read(self, key)
 
     def quietly(self, key: str) -> Value:
         try:
             return self.read(key)
-        except Refused:
+        except Refusal:
             return Unknown(self.origin_of(key))
 
     def is_missing(self, key: str) -> bool | None:
@@ -274,7 +274,7 @@ class _Lookup:
         if not is_interpolation(stored):
             return stored
         if (section.held, key) in self._pending:
-            raise Refused(
+            raise Refusal(
                 f'The interpolation of "{name}" leads back to it', "Break the cycle", origin
             )
         self._pending.append((section.held, key))
@@ -297,7 +297,7 @@ class _Lookup:
             try:
                 text = values.text_of(each) or ""
                 return UNKNOWN if "${." in text else self._interpolated(section, key, text)
-            except (Unsure, Refused):  # It raises only if that very item is read.
+            except (Unsure, Refusal):  # It raises only if that very item is read.
                 return Unknown(section.origin_of(key))
 
         row = stored.content
@@ -335,7 +335,7 @@ class _Lookup:
             if inner and inner.has(step) is False:
                 problem = f'"{section.name_of(key)}" refers to "{written}", which the config lacks'
                 fix = nearest(step, inner.keys, "Add that key")
-                raise Refused(problem, fix, section.origin_of(key))
+                raise Refusal(problem, fix, section.origin_of(key))
             value = self.read(inner, step) if inner else item_of(value, step)
         return value
 
