@@ -143,14 +143,21 @@ def _misfits(given: Given, signature: Signature, *, is_newest: bool) -> Iterator
             yield refusal(f'{name} has no parameter "{keyword}"', hint)
     is_complete = not call.is_open and (is_newest or call.keywords.keys() <= signature.marks.keys())
     for parameter, marks in signature.marks.items():
-        value = given.by_name.get(parameter)
-        if value is None:
-            if is_complete and "=" not in marks and (is_newest or "?" not in marks):
-                yield refusal(f'{name} is not given its argument "{parameter}"', fix)
-        elif "!" in marks and (kind := _no_array(joins.present(value))):
+        is_required = "=" not in marks and (is_newest or "?" not in marks)
+        if is_complete and is_required and parameter not in given.by_name:
+            yield refusal(f'{name} is not given its argument "{parameter}"', fix)
+    yield from _non_arrays(given, signature)
+
+
+def _non_arrays(given: Given, signature: Signature, only: str | None = None) -> Iterator[Misuse]:
+    for parameter, value in given.by_name.items():
+        kind = (
+            _no_array(joins.present(value)) if "!" in signature.marks.get(parameter, "") else None
+        )
+        if kind and only in (None, kind):
             is_data = kind in ("a list", "a tuple")
             hint = "Convert it with jnp.array or jnp.stack" if is_data else "Pass an array"
-            yield refusal(f'{name} needs an array for "{parameter}", and gets {kind}', hint)
+            yield refusal(f'{given.name} needs an array for "{parameter}", and gets {kind}', hint)
 
 
 def _misfit(given: Given) -> Misuse | None:
@@ -159,8 +166,10 @@ def _misfit(given: Given) -> Misuse | None:
         given.signature,
         given.versions,
     )
-    if signature is None or versions.below(library, *OLDEST[library]):
+    if signature is None:
         return None
+    if versions.below(library, *OLDEST[library]):  # Lists were arrays then, but functions were not.
+        return next(_non_arrays(given, signature, "a function"), None)
     newest = NEWEST[library]
     is_same = versions.at_least(library, *newest) and versions.below(library, *newest, 1)
     # A condition may choose the call by the version.
