@@ -166,6 +166,12 @@ def _as_a_method(function: Function, given: Call) -> AbstractContextManager[None
     return nullcontext()
 
 
+def _is_inherited(given: Call) -> bool:
+    """Whether a base's method is run to check the methods of a subclass that it calls."""
+    receiver = next(iter(given.arguments), None)
+    return isinstance(receiver, Object) and receiver is getattr(receiver.cls, "itself", None)
+
+
 def _follow(
     caller: Place, function: Function, given: Call, arguments: dict[str, Value], bindings: Bindings
 ) -> Value:
@@ -191,6 +197,7 @@ def _follow(
     caller.run.running.append(_entry(function, given))
     # What a listed library does with keys and tracers inside itself is its own affair.
     is_listed = function.source is not caller.program.checked and entry_of(function.source.name)
+    is_listed = is_listed and not _is_inherited(given)
     try:
         quiet = caller.inside(Quiet.HAZARDS) if is_listed else nullcontext()
         with quiet, _as_a_method(function, given):
