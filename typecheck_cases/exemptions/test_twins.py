@@ -144,3 +144,11 @@ def loud_traced_by_a_caller(x):
     for _ in range(3):
         x = jax.jit(lambda x: x + 1)(x)  # finds: compile-repeat
     return x
+
+
+def quiet_derivative_of_one_operation():
+    return jax.grad(lambda x: jnp.round(x))(5.6)
+
+
+def loud_derivative_of_one_operation():
+    return jax.grad(lambda x: (jnp.round(x) - 3) ** 2)(5.6)  # finds: gradient-zero

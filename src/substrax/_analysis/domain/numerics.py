@@ -39,6 +39,8 @@ class ZeroGradient(Hazard):
     """What is differentiated."""
     stop: Origin | None
     """The operation that has no derivative. None if the loss does not depend on the subject."""
+    is_one_operation: bool = False
+    """The function is that operation of the subject, and nothing else."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -166,6 +166,11 @@ def traced_by_a_caller(event: Event[Recompiled], recording: Recording) -> bool:
     return event.sites[0].body in recording.traced_bodies
 
 
+def derivative_of_one_operation(event: Event[ZeroGradient], _: Recording) -> bool:
+    """The code asks for the derivative of rounding or the like itself, which is no loss."""
+    return event.about.is_one_operation
+
+
 EXEMPTIONS: dict[Callable[[Any, Recording], bool], tuple[type, ...]] = {
     in_a_test: (
         Reused,
@@ -183,6 +188,7 @@ EXEMPTIONS: dict[Callable[[Any, Recording], bool], tuple[type, ...]] = {
     names_behind_a_flag: (Mismatch,),
     never_read: (Reused,),
     index_that_is_tested: (PastTheAxis,),
+    derivative_of_one_operation: (ZeroGradient,),
     **dict.fromkeys((over_settings, once_per_run, traced_by_a_caller), (Recompiled,)),
     **dict.fromkeys(
         (one_shuffle, common_noise, thrown_away, equal_and_compared, cases_of_a_choice), (Reused,)

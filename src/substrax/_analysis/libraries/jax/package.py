@@ -60,6 +60,7 @@ PACKAGE = Package(
         "jax.tree_util.register_pytree_with_keys_class": Trait.REGISTERED,
     },
     array_classes=dict.fromkeys(("jax.Array", "jax.numpy.ndarray"), Library.JAX),
+    test_cases=("jax.test_util.JaxTestCase", "jax._src.test_util.JaxTestCase"),
     errors=("jax.errors.",),
     hooks=JaxHooks(),
     refusals=(*refusals.REFUSALS, *starting.REFUSALS),

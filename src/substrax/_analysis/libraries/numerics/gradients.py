@@ -115,7 +115,10 @@ class Gradient:
             stop = next((ancestry.computation(each) for each in stops if each in live), None)
             if stop is None and self.has_stand_ins:
                 return
-        self.call.host.record(ZeroGradient(self.trace.origin.what, subject, stop and stop.origin))
+        steps = [each for each in ancestry.inputs if each not in ancestry.points]
+        is_alone = stop is not None and len(steps) == 1
+        user = self.trace.origin.what
+        self.call.host.record(ZeroGradient(user, subject, stop and stop.origin, is_alone))
 
 
 def _ignores(function: Value, place: int) -> bool:
