@@ -91,6 +91,15 @@ def _scan(given: Given) -> Misuse | None:
     return refusal(f"{given.name} is given neither xs nor length", "Pass length=")
 
 
+def _callback(given: Given) -> Misuse | None:
+    callback = given.get("callback", 0)
+    is_data = type(callback) is values.Dict or isinstance(callback, Constant)
+    if not is_data and not (isinstance(callback, Array) and callback.trace):
+        return None
+    problem = f"{given.name} needs a function as its first argument, and gets data"
+    return refusal(problem, "Put the function first, and then its arguments")
+
+
 def _seed(given: Given) -> Misuse | None:
     seed = given.get("seed")
     is_made = isinstance(seed, Array) and seed.identity and seed.identity.key
@@ -218,6 +227,7 @@ REFUSALS: Refusals = (
     (named("jax.numpy", "tile"), needs_integers("reps")),
     (named(_LAX, "cond switch"), _chooser),
     (named(_LAX, "scan"), _scan),
+    (["jax.debug.callback"], _callback),
     (named(_RANDOM, "key PRNGKey"), _seed),
     (named(_RANDOM, "fold_in"), _folded),
     (named(_RANDOM, "normal uniform truncated_normal gumbel exponential"), _draws("a float")),
