@@ -196,8 +196,8 @@ def _follow(
     facts.note_parameters(frame, function.parameters)
     caller.run.running.append(_entry(function, given))
     # What a listed library does with keys and tracers inside itself is its own affair.
-    is_listed = function.source is not caller.program.checked and entry_of(function.source.name)
-    is_listed = is_listed and not _is_inherited(given)
+    entry = function.source is not caller.program.checked and entry_of(function.source.name)
+    is_listed = bool(entry) and not _is_inherited(given)
     try:
         quiet = caller.inside(Quiet.HAZARDS) if is_listed else nullcontext()
         with quiet, _as_a_method(function, given):
