@@ -46,3 +46,19 @@ def quiet_stale_look_alikes():
     hashed.respond(x)
     hashed.gain = 3.0
     assert amplifier.respond(jnp.ones(3))[0] == hashed.respond(x)[0] == 3.0
+
+
+class Player:
+    def __init__(self):
+        self.amplifier = Amplifier()
+
+    @partial(jax.jit, static_argnums=0)
+    def play(self, x):
+        return self.amplifier.gain * x
+
+
+def quiet_stale_part_is_the_same():
+    player, x = Player(), jnp.ones(2)
+    player.play(x)
+    player.amplifier = Amplifier()
+    player.play(x)

@@ -71,6 +71,8 @@ def _filter(call: Arguments) -> Value:
             return PYTHON_NONE if leaf.dtype.isdisjoint(_KEPT_BY[test]) else leaf
         if isinstance(leaf, Stacked):
             return Stacked(pytrees.mapped(dynamic, leaf.each), leaf.length)
+        if isinstance(leaf, Object) and leaf.cls.is_made_of_functions:
+            return PYTHON_NONE
         return leaf if isinstance(leaf, Object | Unknown | values.OneOf) else PYTHON_NONE
 
     return pytrees.mapped(dynamic, call.get("pytree"))

@@ -36,7 +36,7 @@ def note_store(host: Host, owner: Object, name: str, value: Value) -> None:
     if (_Kept, owner, name) not in notes.slots or host.traces or value is old:
         return
     is_written = isinstance(value, values.Constant) or sizes.number_of(value) is not None
-    if not (is_written and value == old):
+    if not (is_written and value == old) and not _is_read_in_part(old):
         origin = host.sites[-1].origin("the assignment")
         host.state.write(notes, (_Rebound, owner, name), _Rebound(origin, now()))
 
@@ -51,6 +51,12 @@ def _is_traced(owner: Object, call: Call, static: Collection[Place]) -> bool:
     return any(e is owner for at, tree in given if at not in static for e in pytrees.flatten(tree))
 
 
+def _is_read_in_part(value: Value | None) -> bool:
+    """Whether it is an object, whose successor may be the same in all that the function reads."""
+    parts = value.identity.parts if isinstance(value, values.Unknown) and value.identity else None
+    return isinstance(value, Object) or any(each.is_attribute for each in (parts or {}).values())
+
+
 def check(
     made: Arguments, function: Value, call: Call, trace: Trace, static: Collection[Place]
 ) -> None:
@@ -63,6 +69,8 @@ def check(
             or not owner.cls.is_known_by_identity
             or _is_traced(owner, call, static)
         ):
+            continue
+        if _is_read_in_part(owner.slots.get(name)):
             continue
         kept: _Kept | None = notes.slots.get((_Kept, owner, name))
         rebound: _Rebound | None = notes.slots.get((_Rebound, owner, name))
