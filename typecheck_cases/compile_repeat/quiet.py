@@ -104,3 +104,15 @@ def quiet_equal_wrappers():
     x = jnp.ones(2)
     for _ in range(3):
         x = eqx.filter_jit(eqx.filter_grad(total))(x)
+
+
+DATASETS = ({"x": jnp.ones(2)}, {"x": jnp.ones(3)})
+
+
+def evaluate(x):
+    return jax.jit(lambda x: x.sum())(x)
+
+
+def quiet_over_keywords(datasets=DATASETS):
+    for options in datasets:
+        evaluate(**options)

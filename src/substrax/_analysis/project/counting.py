@@ -132,3 +132,11 @@ def is_cut_by_a_counter(loop: ast.AST, span: Span, place: int | str) -> bool:
         and [_counts(end, counters) for end in (each.lower, each.upper) if end] == [True]
         for each in (index.elts if isinstance(index, ast.Tuple) else [index])
     )
+
+
+def is_over_keywords(loop: object) -> bool:
+    """Whether a loop gives each of its items to a call as `**keywords`, and so as its settings."""
+    if not isinstance(loop, ast.For) or not isinstance(loop.target, ast.Name):
+        return False
+    spread = (e.value for e in ast.walk(loop) if isinstance(e, ast.keyword) and e.arg is None)
+    return any(isinstance(each, ast.Name) and each.id == loop.target.id for each in spread)

@@ -23,7 +23,7 @@ from substrax._analysis.domain.numerics import NanGradient, PastTheAxis, TooNarr
 from substrax._analysis.domain.paths import Flow, parting
 from substrax._analysis.domain.streams import Folded, Reused, Shared, Use
 from substrax._analysis.domain.transforming import Recompiled
-from substrax._analysis.project import surroundings
+from substrax._analysis.project import counting, surroundings
 from substrax._analysis.project.source import Source
 
 _SHUFFLES = ("permutation", "choice")
@@ -138,8 +138,10 @@ def index_that_is_tested(event: Event[PastTheAxis], recording: Recording) -> boo
 def over_settings(event: Event[Recompiled], _: Recording) -> bool:
     """The turns try out what the code lists, or what may be settings, and share nothing."""
     loop = event.about.loop
-    is_listed = loop is not None and loop.is_over_settings
-    return is_listed or not (event.about.is_needless or event.about.is_fed_back)
+    if loop and loop.is_over_settings:
+        return True
+    is_needless = event.about.is_needless and not (loop and counting.is_over_keywords(loop.node))
+    return not (is_needless or event.about.is_fed_back)
 
 
 def once_per_run(event: Event[Recompiled], recording: Recording) -> bool:
