@@ -75,6 +75,7 @@ def outline(value: Value, depth: int = 0) -> Hashable:
 
 def _agree(a: object, b: object, *, unless_unknown: bool) -> bool:
     """Whether two outlines are equal, or else differ only where one of them is not known."""
+    is_unknown = any(type(each) in (object, values.Identity, type(None)) for each in (a, b))
     if isinstance(a, _Held) and isinstance(b, _Held):
         is_same = a.container == b.container
         return is_same or _agree(a.content, b.content, unless_unknown=unless_unknown)
@@ -84,7 +85,6 @@ def _agree(a: object, b: object, *, unless_unknown: bool) -> bool:
         return len(first) == len(second) and all(
             _agree(*e, unless_unknown=unless_unknown) for e in pairs
         )
-    is_unknown = any(type(each) in (object, values.Identity, type(None)) for each in (a, b))
     return a == b or (unless_unknown and is_unknown)
 
 

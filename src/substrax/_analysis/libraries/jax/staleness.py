@@ -42,7 +42,7 @@ def note_store(host: Host, owner: Object, name: str, value: Value) -> None:
 
 
 def note_clearing(host: Host) -> None:
-    for key in [each for each in host.state.notes.slots if isinstance(each, tuple)]:
+    for key in list(host.state.notes.slots):
         host.state.write(host.state.notes, key, None)
 
 
