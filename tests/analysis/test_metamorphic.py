@@ -56,7 +56,7 @@ def place_of(finding, module, program):
     if finding.message.startswith("Another method"):  # It is on the later of the two.
         return module.source.path, 0, 0
     elsewhere = re.search(r"\(on line (\d+) of ([\w.]+)\)", finding.message)
-    if not elsewhere or finding.code.replace("-", "_") not in HAZARDS:
+    if not elsewhere or finding.code.replace("-", "_") not in (*HAZARDS, "runtime_error"):
         return module.origin_at(finding.span)
     module, line = program[elsewhere[2]], int(elsewhere[1])
     text = module.source.text.split("\n")[line - 1]

@@ -41,7 +41,9 @@ def real_ones(name, row):
     except (ImportError, AttributeError):
         return  # A row serves several modules and versions, of which some lack the name.
     cls = row.rule if isinstance(row.rule, LibraryClass) else None
-    if not (cls and cls.is_abstract):
+    if name.startswith("pathlib.") and inspect.isfunction(real):  # The row has the path first.
+        yield name, row.parameters.partition(" ")[2], signature(real, is_method=True)
+    elif not (cls and cls.is_abstract):
         yield name, row.parameters, signature(real)
     for each, method in cls.methods.items() if cls else ():
         if inspect.isfunction(function := getattr(real, each, None)):

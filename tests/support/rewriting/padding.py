@@ -62,7 +62,9 @@ DISTRACTIONS = (
 
 def add_distractions(program, random):
     """Clocks, comparisons, logging and imports, in every function and loop."""
-    for module in program.values():
+    for name, module in program.items():
+        if name.startswith("traced_effect"):
+            continue  # There a clock is itself the mistake, and would take another's place.
         fresh = names.Fresh(module.tree)
         aliases = {name: fresh(name) for name in ("time", "logging", "numpy", "torch")}
         for holder in nodes(module.tree, (*FUNCTIONS, ast.For, ast.While)):

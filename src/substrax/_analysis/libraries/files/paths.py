@@ -89,7 +89,7 @@ ROWS = forwarding(
     Row("expanduser", "path", _expanded, PATH),
     Row("exists is_file", "path", _exists, PATH),
     *(Row(name, "*", _pure(getattr(posixpath, name)), ("os.path",)) for name in _OF_TEXT),
-    Row("abspath realpath", "path", _absolute(str), ("os.path",)),
+    Row("abspath realpath", "path|filename", _absolute(str), ("os.path",)),
     Row("expanduser expandvars", "path", _expanded, ("os.path",)),
     Row("exists isfile", "path", _exists, ("os.path",)),
     Row("getcwd", "", _absolute(str), ("os",)),

@@ -194,6 +194,6 @@ ROWS = forwarding(
     Row("isqrt", "x", _calculated(math.isqrt, INT), ("math",)),
     *(Row(name, "x y", _calculated(getattr(math, name), FLOAT), ("math",)) for name in _OF_FLOATS),
     Row("debug info warning error", "* **", always(PYTHON_NONE), ("logging", "absl.logging")),
-    Row("open", "file mode **", lambda call: call.call.to(Name("io.open")), BUILTINS),
+    Row("open", "file mode * **", lambda call: call.call.to(Name("io.open")), BUILTINS),
     Row("dtype", "x|dtype", _dtype, ("numpy", "jax.numpy")),
 )
