@@ -112,7 +112,7 @@ def _of_a_subclass(made: Arguments) -> dict[str, Value]:
 _PARSING = Method("args namespace", _parse, computes=False)
 _PARSER = _Part(
     "ArgumentParser",
-    "prog usage description epilog **",
+    "prog usage description epilog * **",
     _of_a_subclass,
     {
         **{name: Method("* **", partial(_build, name), computes=False) for name in _BUILDING},

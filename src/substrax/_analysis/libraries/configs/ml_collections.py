@@ -24,9 +24,10 @@ ROWS = (
             _DICTS,
         ),
         Row("DEFINE_config_file", f"name default {_OPTIONS}", _DEFINE, _FLAGS),
+        Row("DEFINE_config_dict", f"name default|config {_OPTIONS}", _DEFINE, _FLAGS),
         Row(
-            "DEFINE_config_dict DEFINE_config_dataclass",
-            f"name default|config {_OPTIONS}",
+            "DEFINE_config_dataclass",
+            "name default|config help_string flag_values * **",
             _DEFINE,
             _FLAGS,
         ),
