@@ -64,15 +64,18 @@ def published(top):
 
 def peers(top):
     checkers.write(top / "script", {"model.py": model_script()})
-    print_row("Cold", *COMMANDS, "substrax / pyright")
+    training = (checkers.ROOT / "docs/examples/train.py").read_text()
+    checkers.write(top / "training", {"train.py": training})
+    print_row("Cold", *COMMANDS, "substrax / ty")
     for title, folder, rounds in [
         ("A model script", top / "script", 7),
+        ("Records and a checkpoint", top / "training", 7),
         ("calibrax and datarax", published(top), 2),
     ]:
         (folder / "pyrefly.toml").touch()
         runs = [{n: cold(each, folder)[0] for n, each in COMMANDS.items()} for _ in range(rounds)]
         best = {name: min(run[name] for run in runs) for name in COMMANDS}
-        ratio = f"{best['substrax'] / best['pyright']:.2f}x"
+        ratio = f"{best['substrax'] / best['ty']:.1f}x"
         print_row(f"{title}, {lines_in(folder):,} lines", *map(shown, best.values()), ratio)
 
 

@@ -87,7 +87,6 @@ SLIP = {"width": 1, "widht": 2}
         (dict[str, tuple[Layer, ...]], {"a": [SLIP]}),
         (Annotated[list[Layer], AfterValidator(same)], [SLIP]),
     ],
-    ids=str,
 )
 def test_an_undeclared_key_is_refused_at_any_depth(load, suffix, annotation, value):
     with pytest.raises(ValidationError, match=r'widht\n.*did you mean "width"\? \(line'):

@@ -81,7 +81,8 @@ def _converting(convert: Callable[[Arguments, Value], Value]) -> Rule:
         given = call.get("x")
         if not isinstance(given, Object) or given.cls is not VARIABLES:
             return convert(call, Dict(_entries(given)))
-        slots = given.slots | {"_is_plain": values.Constant(call.function == "unfreeze")}
+        is_plain = values.Constant(call.function == "unfreeze")
+        slots: dict[str, Value] = {**given.slots, "_is_plain": is_plain}
         return Object(VARIABLES, given.origin, slots, is_exact=False)
 
     return rule
