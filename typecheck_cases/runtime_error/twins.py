@@ -114,3 +114,13 @@ def bases_that_are_not_known(base):
             self.width = width
 
     return Layer(3, name="its metaclass may take this")
+
+
+@partial(jax.jit, static_argnames="scales")
+def compiled_with_required_names(x, *, shift, scales):
+    return x + shift if scales else x
+
+
+def calls_by_name(x):
+    compiled_with_required_names(x, shift=1.0, scales=True)
+    compiled_with_required_names(x, scales=True)  # finds: runtime-error

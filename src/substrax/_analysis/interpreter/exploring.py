@@ -6,7 +6,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 
 from substrax._analysis.domain import identities, values
-from substrax._analysis.domain.calls import Call, Operation
+from substrax._analysis.domain.calls import UNKNOWN_KEYWORDS, Call, Operation
 from substrax._analysis.domain.escaping import escape, forget_attributes
 from substrax._analysis.domain.events import Event, Fault, Spent
 from substrax._analysis.domain.hazards import Concretised, Hazard
@@ -65,6 +65,12 @@ def _required(here: Place, compiled: Operation, function: Function) -> list[Valu
     ]
 
 
+def _named(function: Function) -> dict[str, Value]:
+    """What must be given by name. A `partial` may have given it, so it is not taken as traced."""
+    is_needed = any(each.arg not in function.defaults for each in function.node.args.kwonlyargs)
+    return {UNKNOWN_KEYWORDS: UNKNOWN} if is_needed else {}
+
+
 def _hazards_of(frame: Frame, compiled: Operation, call: Call) -> list[Event[object]]:
     with frame.state.trial(), contextlib.suppress(Mismatch, Unreachable):
         call.to(compiled)
@@ -97,13 +103,12 @@ def as_traced(
         given = _required(frame.at(place), compiled, function)
         if takes_self and isinstance(function.owner, Class):
             given[:1] = [instances.itself(heir or function.owner, function.name)]
-        call = frame.call_at(place, f'"{function.title}"', *given)
+        call = frame.call_at(place, f'"{function.title}"').given(given, _named(function))
         found = _hazards_of(frame, compiled, call)
         optional = {name: Array() for name, e in function.defaults.items() if e == PYTHON_NONE}
         if optional and not is_its_only_form and any(type(e.about) is Concretised for e in found):
             # What it does for None may be meant for callers of the function that is not compiled.
-            again = {
-                e.site.start for e in _hazards_of(frame, compiled, call.given(given, optional))
-            }
+            with_arrays = call.given(given, {**call.keywords, **optional})
+            again = {e.site.start for e in _hazards_of(frame, compiled, with_arrays)}
             found = [e for e in found if type(e.about) is not Concretised or e.site.start in again]
         run.events[:] = found
