@@ -39,6 +39,8 @@ def has_a_mode(call: Call) -> bool:
 
 def _outside(index: Value, length: Size, effect: Effect) -> tuple[str, tuple[Numbers, ...]] | None:
     count, found = length.number, bounds.of(index)
+    if count is not None and count < 0:  # The call is refused, which is reported as such.
+        return None
     if count and found:
         is_low = found.low < -count and effect in _COUNTS_FROM_THE_END
         worst = found.high if found.high >= count else found.low if is_low else None
