@@ -177,3 +177,11 @@ def quiet_keys_in_the_items_of_a_generator():
 def quiet_keys_of_an_iterator():
     keys = iter(jax.random.split(jax.random.key(0), 2))
     return jax.random.normal(next(keys)), jax.random.uniform(next(keys))
+
+
+def quiet_a_carried_key_that_is_only_ever_split():
+    key, batches = jax.random.key(0), []
+    for _ in range(3):
+        key, _ = jax.random.split(key)
+        batches.append(jax.random.choice(key, 1000, (8,)))
+    return batches

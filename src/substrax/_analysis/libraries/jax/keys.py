@@ -28,10 +28,12 @@ from substrax._analysis.project import surroundings
 from substrax._analysis.project.source import Source
 from substrax._spec.codes import Code
 
-type Steps = tuple[int, ...]
+type Steps = tuple[int | str, ...]
 
 RANDOM = ("jax.random",)
-DIRECT: tuple[Steps, ...] = ((),)
+_GIVEN: Steps = ("given",)
+"""No path of jax's: two samplers that are given one key meet on it, whatever they split."""
+DIRECT: tuple[Steps, ...] = (_GIVEN, ())
 HALVES: tuple[Steps, ...] = ((0,), (1,))
 INSIDE: dict[str, tuple[Steps, ...]] = {
     **dict.fromkeys(("randint", "double_sided_maxwell", "wald"), HALVES),
@@ -211,7 +213,7 @@ def draw(call: Arguments) -> None:
     operation = call.qualified.rpartition(".")[2]
     inside = _paths_of_choice(call) if operation == "choice" else INSIDE.get(operation, ())
     key = call.get("key", values.UNKNOWN)
-    consume(call.call, key, call.name, (*DIRECT, *inside), operation, shape)
+    consume(call.call, key, call.name, (_GIVEN, *inside) if inside else DIRECT, operation, shape)
 
 
 def sample_from_a_distribution(method: str, call: Call) -> None:
