@@ -59,3 +59,14 @@ def test_a_parameter_that_is_called_a_float_may_be_an_array():
 
 def test_a_field_that_is_called_an_integer_may_be_mapped():
     assert not found(main="def each(steps: int):\n  return jax.vmap(jnp.sin)(steps + 1)")
+
+
+def test_one_that_is_true_is_not_blamed_alone_for_the_claim_of_another():
+    main = """\
+    def one(x, f) -> Float[Array, "1"]:
+        return f(x)
+    def many(xs: Float[Array, "n d"], f) -> Float[Array, "n"]:
+        return jax.vmap(lambda x: one(x, f))(xs)
+    """
+    [finding] = findings(main=main)
+    assert "disagree" in finding.message

@@ -117,8 +117,8 @@ def check(
         try:
             declared.check(array, value, bindings, subject)
         except Mismatch as mismatch:
-            own, rival = array.unenforced, provenance.annotation_of([value])
-            rival = rival if own and rival and rival.body is not own.body else None
+            own = array.unenforced
+            rival = provenance.rival_of(own, [value])
             broken = mismatch.but(declared_at=own, rests_on=own, rival=rival)
             raise provenance.blamed(broken, [value]) from None
     elif array and array.refuses_paths and not converts and _is_path(value):

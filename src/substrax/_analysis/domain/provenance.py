@@ -1,6 +1,6 @@
 """Whether what is known of a value was computed, or only declared by an unenforced annotation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from substrax._analysis.domain import comparing, joins, values
@@ -20,22 +20,28 @@ def declared_by(array: Array, annotation: Site) -> Array:
     return replace(array, dims=tuple(shape), identity=identity)
 
 
-def annotation_of(given: Iterable[Value | None], depth: int = _DEEPEST) -> Site | None:
-    """The first unenforced annotation that any of these rests on."""
+def _annotations_of(given: Iterable[Value | None], depth: int = _DEEPEST) -> Iterator[Site]:
     for value in given:
         value = joins.present(value) if isinstance(value, values.OneOf) else value
-        found: Site | None = None
-        if isinstance(value, Size):
-            found = value.declared
+        if isinstance(value, Size) and value.declared:
+            yield value.declared
         elif isinstance(value, Array):
-            found = value.identity.declared if value.identity else None
-            found = found or annotation_of(value.dims)
+            if value.identity and value.identity.declared:
+                yield value.identity.declared
+            yield from _annotations_of(value.dims)
         elif depth and (series := values.items_of(value)):
             whole = series.shape_of if isinstance(value, Items) else None
-            found = annotation_of((*series.items, series.each, whole), depth - 1)
-        if found:
-            return found
-    return None
+            yield from _annotations_of((*series.items, series.each, whole), depth - 1)
+
+
+def annotation_of(given: Iterable[Value | None]) -> Site | None:
+    """The first unenforced annotation that any of these rests on."""
+    return next(_annotations_of(given), None)
+
+
+def rival_of(own: Site | None, given: Iterable[Value | None]) -> Site | None:
+    """An annotation of another function than `own` that any of these rests on."""
+    return own and next((e for e in _annotations_of(given) if e.body is not own.body), None)
 
 
 def _is_computed_anew(array: Array) -> bool:
