@@ -117,5 +117,12 @@ def test_every_operation_in_the_table_exists():
         for home, _, name in (each.rpartition(".") for each in table.every_row())
         if not any(hasattr(pydoc.locate(each), name) for each in (home, *others.get(home, ())))
     }
-    not_installed = ("beartype.", "typeguard.", "tqdm.")
+    not_installed = ("beartype.", "typeguard.", "tqdm.", "toml.", "tomli.")
+    # Projects are checked on other releases than those that are installed here.
+    missing -= {
+        "hydra.utils.get_object",
+        *(f"jax.{name}" for name in ("device_put_replicated", "disable_x64")),
+        *(f"jax.experimental.{name}" for name in ("enable_x64", "disable_x64")),
+        *(f"jax.tree_{name}" for name in ("flatten", "leaves", "map", "structure", "unflatten")),
+    }
     assert sorted(each for each in missing if not each.startswith(not_installed)) == []

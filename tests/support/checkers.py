@@ -18,7 +18,7 @@ HAZARDS = (
     *("compile_repeat", "library_call"),
 )
 # These cases are for the analysis, and are not written to pass a type checker's own rules.
-UNTYPED_CASES = ("array_", "runtime_error/", "revealed/", "exemptions/", *HAZARDS)
+UNTYPED_CASES = ("array_", "config_value/", "runtime_error/", "revealed/", "exemptions/", *HAZARDS)
 PLUGIN_CONFIG = "[mypy]\nplugins = substrax.mypy\ncheck_untyped_defs = True\n"
 # Halves a cold run, for tests that import jax and need none of its types but `Array`.
 QUICK_CONFIG = (

@@ -26,11 +26,15 @@ def test_names(tmp_path, path, name, root):
 
 
 def test_what_the_finder_answers(tmp_path):
-    readable = ["own/a.py", "own/space/b.py", "more/space/c.py", "site/lib/__init__.py"]
-    hidden = ["own/jax.py", "site/json.py", "site/lib/other.py"]
-    files = dict.fromkeys([*readable, *hidden], "# jax") | {"site/lib/ours.py": "import jax.numpy"}
+    readable = ["own/a.py", "own/space/b.py", "more/space/c.py", "site-packages/lib/__init__.py"]
+    hidden = ["own/jax.py", "site-packages/json.py", "site-packages/lib/other.py"]
+    files = dict.fromkeys([*readable, *hidden], "# jax") | {
+        "site-packages/lib/ours.py": "import jax.numpy"
+    }
     checkers.write(tmp_path, files)
-    search = Search(Files(), [str(tmp_path / "more")], Environment([str(tmp_path / "site")], {}))
+    search = Search(
+        Files(), [str(tmp_path / "more")], Environment([str(tmp_path / "site-packages")], {})
+    )
     find = search.finder(str(tmp_path / "own"))
     assert all(map(find, ["a", "space", "space.b", "space.c", "lib", "lib.ours"]))
     assert not any(map(find, ["jax", "json", "lib.other", "a.b", "", "a.", "missing"]))
