@@ -37,7 +37,7 @@ optimizer = nnx.Optimizer(model, optax.sgd(0.1), wrt=nnx.Param)
 grads = nnx.grad(lambda model: model(jnp.ones((4, 3))).mean())(model)
 optimizer.update(model, grads)
 """
-DOUBLE = "import jax, jax.numpy as jnp\n{first}\nx = jnp.zeros(3, dtype=jnp.float64)\n"
+DOUBLE = "{first}\nimport jax.numpy as jnp\nx = jnp.zeros(3, dtype=jnp.float64)\n"
 
 
 @pytest.fixture
@@ -89,10 +89,18 @@ def test_float64_needs_its_flag(plan):
 
 @pytest.mark.parametrize(
     "first",
-    ["jax.config.update('jax_enable_x64', True)", "import os; os.environ['JAX_ENABLE_X64'] = '1'"],
+    [
+        "import jax; jax.config.update('jax_enable_x64', True)",
+        "import os; os.environ['JAX_ENABLE_X64'] = '1'",
+    ],
 )
 def test_the_script_may_set_the_flag(plan, first):
     assert codes(plan(DOUBLE.format(first=first), "--format", "json")) == []
+
+
+def test_a_variable_that_is_set_after_the_import_is_not_read(plan):
+    text = "import jax.numpy as jnp\nimport os\nos.environ['JAX_ENABLE_X64'] = '1'\njnp.zeros(3)\n"
+    assert codes(plan(text, "--format", "json")) == ["library-call"]
 
 
 def test_the_environment_may_set_the_flag(plan, monkeypatch):

@@ -17,7 +17,9 @@ def {decorator}(function):
 
 
 def wrap_functions(program, random):
-    for module in program.values():
+    for name, module in program.items():
+        if name.startswith("runtime_error"):
+            continue  # Arguments that do not fit would fail in the wrapper, all on its one line.
         fresh = Fresh(module.tree)
         decorator = fresh("passed_through")
         for function in nodes(module.tree, ast.FunctionDef):
