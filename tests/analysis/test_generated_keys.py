@@ -140,3 +140,16 @@ def test_a_sampler_draws_from_the_paths_that_the_table_says(drawn_from, name):
     seen = drawn_from(getattr(jax.random, name), root, *PARAMETERS.get(name, (2.0,)))
     for path in keys.INSIDE[name]:
         assert bytes(np.asarray(reduce(jax.random.fold_in, path, root))) in seen
+
+
+def test_two_samplers_that_meet_across_turns_are_both_named():
+    text = """
+def main(key, steps):
+    draws = []
+    for _ in range(steps):
+        key, subkey = jax.random.split(key)
+        draws += [jax.random.choice(key, 9, (4,)), jax.random.uniform(subkey, (4,))]
+    return draws
+"""
+    [finding] = flow.findings(text).values()
+    assert '"uniform" shares a stream with "choice"' in finding.message
