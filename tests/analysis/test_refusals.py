@@ -132,3 +132,8 @@ def test_every_name_of_a_dtype_is_taken(names):
     known = [each for each in names["np"].sctypeDict if isinstance(each, str)]
     assert "bfloat16" in known
     assert not codes("import numpy as np\n" + "".join(f"np.dtype({e!r})\n" for e in known))
+
+
+def test_a_negative_number_of_classes_is_refused_and_is_no_axis_to_index():
+    source = Source("main", "main.py", "import jax\njax.nn.one_hot(jax.numpy.arange(3), -1)\n")
+    assert [e.code for e in analyse(source, lambda _: None, INSTALLED).findings] == ["array-shape"]
