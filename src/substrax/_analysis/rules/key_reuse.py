@@ -82,9 +82,9 @@ def _reuse(event: Event[Reused]) -> Claim | None:
         if seed and second is seed:
             return _from_a_seed(draw, seed, "in each turn of a loop")
         problem = f"{second.function} is given {_named(second)} again in each turn of a loop"
-        earlier = event.about.first.function
-        shared = f"shares a stream with {earlier}"
-        harm = _harm(second, draw, "repeats its numbers" if earlier == draw.function else shared)
+        other = event.about.first.function
+        shared = f"shares a stream with {other}"
+        harm = _harm(second, draw, "repeats its numbers" if other == draw.function else shared)
         return Claim(second.sites[: loop.depth + 1], f"{problem}, so {harm}", _SPLIT)
     depth = parting(first.sites, second.sites)
     # Under a condition of its own, a function that is called may never draw.
